@@ -1,0 +1,149 @@
+#include "base/table.h"
+
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+struct table_slot {
+    uint32_t hash;
+    uint32_t number; /* the record's index plus 1; 0 in a free slot */
+};
+
+/* The program's load address. It keeps a trace from choosing ids that collide, and shows in no
+ * result, because records are numbered in the order they came. */
+static uint64_t hash_seed(void)
+{
+    return (uint64_t)(uintptr_t)&table_free;
+}
+
+/* Most keys are 8 bytes long, and a constant size lets the compiler inline their handling. */
+static inline uint32_t hash_key(const struct table *table, const void *key)
+{
+    if (table->key_size == 8)
+        return (uint32_t)XXH3_64bits_withSeed(key, 8, hash_seed());
+    return (uint32_t)XXH3_64bits_withSeed(key, table->key_size, hash_seed());
+}
+
+static inline bool keys_equal(const struct table *table, const void *a, const void *b)
+{
+    return table->key_size == 8 ? memcmp(a, b, 8) == 0 : memcmp(a, b, table->key_size) == 0;
+}
+
+struct digest digest_of(const void *data, size_t size)
+{
+    XXH128_hash_t hash = XXH3_128bits(size > 0 ? data : "", size);
+    return (struct digest){hash.low64, hash.high64};
+}
+
+void table_free(struct table *table)
+{
+    free(table->records);
+    free(table->slots);
+    *table = (struct table){.record_size = table->record_size, .key_size = table->key_size};
+}
+
+/* The slot that holds the key, or the free one where it belongs. */
+static inline struct table_slot *probe(const struct table *table, const void *key, uint32_t hash)
+{
+    size_t mask = table->slot_count - 1;
+    for (size_t at = hash & mask;; at = (at + 1) & mask) {
+        struct table_slot *slot = &table->slots[at];
+        if (slot->number == 0 ||
+            (slot->hash == hash && keys_equal(table, table_at(table, slot->number - 1), key)))
+            return slot;
+    }
+}
+
+static bool grow_slots(struct table *table, size_t wanted)
+{
+    size_t slot_count = table->slot_count > 0 ? table->slot_count : 8;
+    while (slot_count / 4 * 3 < wanted)
+        slot_count *= 2;
+    struct table_slot *slots = allocate_zeroed(slot_count, sizeof *slots);
+    if (!slots)
+        return false;
+    for (size_t i = 0; i < table->slot_count; i++) {
+        if (table->slots[i].number == 0)
+            continue;
+        size_t at = table->slots[i].hash & (slot_count - 1);
+        while (slots[at].number != 0)
+            at = (at + 1) & (slot_count - 1);
+        slots[at] = table->slots[i];
+    }
+    free(table->slots);
+    table->slots = slots;
+    table->slot_count = slot_count;
+    return true;
+}
+
+static inline bool reserve(struct table *table, size_t extra)
+{
+    size_t wanted = table->count + extra;
+    if (wanted > INT32_MAX)
+        return false;
+    if (wanted > table->slot_count / 4 * 3 && !grow_slots(table, wanted))
+        return false;
+    return wanted <= table->capacity ||
+           array_grow(&table->records, &table->capacity, table->count, extra, table->record_size);
+}
+
+static inline uint32_t intern_reserved(struct table *table, const void *key, uint32_t hash)
+{
+    struct table_slot *slot = probe(table, key, hash);
+    if (slot->number == 0) {
+        uint8_t *record = table_at(table, table->count++);
+        memcpy(record, key, table->key_size);
+        if (table->record_size > table->key_size)
+            memset(record + table->key_size, 0, table->record_size - table->key_size);
+        *slot = (struct table_slot){hash, (uint32_t)table->count};
+    }
+    return slot->number - 1;
+}
+
+void *table_find(const struct table *table, const void *key)
+{
+    if (table->count == 0)
+        return NULL;
+    const struct table_slot *slot = probe(table, key, hash_key(table, key));
+    return slot->number == 0 ? NULL : table_at(table, slot->number - 1);
+}
+
+void *table_intern(struct table *table, const void *key, bool *added)
+{
+    if (!reserve(table, 1))
+        return NULL;
+    size_t count_before = table->count;
+    uint32_t index = intern_reserved(table, key, hash_key(table, key));
+    if (added)
+        *added = index == count_before;
+    return table_at(table, index);
+}
+
+bool table_intern_all(struct table *table, const void *keys, size_t count, uint32_t *indexes)
+{
+    enum {
+        BATCH = 64
+    };
+    for (size_t first = 0; first < count; first += BATCH) {
+        size_t size = count - first < BATCH ? count - first : BATCH;
+        const uint8_t *batch = (const uint8_t *)keys + first * table->key_size;
+        if (!reserve(table, size))
+            return false;
+
+        /* Fetch the batch's slots, then its records, so that the cache misses overlap. */
+        uint32_t hashes[BATCH];
+        size_t mask = table->slot_count - 1;
+        for (size_t i = 0; i < size; i++) {
+            hashes[i] = hash_key(table, batch + i * table->key_size);
+            __builtin_prefetch(&table->slots[hashes[i] & mask]);
+        }
+        for (size_t i = 0; i < size; i++) {
+            const struct table_slot *slot = &table->slots[hashes[i] & mask];
+            __builtin_prefetch(table_at(table, slot->hash == hashes[i] ? slot->number : 0));
+        }
+        for (size_t i = 0; i < size; i++)
+            indexes[first + i] = intern_reserved(table, batch + i * table->key_size, hashes[i]);
+    }
+    return true;
+}

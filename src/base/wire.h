@@ -1,0 +1,163 @@
+/* The protobuf wire format. nanopb decodes and encodes whole messages; the cursor and the writer
+ * here serve repeated fields and the hot loops, where they are several times faster. Every
+ * length in a trace is untrusted, and this is the one place that checks them. */
+#ifndef BASE_WIRE_H
+#define BASE_WIRE_H
+
+#include <pb.h>
+
+#include "base/buffer.h"
+
+enum {
+    WIRE_MAX_VARINT_BYTES = 10
+};
+
+/* Tags, for a switch on wire_field.tag. A field of the wrong wire type matches no case. */
+#define NUMBER_TAG(field_number) ((uint32_t)(field_number) << 3 | PB_WT_VARINT)
+#define BYTES_TAG(field_number) ((uint32_t)(field_number) << 3 | PB_WT_STRING)
+
+struct cursor {
+    const uint8_t *at;
+    const uint8_t *end;
+};
+
+struct wire_field {
+    uint32_t tag;
+    uint64_t number;   /* of a varint field */
+    struct span bytes; /* of any other field */
+};
+
+static inline struct cursor cursor_over(struct span bytes)
+{
+    return (struct cursor){bytes.data, bytes.size > 0 ? bytes.data + bytes.size : bytes.data};
+}
+
+static inline size_t cursor_left(const struct cursor *cursor)
+{
+    return (size_t)(cursor->end - cursor->at);
+}
+
+/* After a loop over fields, tells a whole message from one that damage ended early. */
+static inline bool cursor_at_end(const struct cursor *cursor)
+{
+    return cursor->at == cursor->end;
+}
+
+/* False, with the cursor unmoved, if the varint is cut off or too long. */
+static inline bool cursor_varint(struct cursor *cursor, uint64_t *value)
+{
+    const uint8_t *at = cursor->at;
+    uint64_t sum = 0;
+    for (unsigned shift = 0; shift < 7 * WIRE_MAX_VARINT_BYTES && at != cursor->end; shift += 7) {
+        uint8_t byte = *at++;
+        sum |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80) {
+            cursor->at = at;
+            *value = sum;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* False, with the cursor unmoved, at the end of the message or at a malformed field. */
+static inline __attribute__((always_inline)) bool cursor_field(struct cursor *cursor,
+                                                               struct wire_field *field)
+{
+    struct cursor next = *cursor;
+    uint64_t tag;
+    if (!cursor_varint(&next, &tag) || tag < 8 || tag > UINT32_MAX)
+        return false;
+    *field = (struct wire_field){.tag = (uint32_t)tag};
+
+    uint64_t size;
+    switch (tag & 7) {
+    case PB_WT_VARINT:
+        if (!cursor_varint(&next, &field->number))
+            return false;
+        *cursor = next;
+        return true;
+    case PB_WT_STRING:
+        if (!cursor_varint(&next, &size))
+            return false;
+        break;
+    case PB_WT_64BIT:
+        size = 8;
+        break;
+    case PB_WT_32BIT:
+        size = 4;
+        break;
+    default:
+        return false;
+    }
+    if (size > cursor_left(&next))
+        return false;
+    field->bytes = (struct span){next.at, (size_t)size};
+    cursor->at = next.at + size;
+    return true;
+}
+
+/* Steps to the next string or submessage with this field number. */
+bool cursor_find(struct cursor *cursor, uint32_t field_number, struct span *bytes);
+
+/* Steps through a repeated varint field of a message, packed or not. */
+struct wire_numbers {
+    struct cursor message;
+    struct cursor packed;
+    uint32_t field_number;
+};
+
+static inline struct wire_numbers wire_numbers_of(struct span message, uint32_t field_number)
+{
+    return (struct wire_numbers){.message = cursor_over(message), .field_number = field_number};
+}
+
+bool wire_next_number(struct wire_numbers *numbers, uint64_t *value);
+
+/* Decodes with nanopb: `wire_decode(bytes, Mapping_fields, &mapping)`. Strings arrive as spans
+ * into `bytes`. Repeated fields are not decoded; walk them with a cursor. False if the message
+ * is malformed. */
+bool wire_decode(struct span bytes, const pb_msgdesc_t *fields, void *message);
+
+/* The callback that the generated code calls for a span. */
+bool wire_span_callback(pb_istream_t *input, pb_ostream_t *output, const pb_field_t *field);
+
+/* Writes at most WIRE_MAX_VARINT_BYTES and returns the end of what it wrote. */
+static inline uint8_t *wire_put_varint(uint8_t *out, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *out++ = (uint8_t)(value | 0x80);
+    *out++ = (uint8_t)value;
+    return out;
+}
+
+static inline void wire_append_varint(struct buffer *out, uint64_t value)
+{
+    uint8_t *room = buffer_room(out, WIRE_MAX_VARINT_BYTES);
+    if (room)
+        out->size += (size_t)(wire_put_varint(room, value) - room);
+}
+
+static inline void wire_append_number(struct buffer *out, uint32_t field_number, uint64_t value)
+{
+    wire_append_varint(out, NUMBER_TAG(field_number));
+    wire_append_varint(out, value);
+}
+
+void wire_append_bytes(struct buffer *out, uint32_t field_number, struct span bytes);
+
+/* Appends a submessage that nanopb encodes. */
+void wire_append_message(struct buffer *out, uint32_t field_number, const pb_msgdesc_t *fields,
+                         const void *message);
+
+/* Starts a submessage or a packed field. Append its contents, then pass the result to wire_end. */
+static inline size_t wire_begin(struct buffer *out, uint32_t field_number)
+{
+    wire_append_varint(out, BYTES_TAG(field_number));
+    wire_append_varint(out, 0);
+    return out->size;
+}
+
+void wire_end(struct buffer *out, size_t start);
+
+#endif
