@@ -1,0 +1,64 @@
+/* Everything in a trace that can be given a name, in memory. The sources of names (symbol
+ * packets, ELF and Breakpad files, kallsyms, R8 maps) each improve it in turn. */
+#ifndef SYMBOLS_FRAME_TABLE_H
+#define SYMBOLS_FRAME_TABLE_H
+
+#include "base/string_pool.h"
+#include "store/rows.h"
+
+/* What the search for a mapping's symbols came to. */
+enum symbol_search {
+    SYMBOLS_NOT_SEARCHED,
+    SYMBOLS_FOUND,
+    SYMBOLS_NO_BUILD_ID,
+    SYMBOLS_NOT_FOUND,
+    SYMBOLS_OTHER_BUILD,   /* a file of that name was found, with another build id */
+    SYMBOLS_NO_DEBUG_DATA, /* the right file was found, stripped */
+    SYMBOLS_UNREADABLE,
+};
+
+struct named_mapping {
+    struct mapping row;
+    enum symbol_search search;
+    const char *problem; /* for the user, such as "another build: out/libx.so"; "" if none */
+};
+
+struct source_line {
+    const char *function; /* the linkage name */
+    const char *file;     /* "" if unknown */
+    uint32_t line;
+};
+
+/* A frame is shown as its lines if it has any, else by its deobfuscated name, else by its name. */
+struct named_frame {
+    struct frame row;
+    const struct source_line *lines; /* innermost inlined function first */
+    uint32_t line_count;
+    /* The package of the first process that uses the frame and has one, or "". It is worked out
+     * only when there is a map to apply. */
+    const char *process_package;
+};
+
+struct named_class {
+    struct java_class row;
+    const char *process_package;
+};
+
+/* Zeroed, it is empty. Indexes are the store's ids. */
+struct frame_table {
+    ARRAY(struct named_mapping) mappings;
+    ARRAY(struct named_frame) frames;
+    ARRAY(struct named_class) classes;
+    struct string_pool strings; /* owns every string above; add to it with text_copy */
+    struct arena lines;
+};
+
+void frame_table_free(struct frame_table *table);
+
+/* Replaces a frame's lines with a copy of these, repairing their text. A failed lookup never
+ * erases a name: a line with no function takes the name that the frame had, lines that say
+ * nothing at all are ignored, and a line with no file has no number. */
+bool frame_table_set_lines(struct frame_table *table, size_t frame, const struct source_line *lines,
+                           size_t count);
+
+#endif
