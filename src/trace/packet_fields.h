@@ -1,0 +1,72 @@
+/* Reads a packet's top-level fields. It is inline because it runs for every packet. */
+#ifndef TRACE_PACKET_FIELDS_H
+#define TRACE_PACKET_FIELDS_H
+
+#include "base/wire.h"
+#include "trace.pb.h"
+#include "trace/packet.h"
+
+enum {
+    SEQUENCE_STATE_CLEARED = 1,
+    SEQUENCE_NEEDS_STATE = 2
+};
+
+#define CASE_IF_BYTES(unused, allocation, rule, type, name, number) case BYTES_TAG(number):
+
+static inline bool packet_is_named_payload(uint32_t tag)
+{
+    switch (tag) {
+        TracePacket_FIELDLIST(CASE_IF_BYTES, 0) return true;
+    default:
+        return false;
+    }
+}
+
+/* False if the fields do not parse to the last byte. */
+static inline bool packet_parse(struct span bytes, struct packet *packet)
+{
+    *packet = (struct packet){.bytes = bytes};
+    struct cursor cursor = cursor_over(bytes);
+    for (struct wire_field field; cursor_field(&cursor, &field);) {
+        switch (field.tag) {
+        case NUMBER_TAG(TracePacket_timestamp_tag):
+            packet->has_timestamp = true;
+            packet->timestamp = field.number;
+            break;
+        case NUMBER_TAG(TracePacket_timestamp_clock_id_tag):
+            packet->clock_id = (uint32_t)field.number;
+            break;
+        case NUMBER_TAG(TracePacket_trusted_packet_sequence_id_tag):
+            packet->sequence_id = (uint32_t)field.number;
+            break;
+        case NUMBER_TAG(TracePacket_machine_id_tag):
+            packet->machine_id = (uint32_t)field.number;
+            break;
+        case NUMBER_TAG(TracePacket_sequence_flags_tag):
+            packet->clears_state |= (field.number & SEQUENCE_STATE_CLEARED) != 0;
+            packet->needs_state = field.number & SEQUENCE_NEEDS_STATE;
+            break;
+        case NUMBER_TAG(TracePacket_incremental_state_cleared_tag):
+            packet->clears_state |= field.number != 0;
+            break;
+        case NUMBER_TAG(TracePacket_previous_packet_dropped_tag):
+            packet->follows_loss = field.number != 0;
+            break;
+        case BYTES_TAG(TracePacket_interned_data_tag):
+            packet->interned_data = field.bytes;
+            break;
+        case BYTES_TAG(TracePacket_trace_packet_defaults_tag):
+            packet->defaults = field.bytes;
+            break;
+        default:
+            if ((field.tag & 7) == PB_WT_STRING &&
+                (packet->payload_field == 0 || packet_is_named_payload(field.tag))) {
+                packet->payload_field = field.tag >> 3;
+                packet->payload = field.bytes;
+            }
+        }
+    }
+    return cursor_at_end(&cursor);
+}
+
+#endif

@@ -1,0 +1,71 @@
+#include "trace/stream.h"
+
+#include <stdlib.h>
+
+enum {
+    /* Small enough that the bytes are still in the processor's cache when they are parsed. */
+    READ_BYTES = 128 << 10
+};
+
+void stream_free(struct stream *stream)
+{
+    free(stream->window);
+    *stream = (struct stream){0};
+}
+
+void stream_restart(struct stream *stream)
+{
+    stream->state = STREAM_OPEN;
+    stream->start = stream->end = 0;
+    stream->offset = 0;
+}
+
+/* Moves the unconsumed bytes to the front only when that frees a fair share of what it costs,
+ * so that peeking far ahead from each of many offsets stays linear. */
+static bool make_room(struct stream *stream)
+{
+    size_t held = stream->end - stream->start;
+    if (stream->start > 0 && stream->start >= held / 4) {
+        memmove(stream->window, stream->window + stream->start, held);
+        stream->start = 0;
+        stream->end = held;
+    }
+    if (stream->capacity - stream->end >= READ_BYTES / 2)
+        return true;
+    size_t capacity = stream->capacity + stream->capacity / 4 + READ_BYTES;
+    uint8_t *window = realloc(stream->window, capacity);
+    if (!window)
+        return false;
+    stream->window = window;
+    stream->capacity = capacity;
+    return true;
+}
+
+void stream_fill(struct stream *stream, size_t wanted)
+{
+    while (stream->state == STREAM_OPEN && stream->end - stream->start < wanted) {
+        if (!make_room(stream)) {
+            stream->state = STREAM_FAILED;
+            return;
+        }
+        size_t room = stream->capacity - stream->end;
+        stream->end += stream->pull(stream, stream->window + stream->end,
+                                    room < READ_BYTES ? room : READ_BYTES);
+    }
+}
+
+void stream_drain(struct stream *stream)
+{
+    for (size_t size; (size = stream_peek(stream, 1).size) > 0;)
+        stream_consume(stream, size);
+}
+
+struct stream stream_over(struct span bytes)
+{
+    /* A stream that has ended never writes to its window. */
+    union {
+        const uint8_t *given;
+        uint8_t *window;
+    } data = {bytes.data};
+    return (struct stream){.state = STREAM_ENDED, .window = data.window, .end = bytes.size};
+}
