@@ -1,0 +1,41 @@
+/* R8 and ProGuard maps. A map can be hundreds of megabytes, so it is never held whole: the
+ * readers of its two forms, the text file and the trace packet, pass on one class at a time. */
+#ifndef SYMBOLS_R8_MAP_H
+#define SYMBOLS_R8_MAP_H
+
+#include "base/array.h"
+#include "symbols/text_file.h"
+#include "trace.pb.h"
+
+typedef ARRAY(ObfuscatedMember) member_array;
+
+struct r8_class {
+    struct span obfuscated;
+    struct span original;
+    member_array fields; /* sorted by obfuscated name; not read from packets */
+    /* In the map's order, so an inline chain runs from the innermost method outwards. An
+     * original name with no dot is relative to this class. */
+    member_array methods;
+};
+
+/* The class lasts until the function returns. */
+typedef bool r8_class_fn(void *context, const struct r8_class *mapped);
+
+bool r8_read_text(struct text_file *file, r8_class_fn *take, void *context, struct error *error);
+bool r8_read_file(const char *path, r8_class_fn *take, void *context, struct error *error);
+
+/* Reads a DeobfuscationMapping message, passing over the classes that are malformed and
+ * setting `damaged` if there are any. */
+bool r8_read_packet(struct span message, r8_class_fn *take, void *context, bool *damaged);
+
+/* Appends a method's original name, with its class. */
+void r8_append_method_name(struct buffer *out, const struct r8_class *mapped,
+                           const ObfuscatedMember *method);
+
+/* Appends a trace packet that holds the map file. */
+bool r8_append_packet(struct buffer *out, const struct t2p_proguard_map *map, struct error *error);
+
+/* For qsort: byte by byte, a prefix first. */
+int compare_names(struct span a, struct span b);
+
+#endif
