@@ -1,0 +1,269 @@
+#include "symbols/breakpad.h"
+
+#include <ctype.h>
+#include <sys/stat.h>
+
+#include "symbols/nearest.h"
+
+enum {
+    PUBLIC_REACH = 0xffff, /* a PUBLIC record has no size */
+    GUID_DIGITS = 32,
+    MAX_INLINE_DEPTH = 1024,
+};
+
+struct numbered_name {
+    uint64_t key;
+    const char *name;
+};
+
+struct inlined_call_key {
+    uint32_t address; /* an index into the lookup */
+    uint32_t depth;   /* 0 is a call by the FUNC itself */
+};
+
+struct inlined_call {
+    struct inlined_call_key key;
+    uint64_t function_start; /* of the FUNC that it belongs to */
+    uint64_t line, file, origin;
+};
+
+struct breakpad_reader {
+    struct text_file *file;
+    struct lookup *lookup;
+    bool seen_module;
+    uint64_t function_start; /* of the last FUNC */
+    struct nearest functions, publics, lines;
+    struct table files, origins, calls;
+};
+
+static bool is_file(struct buffer *path)
+{
+    struct stat status;
+    return stat(buffer_text(path), &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* Breakpad's own id is the build id cut or padded to a GUID, whose first three fields are
+ * little-endian, and then an age of 0. */
+static void append_module_id(struct buffer *out, const char *build_id)
+{
+    static const uint8_t byte_order[] = {3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15};
+    size_t size = strlen(build_id);
+    if (size == GUID_DIGITS + 1) {
+        buffer_append_text(out, build_id);
+        return;
+    }
+    for (size_t i = 0; i < GUID_DIGITS; i++) {
+        size_t from = (size_t)byte_order[i / 2] * 2 + i % 2;
+        buffer_printf(out, "%c", from < size ? toupper((unsigned char)build_id[from]) : '0');
+    }
+    buffer_append_text(out, "0");
+}
+
+bool breakpad_find(const char *directory, const char *build_id, const char *library_name,
+                   struct buffer *path)
+{
+    path->size = 0;
+    buffer_printf(path, "%s/%s.breakpad", directory, build_id);
+    if (is_file(path))
+        return true;
+    if (strcmp(library_name, "..") == 0)
+        return false;
+    path->size = 0;
+    buffer_printf(path, "%s/%s/", directory, library_name);
+    append_module_id(path, build_id);
+    buffer_printf(path, "/%s.sym", library_name);
+    return is_file(path);
+}
+
+static bool take_number(struct span *rest, unsigned base, uint64_t *value)
+{
+    return parse_number(take_word(rest), base, value);
+}
+
+static bool read_numbered_name(struct breakpad_reader *reader, struct table *names,
+                               struct span rest, struct error *error)
+{
+    uint64_t number;
+    if (!take_number(&rest, 10, &number))
+        return text_file_reject(reader->file, "expected a decimal number and a name", error);
+    struct numbered_name *entry = table_intern(names, &number, NULL);
+    if (entry)
+        entry->name = arena_copy(&reader->lookup->memory, rest);
+    return entry && entry->name;
+}
+
+/* Reads "[m] address [size] parameter_size name". */
+static bool parse_symbol(struct span rest, bool has_size, struct code_record *symbol)
+{
+    struct span address = take_word(&rest);
+    if (word_is(address, "m"))
+        address = take_word(&rest);
+    uint64_t parameter_size;
+    bool ok = parse_number(address, 16, &symbol->start) &&
+              (!has_size || take_number(&rest, 16, &symbol->size)) &&
+              take_number(&rest, 16, &parameter_size);
+    symbol->name = rest;
+    symbol->rank = symbol->size;
+    return ok;
+}
+
+static bool read_function(struct breakpad_reader *reader, struct span rest, struct error *error)
+{
+    struct code_record symbol = {0};
+    if (!parse_symbol(rest, true, &symbol))
+        return text_file_reject(
+            reader->file, "expected \"FUNC [m] address size parameter_size name\", in hex", error);
+    reader->function_start = symbol.start;
+    return nearest_offer(&reader->functions, &symbol);
+}
+
+static bool read_public(struct breakpad_reader *reader, struct span rest, struct error *error)
+{
+    struct code_record symbol = {.size = PUBLIC_REACH};
+    if (!parse_symbol(rest, false, &symbol))
+        return text_file_reject(
+            reader->file, "expected \"PUBLIC [m] address parameter_size name\", in hex", error);
+    return nearest_offer(&reader->publics, &symbol);
+}
+
+static bool read_source_line(struct breakpad_reader *reader, struct span rest, struct error *error)
+{
+    struct code_record line = {0};
+    if (!take_number(&rest, 16, &line.start) || !take_number(&rest, 16, &line.size) ||
+        !take_number(&rest, 10, &line.line) || !take_number(&rest, 10, &line.file))
+        return text_file_reject(
+            reader->file, "expected a hex address and size, then a decimal line and file", error);
+    return line.size == 0 || nearest_offer(&reader->lines, &line);
+}
+
+static bool add_call(struct breakpad_reader *reader, struct inlined_call call, uint64_t start,
+                     uint64_t size)
+{
+    const struct lookup *lookup = reader->lookup;
+    for (size_t i = lookup_first_from(lookup, start);
+         i < lookup->count && lookup->addresses[i] - start < size; i++) {
+        call.key.address = (uint32_t)i;
+        struct inlined_call *entry = table_intern(&reader->calls, &call.key, NULL);
+        if (!entry)
+            return false;
+        *entry = call;
+    }
+    return true;
+}
+
+static bool read_inline(struct breakpad_reader *reader, struct span rest, struct error *error)
+{
+    struct inlined_call call = {.function_start = reader->function_start};
+    uint64_t depth, start, size;
+    bool sound = take_number(&rest, 10, &depth) && take_number(&rest, 10, &call.line) &&
+                 take_number(&rest, 10, &call.file) && take_number(&rest, 10, &call.origin);
+    call.key.depth = (uint32_t)depth;
+    do {
+        if (!sound || !take_number(&rest, 16, &start) || !take_number(&rest, 16, &size))
+            return text_file_reject(reader->file,
+                                    "expected \"INLINE depth line file origin\" in decimal, then "
+                                    "pairs of a hex address and size",
+                                    error);
+        if (depth < MAX_INLINE_DEPTH && !add_call(reader, call, start, size))
+            return false;
+    } while (rest.size > 0);
+    return true;
+}
+
+static bool read_line(void *context, struct span line, struct error *error)
+{
+    struct breakpad_reader *reader = context;
+    struct span rest = line;
+    struct span kind = take_word(&rest);
+    if (!reader->seen_module) {
+        reader->seen_module = true;
+        return word_is(kind, "MODULE") ||
+               text_file_reject(reader->file, "a Breakpad file must start with MODULE", error);
+    }
+    uint64_t address;
+    if (kind.data[0] < 'A' || kind.data[0] > 'Z' || parse_number(kind, 16, &address))
+        return read_source_line(reader, line, error);
+    if (word_is(kind, "FUNC"))
+        return read_function(reader, rest, error);
+    if (word_is(kind, "INLINE"))
+        return read_inline(reader, rest, error);
+    if (word_is(kind, "PUBLIC"))
+        return read_public(reader, rest, error);
+    if (word_is(kind, "FILE"))
+        return read_numbered_name(reader, &reader->files, rest, error);
+    if (word_is(kind, "INLINE_ORIGIN"))
+        return read_numbered_name(reader, &reader->origins, rest, error);
+    return true;
+}
+
+static const char *name_of(const struct table *names, uint64_t number)
+{
+    const struct numbered_name *entry = table_find(names, &number);
+    return entry ? entry->name : "";
+}
+
+static const struct inlined_call *call_at(const struct breakpad_reader *reader, size_t index,
+                                          size_t depth)
+{
+    const struct code_record *function = nearest_at(&reader->functions, index);
+    struct inlined_call_key key = {(uint32_t)index, (uint32_t)depth};
+    const struct inlined_call *call = function ? table_find(&reader->calls, &key) : NULL;
+    return call && call->function_start == function->start ? call : NULL;
+}
+
+/* Fills in all but the name of the outermost function. */
+static bool answer_address(struct breakpad_reader *reader, size_t index)
+{
+    if (!nearest_at(&reader->functions, index) && !nearest_at(&reader->publics, index))
+        return true;
+    size_t inlined = 0;
+    while (call_at(reader, index, inlined))
+        inlined++;
+    struct source_line *lines = lookup_new_answer(reader->lookup, index, inlined + 1);
+    if (!lines)
+        return false;
+    const struct code_record *line = nearest_at(&reader->lines, index);
+    if (line) {
+        lines[0].file = name_of(&reader->files, line->file);
+        lines[0].line = (uint32_t)line->line;
+    }
+    for (size_t i = 0; i < inlined; i++) {
+        const struct inlined_call *call = call_at(reader, index, inlined - 1 - i);
+        lines[i].function = name_of(&reader->origins, call->origin);
+        lines[i + 1].file = name_of(&reader->files, call->file);
+        lines[i + 1].line = (uint32_t)call->line;
+    }
+    return true;
+}
+
+static bool answer_addresses(struct breakpad_reader *reader)
+{
+    nearest_settle(&reader->functions);
+    nearest_settle(&reader->publics);
+    nearest_settle(&reader->lines);
+    for (size_t i = 0; i < reader->lookup->count; i++)
+        if (!answer_address(reader, i))
+            return false;
+    return nearest_name_functions(&reader->publics) && nearest_name_functions(&reader->functions);
+}
+
+bool breakpad_read(struct text_file *file, struct lookup *lookup, struct error *error)
+{
+    struct breakpad_reader reader = {
+        .file = file,
+        .lookup = lookup,
+        .files = TABLE_OF(struct numbered_name),
+        .origins = TABLE_OF(struct numbered_name),
+        .calls = TABLE_OF(struct inlined_call),
+    };
+    bool ok = nearest_init(&reader.functions, lookup) && nearest_init(&reader.publics, lookup) &&
+              nearest_init(&reader.lines, lookup) &&
+              text_file_read(file, read_line, &reader, error) && answer_addresses(&reader);
+    nearest_free(&reader.functions);
+    nearest_free(&reader.publics);
+    nearest_free(&reader.lines);
+    table_free(&reader.files);
+    table_free(&reader.origins);
+    table_free(&reader.calls);
+    return ok;
+}

@@ -1,0 +1,13 @@
+/* A saved /proc/kallsyms: lines of "address type name [module]". */
+#ifndef SYMBOLS_KALLSYMS_H
+#define SYMBOLS_KALLSYMS_H
+
+#include "base/warnings.h"
+#include "symbols/lookup.h"
+#include "symbols/text_file.h"
+
+/* Names each address after the nearest function at most 1 MiB below it. */
+bool kallsyms_read(struct text_file *file, struct lookup *lookup, struct warnings *warnings,
+                   struct error *error);
+
+#endif

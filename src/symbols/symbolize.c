@@ -1,0 +1,237 @@
+/* Asks each source of names in turn: kallsyms, Breakpad files, then ELF files. A frame that one
+ * has answered is not put to the next. */
+#include "base/text.h"
+#include "symbols/apk.h"
+#include "symbols/breakpad.h"
+#include "symbols/debug_info.h"
+#include "symbols/file_walk.h"
+#include "symbols/find_binaries.h"
+#include "symbols/kallsyms.h"
+#include "symbols/naming.h"
+#include "symbols/symbol_table.h"
+
+struct symbolizer {
+    struct frame_table *table;
+    const struct t2p_options *options;
+    struct workers *workers;
+    struct library_set set;
+    pthread_mutex_t table_mutex; /* libraries have their own frames, but share the strings */
+};
+
+/* A 64-bit kernel has the upper half of the address space; a 32-bit one is told by its mapping. */
+static bool is_kernel_frame(const struct frame_table *table, const struct frame *frame)
+{
+    const char *path = table->mappings.items[frame->mapping].row.path;
+    return frame->rel_pc > INT64_MAX ||
+           (frame->rel_pc > 0 && (strcmp(path, "/kernel") == 0 || strstr(path, "[kernel.")));
+}
+
+static bool name_kernel_frames(struct frame_table *table, const char *path,
+                               struct warnings *warnings, struct error *error)
+{
+    struct lookup lookup = {0};
+    struct text_file file;
+    bool ok = text_file_open(&file, path, "the kallsyms file", error);
+    for (uint32_t i = 0; ok && i < table->frames.count; i++) {
+        const struct named_frame *frame = &table->frames.items[i];
+        if (frame->line_count == 0 && frame->row.name[0] == '\0' &&
+            is_kernel_frame(table, &frame->row))
+            ok = lookup_add(&lookup, i, frame->row.rel_pc);
+    }
+    ok = ok && lookup_prepare(&lookup) && kallsyms_read(&file, &lookup, warnings, error) &&
+         lookup_apply(&lookup, table);
+    text_file_close(&file);
+    lookup_free(&lookup);
+    return ok;
+}
+
+/* `elf` is NULL for a Breakpad file, whose addresses need no correction. */
+static bool want_frames(struct lookup *lookup, const struct frame_table *table,
+                        const struct library *library, Elf *elf)
+{
+    uint32_t mapping = NO_INDEX;
+    uint64_t correction = 0;
+    for (size_t i = 0; i < library->frames.count; i++) {
+        const struct frame *frame = &table->frames.items[library->frames.items[i]].row;
+        if (elf && frame->mapping != mapping)
+            correction = binary_address_correction(elf, &table->mappings.items[frame->mapping].row);
+        mapping = frame->mapping;
+        if (!lookup_add(lookup, library->frames.items[i], frame->rel_pc + correction))
+            return false;
+    }
+    return lookup_prepare(lookup);
+}
+
+static bool apply_answers(struct symbolizer *symbolizer, struct library *library,
+                          const struct lookup *lookup)
+{
+    pthread_mutex_lock(&symbolizer->table_mutex);
+    bool ok = lookup_apply(lookup, symbolizer->table);
+    pthread_mutex_unlock(&symbolizer->table_mutex);
+    library_drop_named_frames(library, symbolizer->table);
+    return ok;
+}
+
+/* A bad file costs its own library its names, and no other. */
+static bool read_breakpad_file(struct symbolizer *symbolizer, struct library *library,
+                               const char *path)
+{
+    struct lookup lookup = {0};
+    struct text_file file = {0};
+    struct error problem = {0};
+    bool ok = text_file_open(&file, path, "the Breakpad file", &problem) &&
+              want_frames(&lookup, symbolizer->table, library, NULL) &&
+              breakpad_read(&file, &lookup, &problem) &&
+              apply_answers(symbolizer, library, &lookup);
+    text_file_close(&file);
+    lookup_free(&lookup);
+    if (ok)
+        return library_set_problem(library, SYMBOLS_FOUND, "%s has no symbol there", path);
+    library->warn = true;
+    return problem.status != T2P_OK &&
+           library_set_problem(library, SYMBOLS_UNREADABLE, "%s", problem.message);
+}
+
+static bool try_breakpad(void *context, size_t index, unsigned lane, struct error *error)
+{
+    (void)lane, (void)error;
+    struct symbolizer *symbolizer = context;
+    const struct t2p_options *options = symbolizer->options;
+    struct library *library = &symbolizer->set.libraries.items[index];
+    const char *name =
+        library_file_name(symbolizer->table->mappings.items[library->mappings.items[0]].row.path);
+    struct buffer path = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < options->breakpad_dir_count && library->search != SYMBOLS_FOUND;
+         i++)
+        if (breakpad_find(options->breakpad_dirs[i], library->build_id, name, &path))
+            ok = read_breakpad_file(symbolizer, library, buffer_text(&path));
+    ok = ok && !path.failed;
+    buffer_free(&path);
+    return ok;
+}
+
+/* `trouble` is why the file could not be read in full, or NULL. */
+static bool judge_binary(struct library *library, const char *trouble)
+{
+    struct buffer file = {0};
+    buffer_append_text(&file, library->file.path);
+    if (library->file.member)
+        buffer_printf(&file, "!%s", library->file.member);
+    const char *name = buffer_text(&file);
+    library->warn = trouble != NULL;
+    bool ok;
+    if (trouble)
+        ok = library_set_problem(library, SYMBOLS_UNREADABLE, "%s: %s", name, trouble);
+    else if (library->level < DEBUG_DWARF_NOT_ZLIB && library->frames.count > 0)
+        ok = library_set_problem(library, SYMBOLS_NO_DEBUG_DATA, "no debug data: %s is stripped",
+                                 name);
+    else
+        ok = library_set_problem(library, SYMBOLS_FOUND, "%s has no symbol there", name);
+    ok = ok && !file.failed;
+    buffer_free(&file);
+    return ok;
+}
+
+static bool read_binary(struct symbolizer *symbolizer, struct library *library, Elf *elf,
+                        struct error *error)
+{
+    struct lookup lookup = {0};
+    struct debug_info info = {0};
+    bool has_dwarf = library->level >= DEBUG_DWARF_NOT_ZLIB;
+    bool ok = want_frames(&lookup, symbolizer->table, library, elf) &&
+              (!has_dwarf || debug_info_read(&info, elf, &lookup, symbolizer->workers, error)) &&
+              symbol_table_read(elf, &lookup) && apply_answers(symbolizer, library, &lookup) &&
+              judge_binary(library, info.problem);
+    debug_info_free(&info);
+    lookup_free(&lookup);
+    return ok;
+}
+
+static bool try_binary(void *context, size_t index, unsigned lane, struct error *error)
+{
+    (void)lane;
+    struct symbolizer *symbolizer = context;
+    struct library *library = &symbolizer->set.libraries.items[index];
+    if (library->level == DEBUG_NO_FILE || library->frames.count == 0)
+        return true;
+    if (library->level == DEBUG_CUT_SHORT)
+        return judge_binary(library, "it is cut short or damaged; copy it again");
+
+    struct found_file file = library->file;
+    struct binary binary = {0};
+    if (!file.member)
+        binary_open(&binary, file.path);
+    else if (apk_extract(file.path, file.member, &binary.bytes))
+        binary_open_bytes(&binary);
+    bool ok = binary.elf
+                  ? read_binary(symbolizer, library, binary.elf, error)
+                  : !binary.bytes.failed && judge_binary(library, "it cannot be opened again");
+    binary_close(&binary);
+    return ok;
+}
+
+/* Tells the mappings and the user of the problems so far, in the same order on every run. */
+static bool publish_results(struct symbolizer *symbolizer, struct warnings *warnings)
+{
+    struct frame_table *table = symbolizer->table;
+    for (size_t i = 0; i < symbolizer->set.libraries.count; i++) {
+        struct library *library = &symbolizer->set.libraries.items[i];
+        bool found = library->search != SYMBOLS_NOT_SEARCHED;
+        const char *problem = "";
+        if (library->frames.count > 0 || library->search != SYMBOLS_FOUND)
+            problem =
+                found ? text_copy(&table->strings, buffer_span(&library->problem)) : "not found";
+        if (!problem || (library->warn && !warnings_add(warnings, "%s", problem)))
+            return false;
+        library->warn = false;
+        for (size_t j = 0; j < library->mappings.count; j++) {
+            struct named_mapping *mapping = &table->mappings.items[library->mappings.items[j]];
+            mapping->search = found ? library->search : SYMBOLS_NOT_FOUND;
+            mapping->problem = problem;
+        }
+    }
+    return true;
+}
+
+static bool name_from_breakpad(struct symbolizer *symbolizer, struct warnings *warnings,
+                               struct error *error)
+{
+    const struct t2p_options *options = symbolizer->options;
+    for (size_t i = 0; i < options->breakpad_dir_count; i++)
+        if (!warn_if_missing(options->breakpad_dirs[i], warnings))
+            return false;
+    return options->breakpad_dir_count == 0 ||
+           (workers_run(symbolizer->workers, symbolizer->set.libraries.count, try_breakpad,
+                        symbolizer, error) &&
+            publish_results(symbolizer, warnings));
+}
+
+static bool name_from_binaries(struct symbolizer *symbolizer, struct warnings *warnings,
+                               struct error *error)
+{
+    const struct t2p_options *options = symbolizer->options;
+    struct library_set *set = &symbolizer->set;
+    if (options->symbol_dir_count + options->symbol_root_count == 0 || set->libraries.count == 0)
+        return true;
+    elf_version(EV_CURRENT);
+    return find_binaries(set, symbolizer->table, options, symbolizer->workers, warnings, error) &&
+           workers_run(symbolizer->workers, set->libraries.count, try_binary, symbolizer, error) &&
+           publish_results(symbolizer, warnings);
+}
+
+bool symbolize_frames(struct frame_table *table, const struct t2p_options *options,
+                      struct workers *workers, struct warnings *warnings, struct error *error)
+{
+    if (options->kallsyms && !name_kernel_frames(table, options->kallsyms, warnings, error))
+        return false;
+    if (options->symbol_dir_count + options->symbol_root_count + options->breakpad_dir_count == 0)
+        return true;
+    struct symbolizer symbolizer = {table, options, workers,
+                                    .table_mutex = PTHREAD_MUTEX_INITIALIZER};
+    bool ok = library_set_init(&symbolizer.set, table) &&
+              name_from_breakpad(&symbolizer, warnings, error) &&
+              name_from_binaries(&symbolizer, warnings, error);
+    library_set_free(&symbolizer.set);
+    return ok;
+}
