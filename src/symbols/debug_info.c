@@ -27,8 +27,7 @@ struct unit {
 struct info_reader {
     struct debug_info *info;
     Elf *elf;
-    struct lookup *lookup;
-    struct code_extent code;
+    struct unit_job common; /* what the jobs of all units share */
     ARRAY(struct unit) units;
     index_array claimed; /* indexes of addresses, unit by unit */
     bool *is_claimed;
@@ -87,13 +86,13 @@ static void widen_extent(struct code_extent *code, const GElf_Shdr *header)
 /* libdw would decompress every debug section, and silently go without those that it cannot. */
 static void prepare_sections(struct info_reader *reader)
 {
-    reader->code = (struct code_extent){UINT64_MAX, 0};
+    reader->common.code = (struct code_extent){UINT64_MAX, 0};
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(reader->elf, section));) {
         if (!gelf_getshdr(section, &header))
             continue;
         if (header.sh_flags & SHF_EXECINSTR)
-            widen_extent(&reader->code, &header);
+            widen_extent(&reader->common.code, &header);
         const char *kind = debug_section_kind(binary_section_name(reader->elf, &header));
         if (kind && !is_needed(kind)) {
             header.sh_type = SHT_NOBITS;
@@ -121,9 +120,9 @@ static int compare_indexes(const void *left, const void *right)
 
 static bool claim_addresses(struct info_reader *reader, Dwarf_Die *root)
 {
-    const struct lookup *lookup = reader->lookup;
+    const struct lookup *lookup = reader->common.lookup;
     struct unit unit = {.offset = dwarf_dieoffset(root), .first = reader->claimed.count};
-    struct live_ranges ranges = {.die = root, .code = reader->code};
+    struct live_ranges ranges = {.die = root, .code = reader->common.code};
     while (next_live_range(&ranges)) {
         for (size_t i = lookup_first_from(lookup, ranges.start);
              i < lookup->count && lookup->addresses[i] < ranges.end; i++) {
@@ -154,19 +153,27 @@ static bool find_units(struct info_reader *reader)
     return true;
 }
 
+/* Call once libdw has opened the file, and so decompressed the .zdebug sections. */
+static void find_line_section(struct info_reader *reader)
+{
+    Elf_Scn *section = binary_section(reader->elf, ".debug_line");
+    const Elf_Data *data =
+        elf_getdata(section ? section : binary_section(reader->elf, ".zdebug_line"), NULL);
+    if (data)
+        reader->common.line_section = (struct span){data->d_buf, data->d_size};
+    reader->common.big_endian = elf_getident(reader->elf, NULL)[EI_DATA] == ELFDATA2MSB;
+}
+
 static bool read_unit(void *context, size_t index, unsigned lane_number, struct error *error)
 {
     (void)error;
     struct info_reader *reader = context;
     struct debug_lane *lane = &reader->info->lanes[lane_number];
     const struct unit *unit = &reader->units.items[index];
-    struct unit_job job = {
-        .code = reader->code,
-        .lookup = reader->lookup,
-        .indexes = reader->claimed.items + unit->first,
-        .count = unit->count,
-        .memory = &lane->memory,
-    };
+    struct unit_job job = reader->common;
+    job.indexes = reader->claimed.items + unit->first;
+    job.count = unit->count;
+    job.memory = &lane->memory;
     /* The first lane has found this unit, so another can only lack the memory to. */
     if (!open_lane(reader, lane) || !dwarf_offdie(lane->dwarf, unit->offset, &job.root))
         return false;
@@ -179,7 +186,7 @@ bool debug_info_read(struct debug_info *info, Elf *elf, struct lookup *lookup,
                      struct workers *workers, struct error *error)
 {
     struct info_reader reader = {
-        .info = info, .elf = elf, .lookup = lookup, .elf_mutex = PTHREAD_MUTEX_INITIALIZER};
+        .info = info, .elf = elf, .common.lookup = lookup, .elf_mutex = PTHREAD_MUTEX_INITIALIZER};
     prepare_sections(&reader);
     if (info->problem)
         return true;
@@ -189,8 +196,9 @@ bool debug_info_read(struct debug_info *info, Elf *elf, struct lookup *lookup,
     info->lane_count = workers->limit;
 
     reader.is_claimed = allocate_zeroed(lookup->count, sizeof *reader.is_claimed);
-    bool ok = reader.is_claimed && find_units(&reader) &&
-              workers_run(workers, reader.units.count, read_unit, &reader, error);
+    bool ok = reader.is_claimed && find_units(&reader);
+    find_line_section(&reader);
+    ok = ok && workers_run(workers, reader.units.count, read_unit, &reader, error);
     for (size_t i = 0; i < info->lane_count; i++)
         if (info->lanes[i].met_damage)
             info->problem = "its debug data is damaged, or too new for this libdw";

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include "base/text.h"
+#include "symbols/line_program.h"
 
 enum {
     MAX_NESTING = 1024
@@ -28,10 +29,17 @@ struct source_path {
     const char *path;
 };
 
+/* What is known of one address. */
+struct place {
+    uint32_t scope;   /* the innermost, or NO_INDEX */
+    const char *file; /* as libdw gives it, or NULL */
+    uint32_t line;
+};
+
 struct unit_reader {
     struct unit_job *job;
-    uint32_t *innermost; /* a scope for each of the job's addresses, or NO_INDEX */
-    size_t unplaced;     /* addresses that no function holds yet */
+    struct place *places; /* one for each of the job's addresses */
+    size_t unplaced;      /* addresses that no function holds yet */
     ARRAY(struct scope) scopes;
     ARRAY(struct pending_entry) stack;
     const char *directory; /* of the compilation, or NULL */
@@ -39,11 +47,16 @@ struct unit_reader {
     struct table paths;
 };
 
+static bool is_live(struct code_extent code, uint64_t address)
+{
+    return address >= code.start && address < code.end;
+}
+
 bool next_live_range(struct live_ranges *ranges)
 {
     while ((ranges->position = dwarf_ranges(ranges->die, ranges->position, &ranges->base,
                                             &ranges->start, &ranges->end)) > 0)
-        if (ranges->start >= ranges->code.start && ranges->start < ranges->code.end)
+        if (is_live(ranges->code, ranges->start))
             return true;
     return false;
 }
@@ -134,9 +147,9 @@ static bool enter_scope(struct unit_reader *reader, Dwarf_Die *die, uint32_t cal
     while (next_live_range(&ranges)) {
         for (size_t i = first_position_from(job, ranges.start);
              i < job->count && address_at(job, i) < ranges.end; i++) {
-            if (reader->innermost[i] != caller)
+            if (reader->places[i].scope != caller)
                 continue;
-            *scope = reader->innermost[i] = (uint32_t)reader->scopes.count;
+            *scope = reader->places[i].scope = (uint32_t)reader->scopes.count;
             reader->unplaced -= caller == NO_INDEX;
         }
     }
@@ -203,17 +216,61 @@ static bool walk_entries(struct unit_reader *reader, Dwarf_Die *root)
     return ok;
 }
 
+static void find_lines_in_table(struct unit_reader *reader)
+{
+    struct unit_job *job = reader->job;
+    for (size_t i = 0; i < job->count; i++) {
+        Dwarf_Line *row = dwarf_getsrc_die(&job->root, address_at(job, i));
+        int line = 0;
+        dwarf_lineno(row, &line);
+        reader->places[i].file = dwarf_linesrc(row, NULL, NULL);
+        reader->places[i].line = (uint32_t)line;
+    }
+}
+
+static void find_lines_in_program(struct unit_reader *reader, size_t offset)
+{
+    const struct unit_job *job = reader->job;
+    struct span bytes = {job->line_section.data + offset, job->line_section.size - offset};
+    struct line_program program;
+    line_program_init(&program, bytes, job->big_endian);
+    for (struct line_range range; line_program_next(&program, &range);) {
+        if (!is_live(job->code, range.sequence_start))
+            continue;
+        for (size_t i = first_position_from(job, range.row.address);
+             i < job->count && address_at(job, i) < range.end; i++) {
+            reader->places[i].file = dwarf_filesrc(reader->files, range.row.file, NULL, NULL);
+            reader->places[i].line = (uint32_t)range.row.line;
+        }
+    }
+}
+
+static void find_lines(struct unit_reader *reader)
+{
+    struct unit_job *job = reader->job;
+    Dwarf_Word offset;
+    if (!read_number(&job->root, DW_AT_stmt_list, &offset))
+        return;
+    Dwarf_Lines *rows;
+    size_t row_count;
+    Dwarf_Addr lowest;
+    if (offset >= job->line_section.size || dwarf_getsrclines(&job->root, &rows, &row_count) != 0 ||
+        dwarf_getsrcfiles(&job->root, &reader->files, NULL) != 0)
+        job->met_damage = true;
+    else if (dwarf_lineaddr(dwarf_onesrcline(rows, 0), &lowest) == 0 && !is_live(job->code, lowest))
+        find_lines_in_program(reader, (size_t)offset);
+    else
+        find_lines_in_table(reader);
+}
+
 static bool answer_address(struct unit_reader *reader, size_t position)
 {
     struct unit_job *job = reader->job;
-    uint32_t at = reader->innermost[position];
+    const struct place *found = &reader->places[position];
+    uint32_t at = found->scope;
     uint32_t count = at == NO_INDEX ? 1 : reader->scopes.items[at].depth;
     struct source_line *lines = arena_allocate(job->memory, count * sizeof *lines);
-    Dwarf_Line *row = dwarf_getsrc_die(&job->root, address_at(job, position));
-    int line = 0;
-    dwarf_lineno(row, &line);
-    struct source_line place = {"", whole_path(reader, dwarf_linesrc(row, NULL, NULL)),
-                                (uint32_t)line};
+    struct source_line place = {"", whole_path(reader, found->file), found->line};
     if (!lines || !place.file)
         return false;
     lines[0] = place;
@@ -242,24 +299,22 @@ bool debug_unit_read(struct unit_job *job)
     Dwarf_Attribute attribute;
     struct unit_reader reader = {
         .job = job,
-        .innermost = allocate_zeroed(job->count, sizeof *reader.innermost),
+        .places = allocate_zeroed(job->count, sizeof *reader.places),
         .unplaced = job->count,
         .directory = dwarf_formstring(dwarf_attr(&job->root, DW_AT_comp_dir, &attribute)),
         .paths = TABLE_OF(struct source_path),
     };
-    if (!reader.innermost)
+    if (!reader.places)
         return false;
     for (size_t i = 0; i < job->count; i++)
-        reader.innermost[i] = NO_INDEX;
-    if (dwarf_hasattr(&job->root, DW_AT_stmt_list) &&
-        dwarf_getsrcfiles(&job->root, &reader.files, NULL) != 0)
-        job->met_damage = true;
+        reader.places[i].scope = NO_INDEX;
+    find_lines(&reader);
 
     Dwarf_Die root = entries_root(&job->root);
     bool ok = walk_entries(&reader, &root);
     for (size_t i = 0; ok && i < job->count; i++)
         ok = answer_address(&reader, i);
-    free(reader.innermost);
+    free(reader.places);
     free(reader.scopes.items);
     free(reader.stack.items);
     table_free(&reader.paths);

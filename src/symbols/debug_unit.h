@@ -27,6 +27,8 @@ bool next_live_range(struct live_ranges *ranges);
 struct unit_job {
     Dwarf_Die root;
     struct code_extent code;
+    struct span line_section;
+    bool big_endian;
     struct lookup *lookup;   /* only the answers at `indexes` are written */
     const uint32_t *indexes; /* rising */
     size_t count;

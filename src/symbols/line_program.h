@@ -1,0 +1,39 @@
+/* Runs a DWARF line program, for the one case that libdw's line table gets wrong. Linkers move
+ * the lines of discarded code to address 0, from where a long function reaches into live ones;
+ * libdw sorts all rows by address, and so mixes them for good. Here they can be passed over. */
+#ifndef SYMBOLS_LINE_PROGRAM_H
+#define SYMBOLS_LINE_PROGRAM_H
+
+#include "base/wire.h"
+
+struct line_row {
+    uint64_t address;
+    uint64_t file; /* an index into the unit's files */
+    uint64_t line;
+};
+
+/* `row` holds from its address up to `end`. */
+struct line_range {
+    struct line_row row;
+    uint64_t end;
+    uint64_t sequence_start; /* the address of the run of code that it is in */
+};
+
+struct line_program {
+    struct cursor code;
+    bool big_endian;
+    uint8_t instruction_size, line_range, opcode_base;
+    int8_t line_base;
+    const uint8_t *operand_counts; /* of opcodes 1 and up */
+    struct line_row next;
+    struct line_range last;
+    bool in_sequence;
+};
+
+/* `bytes` run from the program's header to the end of .debug_line. A malformed program ends
+ * early, or has no ranges. */
+void line_program_init(struct line_program *program, struct span bytes, bool big_endian);
+
+bool line_program_next(struct line_program *program, struct line_range *range);
+
+#endif
