@@ -26,6 +26,16 @@ void arena_free(struct arena *arena)
     arena->used = 0;
 }
 
+void arena_reset(struct arena *arena)
+{
+    if (!arena->newest)
+        return;
+    struct arena older = {.newest = arena->newest->older};
+    arena_free(&older);
+    arena->newest->older = NULL;
+    arena->used = 0;
+}
+
 static bool add_block(struct arena *arena, size_t least)
 {
     size_t size = arena->newest ? arena->newest->size * 2 : FIRST_BLOCK_BYTES;

@@ -13,6 +13,9 @@ struct arena {
 
 void arena_free(struct arena *arena);
 
+/* Ends every allocation, but keeps the newest block for the next ones. */
+void arena_reset(struct arena *arena);
+
 /* Uninitialised, and aligned for any integer or pointer. */
 void *arena_allocate(struct arena *arena, size_t size);
 

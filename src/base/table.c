@@ -109,15 +109,21 @@ void *table_find(const struct table *table, const void *key)
     return slot->number == 0 ? NULL : table_at(table, slot->number - 1);
 }
 
-void *table_intern(struct table *table, const void *key, bool *added)
+bool table_intern_index(struct table *table, const void *key, uint32_t *index, bool *added)
 {
     if (!reserve(table, 1))
-        return NULL;
+        return false;
     size_t count_before = table->count;
-    uint32_t index = intern_reserved(table, key, hash_key(table, key));
+    *index = intern_reserved(table, key, hash_key(table, key));
     if (added)
-        *added = index == count_before;
-    return table_at(table, index);
+        *added = *index == count_before;
+    return true;
+}
+
+void *table_intern(struct table *table, const void *key, bool *added)
+{
+    uint32_t index;
+    return table_intern_index(table, key, &index, added) ? table_at(table, index) : NULL;
 }
 
 bool table_intern_all(struct table *table, const void *keys, size_t count, uint32_t *indexes)

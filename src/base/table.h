@@ -33,6 +33,9 @@ void *table_find(const struct table *table, const void *key);
  * `added` may be NULL. */
 void *table_intern(struct table *table, const void *key, bool *added);
 
+/* The same, giving the record's index. */
+bool table_intern_index(struct table *table, const void *key, uint32_t *index, bool *added);
+
 /* Interns `count` keys that lie side by side, and gives their indexes. On a table too large for
  * the cache this is several times faster than one call a key. */
 bool table_intern_all(struct table *table, const void *keys, size_t count, uint32_t *indexes);

@@ -15,22 +15,6 @@ bool cursor_find(struct cursor *cursor, uint32_t field_number, struct span *byte
     return false;
 }
 
-bool wire_next_number(struct wire_numbers *numbers, uint64_t *value)
-{
-    while (!cursor_varint(&numbers->packed, value)) {
-        struct wire_field field;
-        if (!cursor_field(&numbers->message, &field))
-            return false;
-        if (field.tag == NUMBER_TAG(numbers->field_number)) {
-            *value = field.number;
-            return true;
-        }
-        if (field.tag == BYTES_TAG(numbers->field_number))
-            numbers->packed = cursor_over(field.bytes);
-    }
-    return true;
-}
-
 bool wire_decode(struct span bytes, const pb_msgdesc_t *fields, void *message)
 {
     pb_istream_t stream = pb_istream_from_buffer(bytes.data, bytes.size);

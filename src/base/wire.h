@@ -43,6 +43,12 @@ static inline bool cursor_at_end(const struct cursor *cursor)
     return cursor->at == cursor->end;
 }
 
+/* Makes a cursor, zeroed at first, also cover a later stretch of the same message. */
+static inline void cursor_widen(struct cursor *cursor, const uint8_t *start, const uint8_t *end)
+{
+    *cursor = (struct cursor){cursor->at ? cursor->at : start, end};
+}
+
 /* False, with the cursor unmoved, if the varint is cut off or too long. */
 static inline bool cursor_varint(struct cursor *cursor, uint64_t *value)
 {
@@ -112,7 +118,21 @@ static inline struct wire_numbers wire_numbers_of(struct span message, uint32_t 
     return (struct wire_numbers){.message = cursor_over(message), .field_number = field_number};
 }
 
-bool wire_next_number(struct wire_numbers *numbers, uint64_t *value);
+static inline bool wire_next_number(struct wire_numbers *numbers, uint64_t *value)
+{
+    while (!cursor_varint(&numbers->packed, value)) {
+        struct wire_field field;
+        if (!cursor_field(&numbers->message, &field))
+            return false;
+        if (field.tag == NUMBER_TAG(numbers->field_number)) {
+            *value = field.number;
+            return true;
+        }
+        if (field.tag == BYTES_TAG(numbers->field_number))
+            numbers->packed = cursor_over(field.bytes);
+    }
+    return true;
+}
 
 /* Decodes with nanopb: `wire_decode(bytes, Mapping_fields, &mapping)`. Strings arrive as spans
  * into `bytes`. Repeated fields are not decoded; walk them with a cursor. False if the message

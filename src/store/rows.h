@@ -4,7 +4,9 @@
 #ifndef STORE_ROWS_H
 #define STORE_ROWS_H
 
+#include "base/array.h"
 #include "base/span.h"
+#include "trace_to_text.h"
 
 /* A file mapped into a process. Equal mappings of different processes are one row. */
 struct mapping {
@@ -68,6 +70,145 @@ struct process {
     uint32_t machine;
     const char *name;
     const char *package; /* Android's package for its uid */
+};
+
+/* A thread with perf samples. */
+struct thread {
+    uint32_t process;
+    uint32_t tid;
+    const char *name;
+};
+
+/* No stack that a producer records comes near this. */
+enum {
+    MAX_CALLSTACK_DEPTH = 65536
+};
+
+/* Equal callstacks are one row, and none is empty. */
+struct callstack {
+    struct span frames; /* uint32_t frame ids, root first, possibly unaligned */
+};
+
+/* A series of dumps: one heap of one process, or that process's Java heap graphs. */
+struct heap {
+    uint32_t process;
+    uint32_t kind;          /* T2P_KIND_HEAP or T2P_KIND_JAVA_HEAP */
+    const char *name;       /* "" for a Java heap */
+    const char *file_label; /* the name as a part of a file name */
+    bool has_idle_size;
+};
+
+/* ART's allocation profile has no frees. */
+#define ART_HEAP_NAME "com.android.art"
+
+/* Dumps are stored by heap, then by number. All the counts and sizes of one trace add up to no
+ * more than INT64_MAX, so no sum of them overflows. */
+struct dump {
+    uint32_t heap;
+    uint32_t number;        /* from 1 in each heap, by timestamp and then by order */
+    uint32_t order;         /* its place among all dumps, by packet time */
+    int64_t timestamp_ns;   /* of the last allocation or free; it can repeat, or be about 0 */
+    int64_t packet_time_ns; /* when the dump was taken */
+    uint32_t records;       /* the key of its heap_change or java_node records */
+    bool changed;           /* from the dump before */
+    bool stands_alone;      /* dump_at_max or Java: its records count from zero */
+    int64_t sampling_interval_bytes;
+    /* The heap's totals at this dump. */
+    int64_t allocated_count;
+    int64_t allocated_bytes;
+    int64_t live_count;
+    int64_t live_bytes;
+};
+
+/* What one dump adds to a callstack's counters. A callstack can come several times. */
+struct heap_change {
+    uint64_t callstack;
+    int64_t allocated_count;
+    int64_t allocated_bytes;
+    int64_t freed_count;
+    int64_t freed_bytes;
+    int64_t idle_bytes; /* not a running counter: it holds for this dump alone */
+};
+
+/* Objects deeper than this in a Java heap's tree are gathered by class under one frame. */
+enum {
+    MAX_JAVA_TREE_DEPTH = 4096
+};
+
+/* How a node of a Java heap's tree is shown. */
+struct java_label {
+    uint32_t java_class;
+    const char *root_type; /* such as "ROOT_JNI_GLOBAL"; "" if it is no root */
+    bool is_native;        /* native memory that objects of the class own */
+};
+
+/* The objects that share one shortest path of labels. A parent comes before its children. */
+struct java_node {
+    uint32_t parent; /* a position among the dump's nodes, or NO_INDEX */
+    uint32_t label;
+    int64_t count;
+    int64_t size_bytes;
+};
+
+/* What triggered perf samples. */
+struct perf_event {
+    const char *name; /* such as "cpu-clock"; "" if the trace does not say */
+    const char *rate; /* such as "100 Hz" or "every 10 events"; "" if unknown */
+    bool is_cpu_time;
+};
+
+/* A sample with a callstack. Samples are in no particular order. */
+struct perf_sample {
+    int64_t time_ns;
+    uint32_t callstack;
+    uint32_t thread;
+    uint32_t event;
+    uint32_t cpu;
+};
+
+#define ALL_KINDS ((uint32_t)(T2P_KIND_HEAP | T2P_KIND_PERF | T2P_KIND_JAVA_HEAP))
+
+struct warning {
+    uint32_t process; /* NO_INDEX if it is about the whole trace */
+    uint32_t kinds;   /* the t2p_kind bits of the profiles that it concerns */
+    bool is_damage;   /* a part of the file was lost, which T2P_STRICT does not accept */
+    const char *text;
+};
+
+/* A health figure. store/statistics.h lists the names; one that is absent is 0. */
+struct statistic {
+    uint32_t process; /* NO_INDEX if it is about the whole trace */
+    const char *name;
+    int64_t value;
+};
+
+/* A bar of heapprofd's histogram of unwinding times. It starts where the row before ends. */
+struct unwind_bucket {
+    uint32_t process;
+    int64_t upper_limit_us; /* exclusive; INT64_MAX for the last bar */
+    int64_t count;
+};
+
+/* How much of the trace is of one type of packet. */
+struct content {
+    const char *name; /* TracePacket's name for the payload, or "other" */
+    int64_t packets;
+    int64_t bytes;
+};
+
+/* A payload that waits for the end of its epoch, when all that it refers to is defined. */
+struct deferred_packet {
+    uint32_t epoch;
+    int64_t time_ns;
+    uint32_t clock; /* NO_INDEX once the time is on the trace's clock */
+    uint32_t payload_field;
+    struct span payload;
+};
+
+/* Some of the fixed-size records that share a key. See store/records.h. */
+struct chunk {
+    uint32_t key;
+    struct span records;
 };
 
 #endif

@@ -1,0 +1,367 @@
+#include "ingest/java_graph.h"
+
+#include "ingest/java_fields.h"
+#include "ingest/java_tree.h"
+#include "ingest/state.h"
+
+enum {
+    HEAP_TYPE_ZYGOTE = 2,
+    HEAP_TYPE_BOOT_IMAGE = 3,
+};
+
+/* Objects are read in batches, so that their ids can be ranked with overlapping cache misses. */
+enum {
+    BATCH_IDS = 4096
+};
+
+struct unranked_object {
+    struct java_object object;
+    uint64_t registry_size;
+};
+
+struct object_batch {
+    ARRAY(struct unranked_object) objects;
+    ARRAY(uint64_t) ids; /* each object's own, then those of its references that are not null */
+    index_array ranks;
+};
+
+void java_graph_destroy(struct java_graph *graph)
+{
+    if (!graph)
+        return;
+    table_free(&graph->ranks);
+    free(graph->objects.items);
+    free(graph->references.items);
+    free(graph->reference_fields.items);
+    table_free(&graph->registry_sizes);
+    free(graph->roots.items);
+    free(graph->image_roots.items);
+    id_map_free(&graph->type_numbers);
+    free(graph->types.items);
+    free(graph->type_fields.items);
+    id_map_free(&graph->field_numbers);
+    id_map_free(&graph->known_fields);
+    id_map_free(&graph->locations);
+    free(graph);
+}
+
+static bool find_type(struct java_graph *graph, uint64_t id, uint32_t *type)
+{
+    *type = id_map_number(&graph->type_numbers, id);
+    return *type != NO_INDEX && array_extend_to(&graph->types, (size_t)*type + 1);
+}
+
+/* Appends the numbers of the fields that a repeated field of `message` lists. */
+static bool add_field_numbers(struct java_graph *graph, struct wire_numbers ids, index_array *out)
+{
+    for (uint64_t id; wire_next_number(&ids, &id);) {
+        uint32_t field = id_map_number(&graph->field_numbers, id);
+        if (field == NO_INDEX || !array_append(out, field))
+            return false;
+    }
+    return true;
+}
+
+/* References get a place now, and their ranks when the batch is full. */
+static bool add_references(struct java_graph *graph, struct object_batch *batch,
+                           struct wire_numbers ids, uint64_t base)
+{
+    for (uint64_t id; wire_next_number(&ids, &id);) {
+        if (!array_append(&graph->references, id == 0 ? NO_INDEX : 0) ||
+            (id != 0 && !array_append(&batch->ids, id + base)))
+            return false;
+    }
+    return true;
+}
+
+static bool pad_reference_fields(struct java_graph *graph, uint32_t field)
+{
+    while (graph->reference_fields.count < graph->references.count) {
+        if (!array_append(&graph->reference_fields, field))
+            return false;
+    }
+    return true;
+}
+
+/* The fields of a HeapGraphObject, by number. */
+struct object_fields {
+    uint64_t numbers[HeapGraphObject_runtime_internal_object_id_tag + 1];
+    struct cursor extents[HeapGraphObject_runtime_internal_object_id_tag + 1];
+};
+
+static struct wire_numbers repeated_field(const struct object_fields *fields, uint32_t number)
+{
+    return (struct wire_numbers){.message = fields->extents[number], .field_number = number};
+}
+
+static bool read_object_fields(struct ingest *ingest, struct span message,
+                               struct object_fields *fields)
+{
+    struct cursor cursor = cursor_over(message);
+    const uint8_t *start = cursor.at;
+    for (struct wire_field field; cursor_field(&cursor, &field); start = cursor.at) {
+        uint32_t number = field.tag >> 3;
+        if (number < COUNT_OF(fields->numbers)) {
+            fields->numbers[number] = field.number;
+            cursor_widen(&fields->extents[number], start, cursor.at);
+        }
+    }
+    return ingest_was_whole(ingest, &cursor);
+}
+
+static bool add_object(struct ingest *ingest, struct java_graph *graph, struct object_batch *batch,
+                       struct span message)
+{
+    struct object_fields fields = {0};
+    if (!read_object_fields(ingest, message, &fields))
+        return true;
+    uint64_t delta = fields.numbers[HeapGraphObject_id_delta_tag];
+    uint64_t id =
+        delta != 0 ? graph->last_object_id + delta : fields.numbers[HeapGraphObject_id_tag];
+    if (fields.extents[HeapGraphObject_heap_type_delta_tag].at)
+        graph->heap_type = fields.numbers[HeapGraphObject_heap_type_delta_tag];
+
+    size_t first = graph->references.count, first_id = batch->ids.count;
+    if (!array_append(&batch->ids, id) ||
+        !add_references(graph, batch,
+                        repeated_field(&fields, HeapGraphObject_reference_object_id_tag),
+                        fields.numbers[HeapGraphObject_reference_field_id_base_tag]) ||
+        !add_field_numbers(graph, repeated_field(&fields, HeapGraphObject_reference_field_id_tag),
+                           &graph->reference_fields))
+        return false;
+    if (graph->reference_fields.count != first &&
+        graph->reference_fields.count != graph->references.count) {
+        graph->references.count = graph->reference_fields.count = first;
+        batch->ids.count = first_id;
+        ingest->health.malformed_messages++;
+        return true;
+    }
+    if (!pad_reference_fields(graph, FIELD_FROM_TYPE) ||
+        !add_references(graph, batch,
+                        repeated_field(&fields, HeapGraphObject_runtime_internal_object_id_tag),
+                        0) ||
+        !pad_reference_fields(graph, FIELD_OF_RUNTIME))
+        return false;
+    if (graph->references.count > INT32_MAX)
+        return fail(ingest->error, T2P_ERROR_LIMIT,
+                    "a Java heap graph has more than the limit of %d references", INT32_MAX);
+
+    graph->last_object_id = id;
+    struct unranked_object unranked = {
+        .object = {.size = fields.numbers[HeapGraphObject_self_size_tag],
+                   .first_reference = (uint32_t)first,
+                   .reference_count = (uint32_t)(graph->references.count - first),
+                   .is_defined = true,
+                   .root_type = JAVA_NO_ROOT},
+        .registry_size = fields.numbers[HeapGraphObject_native_allocation_registry_size_field_tag],
+    };
+    bool is_in_image =
+        graph->heap_type == HEAP_TYPE_ZYGOTE || graph->heap_type == HEAP_TYPE_BOOT_IMAGE;
+    return find_type(graph, fields.numbers[HeapGraphObject_type_id_tag], &unranked.object.type) &&
+           array_append(&batch->objects, unranked) &&
+           (!is_in_image ||
+            array_append(&graph->image_roots, (struct java_root){id, JAVA_ROOT_VM_INTERNAL}));
+}
+
+static bool rank_batch(struct java_graph *graph, struct object_batch *batch)
+{
+    if (!array_extend_to(&batch->ranks, batch->ids.count) ||
+        !table_intern_all(&graph->ranks, batch->ids.items, batch->ids.count, batch->ranks.items) ||
+        !array_extend_to(&graph->objects, graph->ranks.count))
+        return false;
+    const uint32_t *next_rank = batch->ranks.items;
+    for (size_t i = 0; i < batch->objects.count; i++) {
+        const struct unranked_object *unranked = &batch->objects.items[i];
+        uint32_t rank = *next_rank++;
+        graph->objects.items[rank] = unranked->object;
+        for (uint32_t at = 0; at < unranked->object.reference_count; at++) {
+            uint32_t *reference = &graph->references.items[unranked->object.first_reference + at];
+            if (*reference != NO_INDEX)
+                *reference = *next_rank++;
+        }
+        if (unranked->registry_size != 0) {
+            struct java_size *size = table_intern(&graph->registry_sizes, &rank, NULL);
+            if (!size)
+                return false;
+            size->bytes = unranked->registry_size;
+        }
+    }
+    batch->objects.count = batch->ids.count = 0;
+    return true;
+}
+
+static bool add_type(struct ingest *ingest, struct java_graph *graph, struct span message)
+{
+    HeapGraphType entry = {0};
+    if (!ingest_decode(ingest, message, HeapGraphType_fields, &entry))
+        return true;
+    struct java_type type = {
+        .location_id = entry.location_id,
+        .has_location = entry.has_location_id,
+        .object_size = entry.object_size,
+        .kind = entry.kind,
+        .has_superclass = entry.superclass_id != 0,
+        .first_field = (uint32_t)graph->type_fields.count,
+    };
+    uint32_t number;
+    if (!ingest_string(ingest, entry.class_name, &type.name) ||
+        !find_type(graph, entry.id, &number) ||
+        (type.has_superclass && !find_type(graph, entry.superclass_id, &type.superclass)) ||
+        !add_field_numbers(graph, wire_numbers_of(message, HeapGraphType_reference_field_id_tag),
+                           &graph->type_fields))
+        return false;
+    type.field_count = (uint32_t)graph->type_fields.count - type.first_field;
+    graph->types.items[number] = type;
+    return true;
+}
+
+static bool add_name(struct ingest *ingest, struct java_graph *graph,
+                     const struct wire_field *field)
+{
+    InternedString entry = {0};
+    if (!ingest_decode(ingest, field->bytes, InternedString_fields, &entry))
+        return true;
+    if (field->tag == BYTES_TAG(HeapGraph_field_names_tag))
+        return java_fields_add_name(graph, entry.iid, entry.str);
+    uint32_t location;
+    return ingest_string(ingest, entry.str, &location) &&
+           id_map_set(&graph->locations, entry.iid, location);
+}
+
+static bool add_roots(struct ingest *ingest, struct java_graph *graph, struct span message)
+{
+    HeapGraphRoot entry = {0};
+    if (!ingest_decode(ingest, message, HeapGraphRoot_fields, &entry))
+        return true;
+    struct java_root root = {.type = entry.root_type < JAVA_NO_ROOT ? (uint32_t)entry.root_type
+                                                                    : JAVA_ROOT_UNKNOWN};
+    struct wire_numbers ids = wire_numbers_of(message, HeapGraphRoot_object_ids_tag);
+    while (wire_next_number(&ids, &root.id)) {
+        if (!array_append(&graph->roots, root))
+            return false;
+    }
+    return true;
+}
+
+/* Objects and roots are skipped unless `is_owner`. */
+static bool add_entries(struct ingest *ingest, struct java_graph *graph, struct span message,
+                        bool is_owner)
+{
+    struct object_batch batch = {0};
+    bool ok = true;
+    struct cursor cursor = cursor_over(message);
+    for (struct wire_field field; ok && cursor_field(&cursor, &field);) {
+        if (field.tag == BYTES_TAG(HeapGraph_objects_tag) && is_owner)
+            ok = add_object(ingest, graph, &batch, field.bytes) &&
+                 (batch.ids.count < BATCH_IDS || rank_batch(graph, &batch));
+        else if (field.tag == BYTES_TAG(HeapGraph_roots_tag) && is_owner)
+            ok = add_roots(ingest, graph, field.bytes);
+        else if (field.tag == BYTES_TAG(HeapGraph_types_tag))
+            ok = add_type(ingest, graph, field.bytes);
+        else if (field.tag == BYTES_TAG(HeapGraph_field_names_tag) ||
+                 field.tag == BYTES_TAG(HeapGraph_location_names_tag))
+            ok = add_name(ingest, graph, &field);
+    }
+    ok = ok && rank_batch(graph, &batch);
+    free(batch.objects.items);
+    free(batch.ids.items);
+    free(batch.ranks.items);
+    return ok;
+}
+
+struct packet_header {
+    uint32_t pid;
+    uint64_t index;
+    bool continued;
+    bool has_objects_or_roots;
+};
+
+static struct packet_header read_header(struct ingest *ingest, struct span message)
+{
+    struct packet_header header = {0};
+    struct cursor cursor = cursor_over(message);
+    for (struct wire_field field; cursor_field(&cursor, &field);) {
+        if (field.tag == BYTES_TAG(HeapGraph_objects_tag) ||
+            field.tag == BYTES_TAG(HeapGraph_roots_tag))
+            header.has_objects_or_roots = true;
+        else if (field.tag == NUMBER_TAG(HeapGraph_pid_tag))
+            header.pid = (uint32_t)field.number;
+        else if (field.tag == NUMBER_TAG(HeapGraph_index_tag))
+            header.index = field.number;
+        else if (field.tag == NUMBER_TAG(HeapGraph_continued_tag))
+            header.continued = field.number != 0;
+    }
+    /* Damage may have hidden `continued`, so only a whole packet can end a graph. */
+    header.continued |= !ingest_was_whole(ingest, &cursor);
+    return header;
+}
+
+bool java_graph_add_packet(struct ingest *ingest, struct java_graph **graph,
+                           const struct packet *packet, struct moment time)
+{
+    if (!*graph) {
+        *graph = malloc(sizeof **graph);
+        if (!*graph)
+            return false;
+        **graph = (struct java_graph){.ranks = TABLE_OF_KEYS(uint64_t),
+                                      .registry_sizes = TABLE_OF(struct java_size)};
+    }
+    struct java_graph *open = *graph;
+    struct packet_header header = read_header(ingest, packet->payload);
+    open->has_gap |= header.index != open->next_index;
+    open->next_index = header.index + 1;
+
+    if (header.has_objects_or_roots && !open->has_owner) {
+        open->has_owner = true;
+        open->pid = header.pid;
+        open->time = time;
+        if (!processes_find(ingest, (struct task_key){packet->machine_id, header.pid},
+                            &open->process))
+            return false;
+    }
+    /* A snapshot may have come between the graph's packets. */
+    if (time.clock == NO_INDEX && open->has_owner && !clocks_convert(&ingest->clocks, &open->time))
+        return false;
+    bool is_owner = header.pid == open->pid && time.ns == open->time.ns;
+    open->has_strays |= header.has_objects_or_roots && !is_owner;
+    return add_entries(ingest, open, packet->payload, is_owner) &&
+           (header.continued || java_graph_finish(ingest, graph, true));
+}
+
+/* Leaves in `roots` those that are defined objects, by rank, with the image's objects last. */
+static bool rank_roots(struct java_graph *graph)
+{
+    for (size_t i = 0; i < graph->image_roots.count; i++) {
+        if (!array_append(&graph->roots, graph->image_roots.items[i]))
+            return false;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < graph->roots.count; i++) {
+        struct java_root root = graph->roots.items[i];
+        const void *id = table_find(&graph->ranks, &root.id);
+        if (!id)
+            continue;
+        root.id = table_index_of(&graph->ranks, id);
+        if (graph->objects.items[root.id].is_defined)
+            graph->roots.items[kept++] = root;
+    }
+    graph->roots.count = kept;
+    table_free(&graph->ranks);
+    return true;
+}
+
+bool java_graph_finish(struct ingest *ingest, struct java_graph **graph, bool saw_last_packet)
+{
+    struct java_graph *open = *graph;
+    *graph = NULL;
+    bool ok = true;
+    if (open && open->has_owner) {
+        ok = rank_roots(open) && (open->objects.count == 0 || java_tree_store(ingest, open));
+        struct process_health *health = &processes_at(ingest, open->process)->health;
+        health->has_unfinished_graph |= !saw_last_packet;
+        health->incomplete_graphs += open->has_gap || open->has_strays || !saw_last_packet;
+        health->rootless_graphs += open->roots.count == 0;
+    }
+    java_graph_destroy(open);
+    return ok;
+}

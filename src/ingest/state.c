@@ -1,0 +1,16 @@
+#include "ingest/state.h"
+
+#include "base/text.h"
+
+const char *ingest_text(struct ingest *ingest, uint32_t string)
+{
+    return text_copy(&ingest->strings, string_pool_span(&ingest->strings, string));
+}
+
+bool ingest_decode(struct ingest *ingest, struct span bytes, const pb_msgdesc_t *fields,
+                   void *message)
+{
+    bool whole = wire_decode(bytes, fields, message);
+    ingest->health.malformed_messages += !whole;
+    return whole;
+}

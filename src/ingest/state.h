@@ -1,0 +1,62 @@
+/* What the files of ingest/ share. Each part belongs to the file that it is named after. */
+#ifndef INGEST_STATE_H
+#define INGEST_STATE_H
+
+#include "ingest/clocks.h"
+#include "ingest/contents.h"
+#include "ingest/dumps.h"
+#include "ingest/health.h"
+#include "ingest/java_labels.h"
+#include "ingest/perf.h"
+#include "ingest/processes.h"
+#include "ingest/sequences.h"
+#include "ingest/stacks.h"
+
+struct ingest {
+    struct store *store;
+    struct error *error;
+    struct string_pool strings; /* as the trace has them, so not always valid text */
+
+    struct clocks clocks;
+    struct sequences sequences;
+    struct stacks stacks;
+    struct processes processes;
+    struct dumps dumps;
+    struct perf perf;
+    struct contents contents;
+    struct trace_health health;
+    struct java_labels java_labels;
+};
+
+static inline bool ingest_insert(struct ingest *ingest, enum store_table table, const void *row)
+{
+    return store_insert(ingest->store, table, row, ingest->error);
+}
+
+/* The empty string is always interned first, so a zeroed index stands for it. */
+enum {
+    EMPTY_STRING = 0
+};
+
+static inline bool ingest_string(struct ingest *ingest, struct span bytes, uint32_t *index)
+{
+    *index = string_pool_intern(&ingest->strings, bytes);
+    return *index != NO_INDEX;
+}
+
+/* An interned string as text for a row. NULL if memory runs out. */
+const char *ingest_text(struct ingest *ingest, uint32_t string);
+
+/* wire_decode that counts a malformed message. Such a message is not used: what is left of it
+ * could pass for other data. */
+bool ingest_decode(struct ingest *ingest, struct span bytes, const pb_msgdesc_t *fields,
+                   void *message);
+
+/* The same check, after walking a message with a cursor. */
+static inline bool ingest_was_whole(struct ingest *ingest, const struct cursor *cursor)
+{
+    ingest->health.malformed_messages += !cursor_at_end(cursor);
+    return cursor_at_end(cursor);
+}
+
+#endif

@@ -1,0 +1,84 @@
+/* The store: what a trace holds, as SQLite tables. Rows go in and come out as the structs of
+ * rows.h. One thread at a time may use a store. */
+#ifndef STORE_STORE_H
+#define STORE_STORE_H
+
+#include "base/error.h"
+#include "base/string_pool.h"
+#include "store/rows.h"
+
+enum store_table {
+    STORE_MAPPINGS,
+    STORE_FRAMES,
+    STORE_FRAME_SYMBOLS,
+    STORE_CALLSTACKS,
+    STORE_SYMBOL_MODULES,
+    STORE_ADDRESS_SYMBOLS,
+    STORE_DEOBFUSCATION_PACKETS,
+    STORE_PROCESSES,
+    STORE_THREADS,
+    STORE_HEAPS,
+    STORE_DUMPS,
+    STORE_DUMP_RECORDS, /* chunks of heap_change or java_node records, under dump.records */
+    STORE_JAVA_CLASSES,
+    STORE_JAVA_LABELS,
+    STORE_PERF_EVENTS,
+    STORE_PERF_SAMPLES, /* chunks of perf_sample records, under key 0 */
+    STORE_WARNINGS,
+    STORE_STATISTICS,
+    STORE_UNWIND_BUCKETS,
+    STORE_CONTENTS,
+    STORE_DEFERRED_PACKETS, /* keyed by epoch, and read in order of time */
+    STORE_TABLE_COUNT,
+};
+
+struct store;
+
+struct store *store_create(struct error *error);
+void store_destroy(struct store *store);
+
+/* Adds a row. It is copied, and may wait in a batch until the table is next read. */
+bool store_insert(struct store *store, enum store_table table, const void *row,
+                  struct error *error);
+
+/* How many rows were ever inserted, which is the id of the next one. */
+uint32_t store_row_count(const struct store *store, enum store_table table);
+
+bool store_delete_key(struct store *store, enum store_table table, uint32_t key,
+                      struct error *error);
+
+/* Reads rows in the order of their ids:
+ *
+ *     struct scan scan = store_scan(store, STORE_FRAMES, error);
+ *     while (ok && scan_next(&scan, &frame))
+ *         ok = ...;
+ *     return scan_end(&scan) && ok;
+ *
+ * A table can have one scan at a time. A row's text and bytes last until the next row. */
+struct scan {
+    enum store_table table;
+    struct sqlite3_stmt *statement;
+    struct error *error;
+    bool failed;
+};
+
+struct scan store_scan(struct store *store, enum store_table table, struct error *error);
+
+/* Only the rows with this key. */
+struct scan store_scan_key(struct store *store, enum store_table table, uint32_t key,
+                           struct error *error);
+
+/* False at the end, or on a failure that scan_end will report. */
+bool scan_next(struct scan *scan, void *row);
+bool scan_end(struct scan *scan);
+
+/* Reads a whole table into an empty ARRAY whose items begin with the table's row struct; the
+ * rest of each item is zeroed. Text and bytes are copied into `strings`. */
+#define store_load(store, table, array, strings, error)       \
+    (array_extend_to(array, store_row_count(store, table)) && \
+     store_load_items(store, table, (array)->items, sizeof *(array)->items, strings, error))
+
+bool store_load_items(struct store *store, enum store_table table, void *items, size_t item_size,
+                      struct string_pool *strings, struct error *error);
+
+#endif
