@@ -1,0 +1,96 @@
+#include "support/naming_fixture.h"
+
+#define MODULE "MODULE Linux arm64 CDAB00000000000000000000000000000 libx.so\n"
+
+/* Out of order, as dump_syms may write them. */
+static const char symbols[] = MODULE "INFO CODE_ID ABCD\n"
+                                     "FILE 0 src/my file.cc\n"
+                                     "FILE 7 util.h\n"
+                                     "INLINE_ORIGIN 0 middle(int, char)\n"
+                                     "INLINE_ORIGIN 1 inner()\n"
+                                     "FUNC m 2000 40 0 outer(int, char)\n"
+                                     "INLINE 0 21 0 0 2010 10 2030 4\n"
+                                     "INLINE 1 8 7 1 2018 8\n"
+                                     "2000 10 20 0\n"
+                                     "2010 8 7 7\n"
+                                     "2018 8 3 7\n"
+                                     "2030 4 9 7\n"
+                                     "FUNC a00 10 0 early\n"
+                                     "A00 10 5 0\n"
+                                     "PUBLIC 30000 0 last\n"
+                                     "PUBLIC m 3000 0 exported\n"
+                                     "STACK CFI INIT 2000 40 .cfa: sp 0 +";
+
+static const struct named_mapping *symbolize_with(struct naming *naming, const char *text)
+{
+    naming_write(naming, "abcd.breakpad", text);
+    naming->options.breakpad_dirs = &naming->folder;
+    naming->options.breakpad_dir_count = 1;
+    assert_true(naming_symbolize(naming));
+    return &naming->table.mappings.items[0];
+}
+
+static void records_give_names_lines_and_inline_chains(void **state)
+{
+    static const struct {
+        uint64_t address;
+        const char *shown;
+    } cases[] = {
+        {0x9ff, "recorded"},
+        {0xa0f, "early src/my file.cc:5"},
+        {0xa10, "recorded"},
+        {0x2000, "outer(int, char) src/my file.cc:20"},
+        {0x2017, "middle(int, char) util.h:7 < outer(int, char) src/my file.cc:21"},
+        {0x2018,
+         "inner() util.h:3 < middle(int, char) util.h:8 < outer(int, char) src/my file.cc:21"},
+        {0x2020, "outer(int, char)"},
+        {0x2033, "middle(int, char) util.h:9 < outer(int, char) src/my file.cc:21"},
+        {0x3000 + 0xfffe, "exported"},
+        {0x3000 + 0xffff, "recorded"},
+        {0x30001, "last"},
+    };
+    struct naming *naming = *state;
+    uint32_t mapping = naming_add_mapping(naming, "/lib/libx.so", "abcd");
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        naming_add_frame(naming, mapping, cases[i].address, "recorded", 0);
+    assert_int_equal(symbolize_with(naming, symbols)->search, SYMBOLS_FOUND);
+    for (uint32_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(naming_shown(naming, i), cases[i].shown);
+}
+
+static void a_bad_line_rejects_the_whole_file_and_is_named(void **state)
+{
+    static const char *const cases[][2] = {
+        {"FUNC 10 4 0 f\n", "line 1: a Breakpad file must start with MODULE"},
+        {MODULE "FUNC 10 4 0 f\n\nFUNC 2g 4 0 g\n", "line 4: expected \"FUNC"},
+        {MODULE "FUNC 10 4 0 f\n10 4 1a 0\n", "line 3: expected a hex address"},
+        {MODULE "FUNC 10 4 0 f\nINLINE 0 1 0 0 10\n", "line 3: expected \"INLINE"},
+        {MODULE "FUNC 10 4 0 f\nPUBLIC 10\n", "line 3: expected \"PUBLIC"},
+        {MODULE "FUNC 10 4 0 f\nFILE x y\n", "line 3: expected a decimal"},
+    };
+    struct naming *naming = *state;
+    naming_add_frame(naming, naming_add_mapping(naming, "/libx.so", "abcd"), 0x10, "recorded", 0);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_int_equal(symbolize_with(naming, cases[i][0])->search, SYMBOLS_UNREADABLE);
+        assert_mentions(warnings_at(&naming->warnings, i), cases[i][1]);
+        assert_string_equal(naming_shown(naming, 0), "recorded");
+    }
+}
+
+static void a_build_id_cannot_name_another_file(void **state)
+{
+    struct naming *naming = *state;
+    naming_add_frame(naming, naming_add_mapping(naming, "/libx.so", "./abcd"), 0xa00, "", 0);
+    assert_int_equal(symbolize_with(naming, symbols)->search, SYMBOLS_NO_BUILD_ID);
+    assert_string_equal(naming_shown(naming, 0), "");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        NAMING_TEST(records_give_names_lines_and_inline_chains),
+        NAMING_TEST(a_bad_line_rejects_the_whole_file_and_is_named),
+        NAMING_TEST(a_build_id_cannot_name_another_file),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
