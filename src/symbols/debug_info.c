@@ -5,8 +5,8 @@
 #include <dwarf.h>
 
 #include "base/text.h"
-#include "symbols/binary.h"
 #include "symbols/debug_unit.h"
+#include "symbols/supplement.h"
 
 enum {
     COMPRESSION_ZSTD = 2 /* ELFCOMPRESS_ZSTD, which older headers lack */
@@ -14,9 +14,9 @@ enum {
 
 /* A handle must stay on one thread, so each lane has its own. They share the sections' bytes. */
 struct debug_lane {
-    Dwarf *dwarf;
+    Dwarf *dwarf, *supplement;
     struct arena memory;
-    bool met_damage;
+    bool met_damage, lacked_entries;
 };
 
 struct unit {
@@ -38,9 +38,12 @@ void debug_info_free(struct debug_info *info)
 {
     for (size_t i = 0; i < info->lane_count; i++) {
         dwarf_end(info->lanes[i].dwarf);
+        dwarf_end(info->lanes[i].supplement);
         arena_free(&info->lanes[i].memory);
     }
     free(info->lanes);
+    binary_close(&info->supplement);
+    buffer_free(&info->message);
     *info = (struct debug_info){0};
 }
 
@@ -75,39 +78,69 @@ static const char *decompress(Elf_Scn *section)
     return "its debug data is compressed in a way that libdw does not know";
 }
 
-static void widen_extent(struct code_extent *code, const GElf_Shdr *header)
+static struct code_extent code_extent_of(Elf *elf)
 {
-    if (header->sh_addr < code->start)
-        code->start = header->sh_addr;
-    if (header->sh_addr + header->sh_size > code->end)
-        code->end = header->sh_addr + header->sh_size;
+    struct code_extent code = {UINT64_MAX, 0};
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR))
+            continue;
+        if (header.sh_addr < code.start)
+            code.start = header.sh_addr;
+        if (header.sh_addr + header.sh_size > code.end)
+            code.end = header.sh_addr + header.sh_size;
+    }
+    return code;
 }
 
-/* libdw would decompress every debug section, and silently go without those that it cannot. */
-static void prepare_sections(struct info_reader *reader)
+/* libdw would decompress every debug section, and silently go without those that it cannot.
+ * Returns the problem, or NULL. */
+static const char *prepare_sections(Elf *elf)
 {
-    reader->common.code = (struct code_extent){UINT64_MAX, 0};
+    const char *problem = NULL;
     GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(reader->elf, section));) {
+    for (Elf_Scn *section = NULL; !problem && (section = elf_nextscn(elf, section));) {
         if (!gelf_getshdr(section, &header))
             continue;
-        if (header.sh_flags & SHF_EXECINSTR)
-            widen_extent(&reader->common.code, &header);
-        const char *kind = debug_section_kind(binary_section_name(reader->elf, &header));
-        if (kind && !is_needed(kind)) {
+        const char *kind = debug_section_kind(binary_section_name(elf, &header));
+        if (kind && is_needed(kind)) {
+            problem = decompress(section);
+        } else if (kind) {
             header.sh_type = SHT_NOBITS;
             gelf_update_shdr(section, &header);
-        } else if (kind && !reader->info->problem) {
-            reader->info->problem = decompress(section);
         }
     }
+    return problem;
+}
+
+static bool prepare_supplement(struct debug_info *info, Elf *elf, const char *path)
+{
+    struct supplement_link link = supplement_link_of(elf);
+    if (!link.path)
+        return true;
+    if (!supplement_open(&info->supplement, link, path))
+        return false;
+    if (info->supplement.elf) {
+        info->problem = prepare_sections(info->supplement.elf);
+        return true;
+    }
+    buffer_printf(&info->message,
+                  "dwz moved a part of its debug data to %s, which is missing or of another build",
+                  link.path);
+    info->problem = buffer_text(&info->message);
+    return !info->message.failed;
 }
 
 static Dwarf *open_lane(struct info_reader *reader, struct debug_lane *lane)
 {
     if (!lane->dwarf) {
         pthread_mutex_lock(&reader->elf_mutex);
+        Elf *supplement = reader->info->supplement.elf;
+        if (supplement)
+            lane->supplement = dwarf_begin_elf(supplement, DWARF_C_READ, NULL);
         lane->dwarf = dwarf_begin_elf(reader->elf, DWARF_C_READ, NULL);
+        if (lane->dwarf && lane->supplement)
+            dwarf_setalt(lane->dwarf, lane->supplement);
         pthread_mutex_unlock(&reader->elf_mutex);
     }
     return lane->dwarf;
@@ -179,15 +212,35 @@ static bool read_unit(void *context, size_t index, unsigned lane_number, struct 
         return false;
     bool ok = debug_unit_read(&job);
     lane->met_damage |= job.met_damage;
+    lane->lacked_entries |= job.lacked_entries;
     return ok;
 }
 
-bool debug_info_read(struct debug_info *info, Elf *elf, struct lookup *lookup,
+static const char *problem_of_lanes(const struct debug_info *info)
+{
+    const char *problem = NULL;
+    for (size_t i = 0; i < info->lane_count; i++) {
+        if (info->lanes[i].met_damage)
+            return "its debug data is damaged, or too new for this libdw";
+        if (info->lanes[i].lacked_entries)
+            problem = "inlined calls are missing, as the .dwo files of -gsplit-dwarf are not "
+                      "where the compiler put them";
+    }
+    return problem;
+}
+
+bool debug_info_read(struct debug_info *info, Elf *elf, const char *path, struct lookup *lookup,
                      struct workers *workers, struct error *error)
 {
     struct info_reader reader = {
-        .info = info, .elf = elf, .common.lookup = lookup, .elf_mutex = PTHREAD_MUTEX_INITIALIZER};
-    prepare_sections(&reader);
+        .info = info,
+        .elf = elf,
+        .common = {.lookup = lookup, .code = code_extent_of(elf)},
+        .elf_mutex = PTHREAD_MUTEX_INITIALIZER,
+    };
+    info->problem = prepare_sections(elf);
+    if (!info->problem && !prepare_supplement(info, elf, path))
+        return false;
     if (info->problem)
         return true;
     info->lanes = allocate_zeroed(workers->limit, sizeof *info->lanes);
@@ -199,9 +252,7 @@ bool debug_info_read(struct debug_info *info, Elf *elf, struct lookup *lookup,
     bool ok = reader.is_claimed && find_units(&reader);
     find_line_section(&reader);
     ok = ok && workers_run(workers, reader.units.count, read_unit, &reader, error);
-    for (size_t i = 0; i < info->lane_count; i++)
-        if (info->lanes[i].met_damage)
-            info->problem = "its debug data is damaged, or too new for this libdw";
+    info->problem = problem_of_lanes(info);
     free(reader.is_claimed);
     free(reader.claimed.items);
     free(reader.units.items);

@@ -285,13 +285,15 @@ static bool answer_address(struct unit_reader *reader, size_t position)
 }
 
 /* With -gsplit-dwarf the entries are in a .dwo file, if libdw finds it, and the lines here. */
-static Dwarf_Die entries_root(Dwarf_Die *root)
+static Dwarf_Die entries_root(struct unit_job *job)
 {
     uint8_t type;
     Dwarf_Die split;
-    bool is_split = dwarf_cu_info(root->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
-                    type == DW_UT_skeleton && split.addr;
-    return is_split ? split : *root;
+    if (dwarf_cu_info(job->root.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) != 0 ||
+        type != DW_UT_skeleton)
+        return job->root;
+    job->lacked_entries = !split.addr;
+    return split.addr ? split : job->root;
 }
 
 bool debug_unit_read(struct unit_job *job)
@@ -310,7 +312,7 @@ bool debug_unit_read(struct unit_job *job)
         reader.places[i].scope = NO_INDEX;
     find_lines(&reader);
 
-    Dwarf_Die root = entries_root(&job->root);
+    Dwarf_Die root = entries_root(job);
     bool ok = walk_entries(&reader, &root);
     for (size_t i = 0; ok && i < job->count; i++)
         ok = answer_address(&reader, i);

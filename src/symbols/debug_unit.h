@@ -34,6 +34,7 @@ struct unit_job {
     size_t count;
     struct arena *memory; /* for the answers */
     bool met_damage;
+    bool lacked_entries; /* they are in a .dwo file that was not found */
 };
 
 /* False if memory runs out. */

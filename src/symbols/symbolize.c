@@ -140,7 +140,8 @@ static bool read_binary(struct symbolizer *symbolizer, struct library *library, 
     struct debug_info info = {0};
     bool has_dwarf = library->level >= DEBUG_DWARF_NOT_ZLIB;
     bool ok = want_frames(&lookup, symbolizer->table, library, elf) &&
-              (!has_dwarf || debug_info_read(&info, elf, &lookup, symbolizer->workers, error)) &&
+              (!has_dwarf || debug_info_read(&info, elf, library->file.path, &lookup,
+                                             symbolizer->workers, error)) &&
               symbol_table_read(elf, &lookup) && apply_answers(symbolizer, library, &lookup) &&
               judge_binary(library, info.problem);
     debug_info_free(&info);
