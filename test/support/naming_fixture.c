@@ -1,7 +1,7 @@
 #include "support/naming_fixture.h"
 
+#include <ftw.h>
 #include <stdio.h>
-#include <unistd.h>
 
 int naming_set_up(void **state)
 {
@@ -14,13 +14,16 @@ int naming_set_up(void **state)
     return naming->folder ? 0 : -1;
 }
 
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
+
 int naming_tear_down(void **state)
 {
     struct naming *naming = *state;
-    for (size_t i = 0; i < naming->files.count; i++)
-        unlink(naming->files.items[i]);
-    int status = rmdir(naming->folder);
-    free(naming->files.items);
+    int status = nftw(naming->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     frame_table_free(&naming->table);
     warnings_free(&naming->warnings);
     arena_free(&naming->text);
@@ -28,10 +31,35 @@ int naming_tear_down(void **state)
     return status;
 }
 
+const char *naming_path(struct naming *naming, const char *name)
+{
+    return arena_printf(&naming->text, "%s/%s", naming->folder, name);
+}
+
+char *naming_run(struct naming *naming, const char *format, ...)
+{
+    struct buffer command = {0}, output = {0};
+    buffer_printf(&command, "testdata=$PWD/testdata; cd '%s' || exit; ", naming->folder);
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&command, format, arguments);
+    va_end(arguments);
+    FILE *shell = popen(buffer_text(&command), "r");
+    assert_non_null(shell);
+    char block[4096];
+    for (size_t size; (size = fread(block, 1, sizeof block, shell)) > 0;)
+        buffer_append(&output, block, size);
+    if (pclose(shell) != 0)
+        fail_msg("this failed: %s", buffer_text(&command));
+    char *text = arena_copy(&naming->text, span_of_text(buffer_text(&output)));
+    buffer_free(&command);
+    buffer_free(&output);
+    return text;
+}
+
 const char *naming_write_bytes(struct naming *naming, const char *name, struct span bytes)
 {
-    const char *path = arena_printf(&naming->text, "%s/%s", naming->folder, name);
-    assert_true(array_append(&naming->files, path));
+    const char *path = naming_path(naming, name);
     FILE *file = fopen(path, "wb");
     assert_non_null(file);
     assert_int_equal(fwrite(bytes.data, 1, bytes.size, file), bytes.size);

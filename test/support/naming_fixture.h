@@ -19,7 +19,6 @@ struct naming {
     struct warnings warnings;
     struct error error;
     const char *folder;
-    ARRAY(const char *) files;
     struct arena text;
 };
 
@@ -27,6 +26,13 @@ int naming_set_up(void **state);
 int naming_tear_down(void **state);
 
 #define NAMING_TEST(test) cmocka_unit_test_setup_teardown(test, naming_set_up, naming_tear_down)
+
+/* The path of a file in the scratch folder. */
+const char *naming_path(struct naming *naming, const char *name);
+
+/* Runs a shell command, which must succeed, in the scratch folder, with $testdata set. Returns its
+ * output. */
+char *naming_run(struct naming *naming, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* These return the path of the file, which is in the scratch folder. */
 const char *naming_write_bytes(struct naming *naming, const char *name, struct span bytes);
