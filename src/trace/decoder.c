@@ -8,6 +8,8 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "trace/limits.h"
+
 enum {
     MAGIC_BYTES = 4,
     GZIP_OR_ZLIB_WINDOW_BITS = MAX_WBITS + 32
@@ -42,14 +44,6 @@ static void break_output(struct decoder *decoder, const char *fault)
     decoder->output.fault = fault;
 }
 
-/* The codec needs more, and there is none. */
-static void starve_output(struct decoder *decoder)
-{
-    enum stream_state state = decoder->input->state;
-    decoder->output.state = state == STREAM_ENDED ? STREAM_CUT : state;
-    decoder->output.fault = decoder->input->fault;
-}
-
 static size_t pull_deflate(struct stream *output, uint8_t *out, size_t size)
 {
     struct decoder *decoder = output->source;
@@ -68,13 +62,28 @@ static size_t pull_deflate(struct stream *output, uint8_t *out, size_t size)
         else if (result == Z_STREAM_END)
             output->state = STREAM_ENDED;
         else if (result == Z_BUF_ERROR)
-            starve_output(decoder);
+            stream_starve(output, decoder->input);
         else if (result == Z_MEM_ERROR)
             output->state = STREAM_FAILED;
+        else if (result == Z_DATA_ERROR && zlib->msg && strstr(zlib->msg, " check"))
+            break_output(decoder, "its checksum is wrong");
         else if (result != Z_OK)
             break_output(decoder, zlib->msg ? zlib->msg : zError(result));
     }
     return size - zlib->avail_out;
+}
+
+/* Perfetto writes no such frame, so in a compressed packet it is only damage. */
+static void refuse_window(struct decoder *decoder)
+{
+    break_output(decoder, "a zstd window over 128 MiB");
+    if (decoder->input->pull) {
+        error_record(decoder->output.expansion->error, T2P_ERROR_LIMIT, 0,
+                     "the zstd data needs a window over the limit of %d MiB; unpack it first with "
+                     "`zstd -d --long=31`",
+                     1 << (MAX_ZSTD_WINDOW_LOG - 20));
+        decoder->output.state = STREAM_FAILED;
+    }
 }
 
 static size_t pull_zstd(struct stream *output, uint8_t *out, size_t size)
@@ -89,12 +98,14 @@ static size_t pull_zstd(struct stream *output, uint8_t *out, size_t size)
 
         if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
             output->state = STREAM_FAILED;
+        else if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+            refuse_window(decoder);
         else if (ZSTD_isError(result))
             break_output(decoder, ZSTD_getErrorName(result));
         else if (result == 0 && !starts_zstd_frame(stream_peek(decoder->input, MAGIC_BYTES)))
             output->state = STREAM_ENDED;
         else if (input.size == 0 && to.pos == 0)
-            starve_output(decoder);
+            stream_starve(output, decoder->input);
     }
     return to.pos;
 }
@@ -111,12 +122,17 @@ static bool start_zstd(struct decoder *decoder)
 {
     if (!decoder->zstd)
         decoder->zstd = ZSTD_createDCtx();
-    return decoder->zstd && !ZSTD_isError(ZSTD_DCtx_reset(decoder->zstd, ZSTD_reset_session_only));
+    return decoder->zstd &&
+           !ZSTD_isError(ZSTD_DCtx_reset(decoder->zstd, ZSTD_reset_session_only)) &&
+           !ZSTD_isError(
+               ZSTD_DCtx_setParameter(decoder->zstd, ZSTD_d_windowLogMax, MAX_ZSTD_WINDOW_LOG));
 }
 
-bool decoder_start(struct decoder *decoder, enum codec codec, struct stream *input)
+bool decoder_start(struct decoder *decoder, enum codec codec, struct stream *input,
+                   struct expansion *expansion)
 {
     stream_restart(&decoder->output);
+    decoder->output.expansion = expansion;
     decoder->output.source = decoder;
     decoder->output.pull = codec == CODEC_ZSTD ? pull_zstd : pull_deflate;
     decoder->input = input;

@@ -21,7 +21,8 @@ void decoder_free(struct decoder *decoder);
 
 /* Makes `output` give the members or frames that stand next in `input`. Whatever follows the
  * last of them is left unconsumed. False if memory runs out. */
-bool decoder_start(struct decoder *decoder, enum codec codec, struct stream *input);
+bool decoder_start(struct decoder *decoder, enum codec codec, struct stream *input,
+                   struct expansion *expansion);
 
 bool starts_gzip_member(struct span bytes);
 bool starts_zstd_frame(struct span bytes);

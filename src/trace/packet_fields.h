@@ -11,15 +11,24 @@ enum {
     SEQUENCE_NEEDS_STATE = 2
 };
 
-#define CASE_IF_BYTES(unused, allocation, rule, type, name, number) case BYTES_TAG(number):
+#define TAG_OF_BYTES BYTES_TAG
+#define TAG_OF_UINT64 NUMBER_TAG
+#define CASE_OF_FIELD(unused, allocation, rule, type, name, number) case TAG_OF_##type(number):
 
-static inline bool packet_is_named_payload(uint32_t tag)
+/* Whether trace.proto has a field of this number and wire type. */
+static inline bool packet_tag_is_named(uint32_t tag)
 {
     switch (tag) {
-        TracePacket_FIELDLIST(CASE_IF_BYTES, 0) return true;
+        TracePacket_FIELDLIST(CASE_OF_FIELD, 0) return true;
     default:
         return false;
     }
+}
+
+static inline bool packet_is_compressed(const struct packet *packet)
+{
+    return packet->payload_field == TracePacket_compressed_packets_tag ||
+           packet->payload_field == TracePacket_zstd_compressed_packets_tag;
 }
 
 /* False if the fields do not parse to the last byte. */
@@ -58,9 +67,16 @@ static inline bool packet_parse(struct span bytes, struct packet *packet)
         case BYTES_TAG(TracePacket_trace_packet_defaults_tag):
             packet->defaults = field.bytes;
             break;
+        case BYTES_TAG(TracePacket_ftrace_events_tag):
+            /* This is also the tag of a packet: a damaged length has taken in the next one. */
+            if (packet->payload_field != 0)
+                return false;
+            packet->payload_field = TracePacket_ftrace_events_tag;
+            packet->payload = field.bytes;
+            break;
         default:
             if ((field.tag & 7) == PB_WT_STRING &&
-                (packet->payload_field == 0 || packet_is_named_payload(field.tag))) {
+                (packet->payload_field == 0 || packet_tag_is_named(field.tag))) {
                 packet->payload_field = field.tag >> 3;
                 packet->payload = field.bytes;
             }

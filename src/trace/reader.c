@@ -1,91 +1,225 @@
+/* Peels off containers, and decides what to say about contents that are not packets. */
 #include "trace/reader.h"
 
 #include <errno.h>
 #include <inttypes.h>
 
-#include "trace/decoder.h"
-#include "trace/packet_fields.h"
-
-enum {
-    MAX_PACKET_BYTES = 256 << 20,
-    MAX_PREAMBLE_BYTES = 1 + WIRE_MAX_VARINT_BYTES
-};
+#include "base/text.h"
+#include "trace/limits.h"
+#include "trace/members.h"
+#include "trace/recovery.h"
+#include "trace/walk.h"
 
 struct reader {
     t2p_read_fn *read;
     void *read_context;
-    const struct packet_sink *sink;
-    struct error *error;
-    struct decoder decoder;
+    struct walker walker;
+    unsigned depth; /* of the containers that are open */
+
+    /* Of all that held no packet, the first; or the first mangled one, which is likelier to be
+     * the trace that the user means. */
+    struct buffer stranger;
+    bool stranger_is_mangled;
+    uint64_t stranger_count;
 };
 
 static size_t pull_input(struct stream *stream, uint8_t *out, size_t size)
 {
     struct reader *reader = stream->source;
     ptrdiff_t count = reader->read(reader->read_context, out, size);
-    if (count > 0)
+    if (count > 0) {
+        reader->walker.expansion.input_bytes += (uint64_t)count;
         return (size_t)count;
+    }
     stream->state = count == 0 ? STREAM_ENDED : STREAM_FAILED;
     if (count < 0)
-        error_record(reader->error, T2P_ERROR_IO, errno, "cannot read");
+        error_record(reader->walker.error, T2P_ERROR_IO, errno, "cannot read");
     return 0;
 }
 
-static bool next_packet(struct stream *stream, struct packet *packet)
+static void note_stranger(struct reader *reader, const struct place *place, struct span head,
+                          bool is_cut)
 {
-    struct span head = stream_peek(stream, MAX_PREAMBLE_BYTES);
-    struct cursor cursor = cursor_over(head);
-    uint64_t size;
-    if (head.size == 0 || *cursor.at++ != BYTES_TAG(Trace_packet_tag) ||
-        !cursor_varint(&cursor, &size) || size > MAX_PACKET_BYTES)
+    bool is_mangled = !format_is_foreign(head) && format_mangling(head) != MANGLING_NONE;
+    if (reader->stranger_count++ > 0 && (!is_mangled || reader->stranger_is_mangled))
+        return;
+    reader->stranger_is_mangled = is_mangled;
+    reader->stranger.size = 0;
+    place_describe(&reader->stranger, place);
+    buffer_append_text(&reader->stranger, " ");
+    format_describe(&reader->stranger, head, is_cut);
+}
+
+/* `head` is a copy of the stream's next bytes. */
+static bool read_plain(struct reader *reader, struct stream *stream, const struct place *place,
+                       struct span head)
+{
+    bool is_whole_stream = stream->offset == 0;
+    uint64_t earlier_packets = reader->walker.packet_count;
+    bool is_cut = false;
+    if (!(is_whole_stream && format_is_foreign(head)) &&
+        !walk_packets(&reader->walker, stream, place, &is_cut))
         return false;
-    size_t preamble = (size_t)(cursor.at - head.data);
-    struct span all = stream_peek(stream, preamble + size);
-    if (all.size < preamble + size ||
-        !packet_parse((struct span){all.data + preamble, size}, packet))
-        return false;
-    packet->offset = stream->offset;
-    stream_consume(stream, preamble + size);
+    /* An empty member loses nothing. */
+    bool is_harmless =
+        head.size == 0 && stream->state == STREAM_ENDED && place && place->kind == PLACE_MEMBER;
+    if (is_whole_stream && reader->walker.packet_count == earlier_packets && !is_harmless)
+        note_stranger(reader, place, head,
+                      is_cut || (head.size == 0 && stream->state == STREAM_CUT));
     return true;
 }
 
-static bool at_clean_end(struct stream *stream)
+/* Judges how a container's output ended. `place` is the container's own. */
+static bool check_end(struct reader *reader, const struct stream *output, const struct place *place,
+                      const char *container, enum mangling mangling)
 {
-    return stream_peek(stream, 1).size == 0 && stream->state == STREAM_ENDED;
+    if (output->state != STREAM_BROKEN)
+        return output->state != STREAM_FAILED;
+    struct buffer message = {0};
+    place_describe(&message, place);
+    buffer_printf(&message, " is %s that cannot be trusted: %s; ", container, output->fault);
+    if (mangling == MANGLING_NONE) {
+        buffer_append_text(&message, "copy it again from where it was made");
+    } else {
+        buffer_append_text(&message, "it ");
+        format_describe_mangling(&message, mangling);
+    }
+    if (!message.failed)
+        error_record(reader->walker.error, T2P_ERROR_BAD_INPUT, 0, "%s", buffer_text(&message));
+    buffer_free(&message);
+    return false;
 }
 
-static bool read_compressed(struct reader *reader, const struct packet *outer, enum codec codec)
+static bool has_fault(const struct stream *stream)
 {
-    struct stream input = stream_over(outer->payload);
-    if (!decoder_start(&reader->decoder, codec, &input))
-        return false;
-    for (struct packet packet; next_packet(&reader->decoder.output, &packet);) {
-        packet.offset = outer->offset;
-        if (!reader->sink->packet(reader->sink->context, &packet))
+    return stream->state == STREAM_BROKEN || stream->state == STREAM_FAILED;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): at most MAX_CONTAINER_DEPTH deep */
+
+static bool read_contents(struct reader *reader, struct stream *stream, const struct place *place);
+
+static bool read_compressed(struct reader *reader, struct stream *input, const struct place *place,
+                            enum codec codec, enum mangling mangling)
+{
+    struct place inside = {place, .kind = PLACE_UNPACKED};
+    struct decoder decoder = {0};
+    struct stream *output = &decoder.output;
+    bool ok = decoder_start(&decoder, codec, input, &reader->walker.expansion) &&
+              read_contents(reader, output, &inside);
+    if (ok)
+        stream_drain(output);
+    /* A fault of the input is reported by the container that the input comes from. */
+    if (ok && !has_fault(input))
+        ok = check_end(reader, output, place, codec == CODEC_ZSTD ? "zstd data" : "gzip data",
+                       mangling) &&
+             (output->state != STREAM_CUT ||
+              damage_cut(&reader->walker.damage, place, input->offset, 0));
+    decoder_free(&decoder);
+    return ok;
+}
+
+static bool read_archive(struct reader *reader, struct stream *input, const struct place *place,
+                         enum container container, enum mangling mangling)
+{
+    struct walker *walker = &reader->walker;
+    struct members members;
+    bool ok = members_open(&members, container, input, &walker->expansion);
+    while (ok && members_next(&members)) {
+        struct place inside = {place, PLACE_MEMBER, .name = buffer_text(&members.name)};
+        walker->trace_has_begun = false;
+        walker->damage.has_told_cut = false;
+        ok = members.is_hidden || read_contents(reader, &members.contents, &inside);
+    }
+    if (ok && !has_fault(input))
+        ok = check_end(reader, &members.contents, place,
+                       container == CONTAINER_ZIP ? "a zip archive" : "a tar archive", mangling) &&
+             (members.contents.state != STREAM_CUT ||
+              damage_cut(&walker->damage, place, input->offset, 0));
+    members_close(&members);
+    walker->trace_has_begun = false;
+    /* Padding or a directory follows, and after that perhaps symbols that someone appended. */
+    if (ok)
+        recovery_find_packets(input);
+    return ok;
+}
+
+static bool read_container(struct reader *reader, struct stream *input, const struct place *place,
+                           enum container container, enum mangling mangling)
+{
+    if (reader->depth == MAX_CONTAINER_DEPTH)
+        return fail(reader->walker.error, T2P_ERROR_LIMIT,
+                    "containers are nested deeper than the limit of %d; unpack the outer ones",
+                    MAX_CONTAINER_DEPTH);
+    reader->depth++;
+    bool ok =
+        container == CONTAINER_GZIP || container == CONTAINER_ZSTD
+            ? read_compressed(reader, input, place,
+                              container == CONTAINER_GZIP ? CODEC_DEFLATE : CODEC_ZSTD, mangling)
+            : read_archive(reader, input, place, container, mangling);
+    reader->depth--;
+    return ok;
+}
+
+/* Containers may follow each other, and packets may follow them: `cat trace.gz symbols`. */
+static bool read_contents(struct reader *reader, struct stream *stream, const struct place *place)
+{
+    uint8_t copy[FORMAT_HEAD_BYTES];
+    while (!has_fault(stream)) {
+        struct span head = stream_peek_exactly(stream, sizeof copy);
+        head.data = memcpy(copy, head.data, head.size);
+        size_t start;
+        enum container container = format_container(head, &start);
+        if (container == CONTAINER_NONE)
+            return read_plain(reader, stream, place, head);
+        if (start > 0 && !damage_skipped(&reader->walker.damage, place, stream->offset, start,
+                                         "text before the packed trace"))
+            return false;
+        stream_consume(stream, start);
+        if (!read_container(reader, stream, place, container,
+                            format_mangling(span_after(head, start))))
             return false;
     }
-    return at_clean_end(&reader->decoder.output) ||
-           fail(reader->error, T2P_ERROR_BAD_INPUT,
-                "the compressed packet at byte %" PRIu64 " is broken", outer->offset);
+    return true;
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+static bool finish(struct reader *reader)
+{
+    struct walker *walker = &reader->walker;
+    const char *stranger = buffer_text(&reader->stranger);
+    if (reader->stranger.failed)
+        return false;
+    if (walker->packet_count == 0) {
+        if (reader->stranger_count == 0)
+            return fail(walker->error, T2P_ERROR_BAD_INPUT, "the input holds no Perfetto trace");
+        return fail(walker->error, T2P_ERROR_BAD_INPUT, "%s%s",
+                    reader->stranger_count > 1 ? "nothing in the archive is a whole trace: " : "",
+                    stranger);
+    }
+    if (!damage_finish(&walker->damage))
+        return false;
+    if (reader->stranger_count == 0)
+        return true;
+    struct buffer warning = {0};
+    buffer_printf(&warning, "skipped %" PRIu64 " packed file%s with no packets: %s",
+                  reader->stranger_count, plural(reader->stranger_count), stranger);
+    return damage_tell(&walker->damage, &warning);
 }
 
 bool trace_read(t2p_read_fn *read, void *read_context, const struct packet_sink *sink,
                 struct error *error)
 {
-    struct reader reader = {read, read_context, sink, error, {.input = NULL}};
+    struct reader reader = {
+        .read = read,
+        .read_context = read_context,
+        .walker = {sink, error, .damage = {.sink = sink}, .expansion = {.error = error}},
+    };
     struct stream input = {.pull = pull_input, .source = &reader};
-    bool ok = sink->begin_trace(sink->context);
-    for (struct packet packet; ok && next_packet(&input, &packet);) {
-        if (packet.payload_field == TracePacket_compressed_packets_tag)
-            ok = read_compressed(&reader, &packet, CODEC_DEFLATE);
-        else if (packet.payload_field == TracePacket_zstd_compressed_packets_tag)
-            ok = read_compressed(&reader, &packet, CODEC_ZSTD);
-        else
-            ok = sink->packet(sink->context, &packet);
-    }
-    if (ok && !at_clean_end(&input))
-        ok = fail(error, T2P_ERROR_BAD_INPUT, "no packet starts at byte %" PRIu64, input.offset);
-    decoder_free(&reader.decoder);
+    bool ok = read_contents(&reader, &input, NULL) && !has_fault(&input) && finish(&reader);
+    buffer_free(&reader.stranger);
+    decoder_free(&reader.walker.decoder);
     stream_free(&input);
     return ok;
 }

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "trace/limits.h"
+
 enum {
     /* Small enough that the bytes are still in the processor's cache when they are parsed. */
     READ_BYTES = 128 << 10
@@ -41,16 +43,31 @@ static bool make_room(struct stream *stream)
     return true;
 }
 
+static bool count_unpacked(struct expansion *expansion, size_t size)
+{
+    expansion->unpacked_bytes += size;
+    return expansion->unpacked_bytes <=
+               UNPACKED_ALLOWANCE_BYTES + MAX_UNPACKED_RATIO * expansion->input_bytes ||
+           fail(expansion->error, T2P_ERROR_LIMIT,
+                "the input unpacks to more than %d times its size, which is the limit; if it "
+                "really is a trace, unpack it first",
+                MAX_UNPACKED_RATIO);
+}
+
 void stream_fill(struct stream *stream, size_t wanted)
 {
     while (stream->state == STREAM_OPEN && stream->end - stream->start < wanted) {
+        stream->fills++;
         if (!make_room(stream)) {
             stream->state = STREAM_FAILED;
             return;
         }
         size_t room = stream->capacity - stream->end;
-        stream->end += stream->pull(stream, stream->window + stream->end,
+        size_t count = stream->pull(stream, stream->window + stream->end,
                                     room < READ_BYTES ? room : READ_BYTES);
+        stream->end += count;
+        if (stream->expansion && !count_unpacked(stream->expansion, count))
+            stream->state = STREAM_FAILED;
     }
 }
 
@@ -58,6 +75,12 @@ void stream_drain(struct stream *stream)
 {
     for (size_t size; (size = stream_peek(stream, 1).size) > 0;)
         stream_consume(stream, size);
+}
+
+void stream_starve(struct stream *stream, const struct stream *input)
+{
+    stream->state = input->state == STREAM_ENDED ? STREAM_CUT : input->state;
+    stream->fault = input->fault;
 }
 
 struct stream stream_over(struct span bytes)

@@ -11,18 +11,31 @@ enum stream_state {
     STREAM_ENDED,  /* the source gave all that it had */
     STREAM_CUT,    /* it ended too soon; what it gave is good */
     STREAM_BROKEN, /* it could not be decoded; what it gave cannot be trusted */
-    STREAM_FAILED  /* a read or an allocation failed, which says nothing about the bytes */
+    STREAM_FAILED  /* a read, an allocation or a limit stopped it; the error says which */
+};
+
+/* Shared by all the streams of one input, so that no stack of them can be a bomb. */
+struct expansion {
+    uint64_t input_bytes;
+    uint64_t unpacked_bytes;
+    struct error *error;
 };
 
 struct stream;
 
+static inline struct span span_after(struct span bytes, size_t count)
+{
+    return (struct span){bytes.data + count, bytes.size - count};
+}
+
 /* Writes up to `size` bytes and returns how many. Returns 0 only after setting the state. */
 typedef size_t stream_pull_fn(struct stream *stream, uint8_t *out, size_t size);
 
-/* Zero it, then set `pull` and `source`. */
+/* Zero it, then set `pull`, `source` and, if it unpacks, `expansion`. */
 struct stream {
     stream_pull_fn *pull;
     void *source;
+    struct expansion *expansion;
     enum stream_state state;
     const char *fault; /* why it is STREAM_BROKEN */
 
@@ -30,6 +43,7 @@ struct stream {
     size_t capacity;
     size_t start, end; /* the bytes of the window that are not yet consumed */
     uint64_t offset;   /* of `start`, in the source */
+    uint64_t fills;    /* while this stays the same, earlier peeks stay valid */
 };
 
 void stream_free(struct stream *stream);
@@ -58,6 +72,13 @@ static inline struct span stream_peek_exactly(struct stream *stream, size_t want
     return (struct span){bytes.data, bytes.size < wanted ? bytes.size : wanted};
 }
 
+/* Up to `wanted` bytes, from `at` bytes ahead. */
+static inline struct span stream_peek_at(struct stream *stream, size_t at, size_t wanted)
+{
+    struct span bytes = stream_peek_exactly(stream, at + wanted);
+    return span_after(bytes, at < bytes.size ? at : bytes.size);
+}
+
 /* `size` is at most what the last peek gave. */
 static inline void stream_consume(struct stream *stream, size_t size)
 {
@@ -67,6 +88,9 @@ static inline void stream_consume(struct stream *stream, size_t size)
 
 /* Consumes all that is left. */
 void stream_drain(struct stream *stream);
+
+/* Ends a stream whose source needs more of `input`, which has no more. */
+void stream_starve(struct stream *stream, const struct stream *input);
 
 /* A stream that reads `bytes` in place. It needs no stream_free. */
 struct stream stream_over(struct span bytes);

@@ -1,0 +1,42 @@
+/* Tells from its first bytes what an input is. */
+#ifndef TRACE_FORMAT_H
+#define TRACE_FORMAT_H
+
+#include "base/buffer.h"
+
+enum {
+    FORMAT_HEAD_BYTES = 4096 /* how much the functions here want to see */
+};
+
+enum container {
+    CONTAINER_NONE,
+    CONTAINER_GZIP,
+    CONTAINER_ZSTD,
+    CONTAINER_ZIP,
+    CONTAINER_TAR
+};
+
+/* The container that starts at `*start`: at once, or after some lines of text. */
+enum container format_container(struct span head, size_t *start);
+
+/* Whether a magic number proves that this is some other kind of file. */
+bool format_is_foreign(struct span head);
+
+/* How a shell or a terminal has rewritten binary data, taking it for text. */
+enum mangling {
+    MANGLING_NONE,
+    MANGLING_CRLF,
+    MANGLING_UTF16,
+    MANGLING_UTF8
+};
+
+enum mangling format_mangling(struct span head);
+
+/* Appends what was done and how to avoid it, to follow a subject such as "the input". */
+void format_describe_mangling(struct buffer *out, enum mangling mangling);
+
+/* The same for whatever else holds no packet: what it is, and what to do about it. `is_cut`
+ * says that it ended before a first packet could. */
+void format_describe(struct buffer *out, struct span head, bool is_cut);
+
+#endif

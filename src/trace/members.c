@@ -1,0 +1,168 @@
+#include "trace/members.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+enum {
+    MAX_NAME_BYTES = 200
+};
+
+static la_ssize_t lend_input(struct archive *archive, void *context, const void **data)
+{
+    (void)archive;
+    struct members *members = context;
+    stream_consume(members->input, members->lent_bytes);
+    struct span bytes = stream_peek(members->input, 1);
+    members->lent_bytes = bytes.size;
+    members->is_starved = bytes.size == 0;
+    *data = bytes.data;
+    return (la_ssize_t)bytes.size;
+}
+
+static void note_fault(struct members *members)
+{
+    const char *reason = archive_error_string(members->archive);
+    /* libarchive may look past the end of a cut file and still get as far as a checksum. */
+    bool is_checksum = reason && strstr(reason, "CRC");
+    if (archive_errno(members->archive) == ENOMEM) {
+        members->contents.state = STREAM_FAILED;
+    } else if (members->is_starved && !is_checksum) {
+        stream_starve(&members->contents, members->input);
+    } else {
+        snprintf(members->fault, sizeof members->fault, "%s",
+                 is_checksum ? "its checksum is wrong"
+                 : reason    ? reason
+                             : "a header is damaged");
+        members->fault[strcspn(members->fault, "\n")] = '\0';
+        members->contents.state = STREAM_BROKEN;
+        members->contents.fault = members->fault;
+    }
+}
+
+/* archive_read_data would be simpler, but it drops the bytes that come just before a cut. */
+static void read_block(struct members *members)
+{
+    const void *data = NULL;
+    size_t size = 0;
+    la_int64_t offset = 0;
+    int result = archive_read_data_block(members->archive, &data, &size, &offset);
+    /* A zip file that is cut in the record after a member's data still gives the last block. */
+    bool is_last_before_cut = result == ARCHIVE_FATAL && members->is_starved && size > 0;
+    if (result == ARCHIVE_EOF) {
+        members->contents.state = STREAM_ENDED;
+    } else if (result != ARCHIVE_OK && !is_last_before_cut) {
+        note_fault(members);
+    } else if (size > 0) {
+        members->block = (struct span){data, size};
+        if ((uint64_t)offset > members->block_end)
+            members->hole_bytes = (uint64_t)offset - members->block_end;
+        members->block_end = (uint64_t)offset + size;
+    }
+}
+
+static size_t pull_member(struct stream *contents, uint8_t *out, size_t size)
+{
+    struct members *members = contents->source;
+    while (contents->state == STREAM_OPEN && members->block.size == 0)
+        read_block(members);
+    if (contents->state != STREAM_OPEN)
+        return 0;
+    if (members->hole_bytes > 0) {
+        size = members->hole_bytes < size ? (size_t)members->hole_bytes : size;
+        memset(out, 0, size);
+        members->hole_bytes -= size;
+    } else {
+        size = members->block.size < size ? members->block.size : size;
+        memcpy(out, members->block.data, size);
+        members->block = span_after(members->block, size);
+    }
+    return size;
+}
+
+bool members_open(struct members *members, enum container container, struct stream *input,
+                  struct expansion *expansion)
+{
+    *members = (struct members){
+        .contents = {pull_member, members, expansion, .state = STREAM_ENDED},
+        .archive = archive_read_new(),
+        .input = input,
+        .input_start = input->offset,
+    };
+    if (!members->archive)
+        return false;
+    int result = container == CONTAINER_ZIP
+                     ? archive_read_support_format_zip_streamable(members->archive)
+                     : archive_read_support_format_tar(members->archive);
+    if (result != ARCHIVE_OK)
+        return false;
+    if (archive_read_open(members->archive, members, NULL, lend_input, NULL) != ARCHIVE_OK)
+        note_fault(members);
+    return true;
+}
+
+void members_close(struct members *members)
+{
+    if (members->contents.state == STREAM_ENDED && members->archive) {
+        uint64_t end = members->input_start + (uint64_t)archive_filter_bytes(members->archive, -1);
+        if (end > members->input->offset && end - members->input->offset <= members->lent_bytes)
+            stream_consume(members->input, (size_t)(end - members->input->offset));
+    }
+    archive_read_free(members->archive);
+    stream_free(&members->contents);
+    buffer_free(&members->name);
+}
+
+static bool is_hidden(const char *path)
+{
+    while (*path) {
+        size_t size = strcspn(path, "/");
+        if (path[0] == '.' && size > 1 && !(size == 2 && path[1] == '.'))
+            return true;
+        path += size + (path[size] == '/');
+    }
+    return false;
+}
+
+static void begin_member(struct members *members, struct archive_entry *entry)
+{
+    /* Either is NULL if the name does not fit the locale, which is not ours to set. */
+    const char *path = archive_entry_pathname(entry);
+    path = path ? path : archive_entry_pathname_utf8(entry);
+    path = path ? path : "?";
+    members->is_hidden = is_hidden(path);
+    members->name.size = 0;
+    text_append_repaired(&members->name,
+                         (struct span){(const uint8_t *)path, strnlen(path, MAX_NAME_BYTES)});
+    for (size_t i = 0; i < members->name.size; i++) {
+        if (members->name.data[i] == '\n' || members->name.data[i] == '\r')
+            members->name.data[i] = ' ';
+    }
+    members->block_end = 0;
+    stream_restart(&members->contents);
+}
+
+bool members_next(struct members *members)
+{
+    for (;;) {
+        /* libarchive could skip it, but then neither its checksum nor its size would count. */
+        stream_drain(&members->contents);
+        if (members->contents.state != STREAM_ENDED)
+            return false;
+        struct archive_entry *entry;
+        int result = archive_read_next_header(members->archive, &entry);
+        /* It takes a tar file that is cut between members for a whole one. */
+        if (result == ARCHIVE_EOF && !members->is_starved)
+            return false;
+        if (result != ARCHIVE_OK && result != ARCHIVE_WARN) {
+            note_fault(members);
+            return false;
+        }
+        begin_member(members, entry);
+        if (archive_entry_filetype(entry) == AE_IFREG)
+            return true;
+    }
+}

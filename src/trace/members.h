@@ -1,0 +1,34 @@
+/* The regular files of a zip or tar archive, one after the other, as a stream. */
+#ifndef TRACE_MEMBERS_H
+#define TRACE_MEMBERS_H
+
+#include "trace/format.h"
+#include "trace/stream.h"
+
+struct members {
+    struct stream contents; /* of the current member; after the last, its state is the archive's */
+    struct buffer name;     /* of the current member: valid UTF-8 */
+    bool is_hidden;         /* a part of its path starts with a dot */
+
+    struct archive *archive;
+    struct stream *input;
+    uint64_t input_start;
+    size_t lent_bytes; /* the part of the input's window that libarchive is reading */
+    bool is_starved;   /* libarchive has asked for more than the input has */
+    struct span block; /* read from libarchive, but not yet pulled */
+    uint64_t hole_bytes;
+    uint64_t block_end;
+    char fault[256];
+};
+
+/* False if memory runs out. Close it either way. */
+bool members_open(struct members *members, enum container container, struct stream *input,
+                  struct expansion *expansion);
+
+/* Leaves the input after what was read of the archive. */
+void members_close(struct members *members);
+
+/* Skips what is left of the current member. False after the last one, and after any fault. */
+bool members_next(struct members *members);
+
+#endif
