@@ -154,9 +154,8 @@ enum mangling format_mangling(struct span head)
 void format_describe_mangling(struct buffer *out, enum mangling mangling)
 {
     static const char *const causes[] = {
-        [MANGLING_NONE] = "was changed",
-        [MANGLING_CRLF] = "had each LF turned into CRLF, as `adb shell cat` or a text-mode "
-                          "stream on Windows does",
+        [MANGLING_CRLF] =
+            "had each LF turned into CRLF, as `adb shell cat` or Windows text mode does",
         [MANGLING_UTF16] = "was turned into UTF-16 text, as `>` does in Windows PowerShell",
         [MANGLING_UTF8] = "was turned into UTF-8 text, as `>` does in PowerShell before 7.4",
     };
