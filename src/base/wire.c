@@ -3,6 +3,8 @@
 #include <pb_decode.h>
 #include <pb_encode.h>
 
+#include "trace.pb.h"
+
 bool cursor_find(struct cursor *cursor, uint32_t field_number, struct span *bytes)
 {
     struct wire_field field;
@@ -21,6 +23,7 @@ bool wire_decode(struct span bytes, const pb_msgdesc_t *fields, void *message)
     return pb_decode(&stream, fields, message);
 }
 
+/* The generated code declares this, and calls it for each span. */
 bool wire_span_callback(pb_istream_t *input, pb_ostream_t *output, const pb_field_t *field)
 {
     struct span *span = field->pData;

@@ -139,9 +139,6 @@ static inline bool wire_next_number(struct wire_numbers *numbers, uint64_t *valu
  * is malformed. */
 bool wire_decode(struct span bytes, const pb_msgdesc_t *fields, void *message);
 
-/* The callback that the generated code calls for a span. */
-bool wire_span_callback(pb_istream_t *input, pb_ostream_t *output, const pb_field_t *field);
-
 /* Writes at most WIRE_MAX_VARINT_BYTES and returns the end of what it wrote. */
 static inline uint8_t *wire_put_varint(uint8_t *out, uint64_t value)
 {

@@ -49,7 +49,7 @@ static enum outline follow_fields(struct stream *stream, uint64_t size, bool is_
     size_t at = frame->start;
     bool has_payload = false;
     for (unsigned count = 0; at - frame->start < size; count++) {
-        uint64_t tag, number;
+        uint64_t tag, number = 0;
         enum outline outline = read_field_head(stream, &at, &tag, &number);
         if (outline != OUTLINE_WHOLE)
             return outline;
@@ -84,7 +84,9 @@ static enum outline find_frame(struct stream *stream, size_t at, bool is_search,
     *frame = (struct frame){.start = at};
     uint64_t tag, size = 0;
     enum outline outline = read_field_head(stream, &frame->start, &tag, &size);
-    return outline == OUTLINE_WHOLE ? follow_fields(stream, size, is_search, frame) : outline;
+    if (outline == OUTLINE_WHOLE)
+        outline = follow_fields(stream, size, is_search, frame);
+    return outline == OUTLINE_CUT && size > MAX_PACKET_BYTES ? OUTLINE_NONE : outline;
 }
 
 enum outline recovery_outline(struct stream *stream, size_t at)

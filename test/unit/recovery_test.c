@@ -71,6 +71,8 @@ static void the_warning_gives_offset_and_amount(void **state)
     struct inputs *in = *state;
     struct span input = JOINED(in, in->trace, LITERAL("garbage"), in->trace);
     struct span twice = JOINED(in, in->trace, in->trace);
+    assert_reads_as(in, JOINED(in, in->trace, LITERAL("\n\x80\x80\x80\x80\x80 P\x02")), in->trace,
+                    "skipped 9 bytes at byte 6277: junk or damage");
     assert_reads_as(in, input, twice, "skipped 7 bytes at byte 6277: junk");
     assert_reads_as(in, ARCHIVE(in, "zip", {"t.gz", input_gzip(in, input)}), twice,
                     "7 bytes at byte 6277 of the unpacked data of member \"t.gz\":");
