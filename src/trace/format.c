@@ -47,6 +47,12 @@ bool format_is_foreign(struct span head)
     return find_foreign(head) != NULL;
 }
 
+bool format_starts_with_zeros(struct span head)
+{
+    static const uint8_t zeros[16];
+    return head.size >= sizeof zeros && memcmp(head.data, zeros, sizeof zeros) == 0;
+}
+
 static bool is_text_byte(uint8_t byte)
 {
     return byte >= ' ' || byte == '\n' || byte == '\r' || byte == '\t' || byte == '\033';
@@ -248,6 +254,9 @@ void format_describe(struct buffer *out, struct span head, bool is_cut)
         buffer_append_text(out, "is cut off before the end of its first packet; copy it again");
     else if (is_text(head))
         describe_text(out, head);
+    else if (format_starts_with_zeros(head))
+        buffer_append_text(out, "starts with zeros and holds no packet, as when a device goes down "
+                                "before the file is written out; record it again");
     else if (is_pprof(head))
         buffer_append_text(out, "is a pprof profile already, not a trace; open it with `pprof`");
     else

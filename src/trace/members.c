@@ -89,6 +89,7 @@ bool members_open(struct members *members, enum container container, struct stre
     *members = (struct members){
         .contents = {pull_member, members, expansion, .state = STREAM_ENDED},
         .archive = archive_read_new(),
+        .utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0),
         .input = input,
         .input_start = input->offset,
     };
@@ -112,6 +113,8 @@ void members_close(struct members *members)
             stream_consume(members->input, (size_t)(end - members->input->offset));
     }
     archive_read_free(members->archive);
+    if (members->utf8)
+        freelocale(members->utf8);
     stream_free(&members->contents);
     buffer_free(&members->name);
 }
@@ -129,9 +132,7 @@ static bool is_hidden(const char *path)
 
 static void begin_member(struct members *members, struct archive_entry *entry)
 {
-    /* Either is NULL if the name does not fit the locale, which is not ours to set. */
     const char *path = archive_entry_pathname(entry);
-    path = path ? path : archive_entry_pathname_utf8(entry);
     path = path ? path : "?";
     members->is_hidden = is_hidden(path);
     members->name.size = 0;
@@ -153,7 +154,10 @@ bool members_next(struct members *members)
         if (members->contents.state != STREAM_ENDED)
             return false;
         struct archive_entry *entry;
+        /* libarchive drops a name that the thread's locale cannot spell. */
+        locale_t callers = uselocale(members->utf8);
         int result = archive_read_next_header(members->archive, &entry);
+        uselocale(callers);
         /* It takes a tar file that is cut between members for a whole one. */
         if (result == ARCHIVE_EOF && !members->is_starved)
             return false;
@@ -162,6 +166,12 @@ bool members_next(struct members *members)
             return false;
         }
         begin_member(members, entry);
+        if (archive_entry_is_encrypted(entry)) {
+            members->contents.state = STREAM_FAILED;
+            return fail(members->contents.expansion->error, T2P_ERROR_BAD_INPUT,
+                        "member \"%s\" of a zip archive is encrypted; unpack it first",
+                        buffer_text(&members->name));
+        }
         if (archive_entry_filetype(entry) == AE_IFREG)
             return true;
     }

@@ -2,6 +2,8 @@
 #ifndef TRACE_MEMBERS_H
 #define TRACE_MEMBERS_H
 
+#include <locale.h>
+
 #include "trace/format.h"
 #include "trace/stream.h"
 
@@ -11,6 +13,7 @@ struct members {
     bool is_hidden;         /* a part of its path starts with a dot */
 
     struct archive *archive;
+    locale_t utf8;
     struct stream *input;
     uint64_t input_start;
     size_t lent_bytes; /* the part of the input's window that libarchive is reading */

@@ -194,8 +194,7 @@ static bool skip_gap(struct walk *walk, struct gap *gap)
     *gap = (struct gap){
         .offset = stream->offset,
         .mangling = format_mangling(head),
-        .starts_with_zeros = head.size >= sizeof(uint64_t) &&
-                             memcmp(head.data, &(uint64_t){0}, sizeof(uint64_t)) == 0,
+        .starts_with_zeros = format_starts_with_zeros(head),
         .starts_with_cut_packet = outline == OUTLINE_CUT,
     };
     /* The few packets that CRLF leaves whole are no fair sample of the rest. */

@@ -160,6 +160,21 @@ static void members_that_are_no_traces_are_named(void **state)
                    "holds no Perfetto trace");
 }
 
+static void a_member_keeps_its_utf8_name_and_an_encrypted_one_is_refused(void **state)
+{
+    enum {
+        FLAGS_AT = 6,
+        ENCRYPTED = 1,
+        UTF8_NAME = 8 /* in the flags' second byte */
+    };
+    struct inputs *in = *state;
+    struct span zip = ARCHIVE(in, "zip", {"caf\xc3\xa9", LITERAL("notes")});
+    zip = input_with_byte(in, zip, FLAGS_AT + 1, UTF8_NAME);
+    assert_refused(in, zip, T2P_ERROR_BAD_INPUT, "member \"caf\xc3\xa9\" is text");
+    assert_refused(in, input_with_byte(in, zip, FLAGS_AT, zip.data[FLAGS_AT] | ENCRYPTED),
+                   T2P_ERROR_BAD_INPUT, "is encrypted");
+}
+
 static void nesting_has_a_limit(void **state)
 {
     struct inputs *in = *state;
@@ -209,6 +224,7 @@ int main(void)
         INPUT_TEST(text_around_a_container_is_skipped),
         INPUT_TEST(each_member_is_a_trace_of_its_own),
         INPUT_TEST(members_that_are_no_traces_are_named),
+        INPUT_TEST(a_member_keeps_its_utf8_name_and_an_encrypted_one_is_refused),
         INPUT_TEST(nesting_has_a_limit),
         INPUT_TEST(a_bomb_is_refused),
         INPUT_TEST(a_failed_read_is_not_taken_for_a_cut),

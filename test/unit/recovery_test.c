@@ -255,6 +255,7 @@ static void other_files_are_named(void **state)
         {input_gzip(in, JOINED(in, LITERAL("\x48\x01"), pprof)), "pprof"},
         {JOINED(in, input_testdata(in, "stripped/demo"), in->trace), "ELF"},
         {LITERAL("SQLite format 3\0\x10\0"), "give the path"},
+        {input_repeated(in, LITERAL("\0"), 4096), "starts with zeros"},
         {LITERAL("PERFILE2h\0\0\0"), "perf.data"},
         {LITERAL("\xfd"
                  "7zXZ\0\0\4"),
