@@ -1,0 +1,51 @@
+#include "profile/annotations.h"
+
+#include "base/text.h"
+
+const char *annotation_suffix(enum annotation annotation)
+{
+    static const char *const suffixes[] = {
+        [ANNOTATION_NONE] = "",
+        [ANNOTATION_INTERP] = " [interp]",
+        [ANNOTATION_JIT] = " [jit]",
+        [ANNOTATION_AOT] = " [aot]",
+        [ANNOTATION_COMMON_FRAME] = " [common-frame]",
+        [ANNOTATION_COMMON_FRAME_INTERP] = " [common-frame-interp]",
+    };
+    return suffixes[annotation];
+}
+
+#define STARTS_WITH_ANY(text, ...) starts_with_any(text, (const char *const[]){__VA_ARGS__, NULL})
+
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    for (; text && *prefixes; prefixes++) {
+        if (text_starts_with(text, *prefixes))
+            return true;
+    }
+    return false;
+}
+
+enum annotation annotation_of_mapping(const char *path)
+{
+    if (STARTS_WITH_ANY(path, "/memfd:jit-cache", "/memfd:jit-zygote-cache"))
+        return ANNOTATION_JIT;
+    if (STARTS_WITH_ANY(strrchr(path, '/'), "/libart.so", "/libartd.so"))
+        return ANNOTATION_COMMON_FRAME;
+    if (STARTS_WITH_ANY(strrchr(path, '.'), ".dex", ".vdex", ".jar", ".apk"))
+        return ANNOTATION_INTERP;
+    if (STARTS_WITH_ANY(strrchr(path, '.'), ".oat", ".odex"))
+        return ANNOTATION_AOT;
+    return ANNOTATION_NONE;
+}
+
+struct frame_role annotation_of_frame(enum annotation of_mapping, const char *name)
+{
+    if (strcmp(name, "art_jni_trampoline") == 0)
+        return (struct frame_role){ANNOTATION_COMMON_FRAME, true};
+    if (of_mapping == ANNOTATION_COMMON_FRAME &&
+        STARTS_WITH_ANY(name, "nterp_", "Nterp", "ExecuteNterp", "ExecuteSwitchImpl",
+                        "_ZN3art11interpreter"))
+        return (struct frame_role){ANNOTATION_COMMON_FRAME_INTERP, false};
+    return (struct frame_role){of_mapping, false};
+}

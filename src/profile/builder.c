@@ -1,0 +1,106 @@
+#include "profile/builder.h"
+
+#include "profile/comments.h"
+#include "profile/sample_types.h"
+#include "store/records.h"
+
+bool builder_init(struct builder *builder, const struct selection *selection)
+{
+    *builder = (struct builder){.selection = selection, .replay.catalog = selection->catalog};
+    if (!array_extend_to(&builder->final_dumps, selection->catalog->heaps.count))
+        return false;
+    for (size_t i = 0; i < selection->choices.count; i++) {
+        const struct choice *choice = &selection->choices.items[i];
+        if (choice->heap != NO_INDEX &&
+            choice->last_dump > builder->final_dumps.items[choice->heap])
+            builder->final_dumps.items[choice->heap] = choice->last_dump;
+    }
+    return true;
+}
+
+void builder_free(struct builder *builder)
+{
+    heap_replay_free(&builder->replay);
+    free(builder->final_dumps.items);
+}
+
+static bool add_heap_samples(struct builder *builder, const struct choice *choice,
+                             struct profile *profile, struct error *error)
+{
+    if (builder->selection->options.flags & T2P_PER_INTERVAL)
+        return heap_replay_interval(&builder->replay, choice->first_dump, choice->last_dump,
+                                    &profile->samples, error);
+    bool is_final = choice->last_dump == builder->final_dumps.items[choice->heap];
+    return heap_replay_at(&builder->replay, choice->last_dump, is_final, &profile->samples, error);
+}
+
+static bool add_java_tree(const struct dump *dump, struct profile *profile, struct error *error)
+{
+    const struct catalog *catalog = profile->catalog;
+    uint32_t first_node = (uint32_t)profile->nodes.count;
+    struct record_reader nodes =
+        records_of(catalog->store, STORE_DUMP_RECORDS, dump->records, error);
+    bool ok = true;
+    for (struct java_node row; ok && records_next(&nodes, &row, sizeof row);) {
+        struct stack_node node = {row.parent == NO_INDEX ? NO_INDEX : first_node + row.parent,
+                                  catalog->first_java_location + row.label};
+        struct sample sample = {
+            .stack = (uint32_t)profile->nodes.count,
+            .values = {[VALUE_LIVE_COUNT] = row.count, [VALUE_LIVE_BYTES] = row.size_bytes}};
+        ok = array_append(&profile->nodes, node) && array_append(&profile->samples, sample);
+    }
+    return scan_end(&nodes.scan) && ok;
+}
+
+static bool add_java_samples(const struct choice *choice, struct profile *profile,
+                             struct error *error)
+{
+    for (uint32_t dump = choice->first_dump; dump <= choice->last_dump; dump++) {
+        if (!add_java_tree(&profile->catalog->dumps.items[dump], profile, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_stack_counts(const struct process_tally *tally, struct profile *profile)
+{
+    if (!array_reserve(&profile->samples, tally->counts.count))
+        return false;
+    for (size_t i = 0; i < tally->counts.count; i++) {
+        const struct stack_count *count = &tally->counts.items[i];
+        profile->samples.items[profile->samples.count++] = (struct sample){
+            count->key.callstack, count->key.thread, {[VALUE_SAMPLES] = count->samples}};
+    }
+    return true;
+}
+
+static bool add_perf_samples(const struct selection *selection, const struct choice *choice,
+                             struct profile *profile)
+{
+    profile->has_thread_labels = selection->options.flags & T2P_THREAD_LABELS;
+    profile->has_process_roots = choice->process == NO_INDEX;
+    if (choice->process != NO_INDEX)
+        return add_stack_counts(&selection->perf.processes.items[choice->process], profile);
+    for (size_t i = 0; i < selection->perf.processes.count; i++) {
+        if (!add_stack_counts(&selection->perf.processes.items[i], profile))
+            return false;
+    }
+    return true;
+}
+
+bool builder_build(struct builder *builder, const struct choice *choice, struct profile *profile,
+                   struct error *error)
+{
+    const struct selection *selection = builder->selection;
+    profile->catalog = selection->catalog;
+    profile->dictionary = &selection->catalog->dictionary;
+    if (!sample_types_of(selection_heap(selection, choice), &selection->options, &profile->types,
+                         error) ||
+        !comments_add(selection, choice, profile))
+        return false;
+    if (choice->summary.kind == T2P_KIND_HEAP)
+        return add_heap_samples(builder, choice, profile, error);
+    if (choice->summary.kind == T2P_KIND_JAVA_HEAP)
+        return add_java_samples(choice, profile, error);
+    return add_perf_samples(selection, choice, profile);
+}

@@ -1,0 +1,85 @@
+#include "profile/comments.h"
+
+#include <inttypes.h>
+
+struct commenter {
+    const struct catalog *catalog;
+    struct profile *profile;
+    struct buffer text; /* of the next comment */
+};
+
+static void end_comment(struct commenter *commenter)
+{
+    struct buffer *text = &commenter->text;
+    text->failed |= !profile_add_comment(commenter->profile, buffer_text(text));
+    text->size = 0;
+}
+
+static void describe_dump(struct commenter *commenter, const struct choice *choice,
+                          bool is_interval)
+{
+    const struct dump *dump = &commenter->catalog->dumps.items[choice->last_dump];
+    if (choice->summary.kind == T2P_KIND_HEAP) {
+        buffer_printf(&commenter->text, "heap: %s", choice->summary.heap);
+        if (dump->sampling_interval_bytes > 0)
+            buffer_printf(&commenter->text, ", sampling interval %" PRId64 " bytes",
+                          dump->sampling_interval_bytes);
+        end_comment(commenter);
+    }
+    buffer_printf(&commenter->text, "dump: %" PRIu32 ", timestamp %" PRId64 " ns%s", dump->number,
+                  dump->timestamp_ns, is_interval ? ", less the dump before it" : "");
+    end_comment(commenter);
+}
+
+static void describe_events(struct commenter *commenter, const index_array *events)
+{
+    for (size_t i = 0; i < events->count; i++) {
+        const struct perf_event *event = &commenter->catalog->perf_events.items[events->items[i]];
+        buffer_append_text(&commenter->text, "event: ");
+        perf_event_append(event, &commenter->text);
+        if (!event->is_cpu_time)
+            buffer_append_text(&commenter->text, "; the samples count this event, not CPU time");
+        end_comment(commenter);
+    }
+}
+
+static void add_warnings(struct commenter *commenter, uint32_t first, enum t2p_kind kind)
+{
+    const struct catalog_warning *warnings = commenter->catalog->warnings.items;
+    for (uint32_t i = first; i != NO_INDEX; i = warnings[i].next) {
+        if (warnings[i].row.kinds & kind) {
+            buffer_printf(&commenter->text, "warning: %s", warnings[i].row.text);
+            end_comment(commenter);
+        }
+    }
+}
+
+static void describe_process(struct commenter *commenter, const struct selection *selection,
+                             const struct choice *choice)
+{
+    buffer_append_text(&commenter->text, "process: ");
+    catalog_append_process(commenter->catalog, choice->process, &commenter->text);
+    end_comment(commenter);
+    if (choice->summary.kind == T2P_KIND_PERF)
+        describe_events(commenter, &selection->perf.processes.items[choice->process].events);
+    else
+        describe_dump(commenter, choice, selection->options.flags & T2P_PER_INTERVAL);
+    add_warnings(commenter, commenter->catalog->processes.items[choice->process].first_warning,
+                 choice->summary.kind);
+}
+
+bool comments_add(const struct selection *selection, const struct choice *choice,
+                  struct profile *profile)
+{
+    struct commenter commenter = {.catalog = selection->catalog, .profile = profile};
+    if (choice->process != NO_INDEX) {
+        describe_process(&commenter, selection, choice);
+    } else {
+        for (size_t i = 0; i < selection->perf.processes.count; i++)
+            describe_events(&commenter, &selection->perf.processes.items[i].events);
+    }
+    add_warnings(&commenter, selection->catalog->first_warning, choice->summary.kind);
+    bool ok = !commenter.text.failed;
+    buffer_free(&commenter.text);
+    return ok;
+}

@@ -1,0 +1,184 @@
+#include "profile/explain.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "profile/filter.h"
+#include "profile/listing.h"
+
+/* Each explain_ function returns true if its filter is not the one at fault. They go from the
+ * widest filter to the narrowest, and list what passes all the wider ones. */
+struct inquiry {
+    const struct catalog *catalog;
+    const struct t2p_options *options;
+    struct listing listing;
+    struct error *error;
+};
+
+#define NOTHING(inquiry, ...) fail((inquiry)->error, T2P_ERROR_NO_PROFILE, __VA_ARGS__)
+
+static uint32_t kinds_held(const struct catalog *catalog)
+{
+    uint32_t kinds = catalog->threads.count > 0 ? T2P_KIND_PERF : 0;
+    for (size_t i = 0; i < catalog->heaps.count; i++) {
+        if (catalog->heaps.items[i].has_samples)
+            kinds |= catalog->heaps.items[i].row.kind;
+    }
+    return kinds;
+}
+
+static bool has_packets(const struct catalog *catalog, const char *name)
+{
+    for (size_t i = 0; i < catalog->contents.count; i++) {
+        if (strcmp(catalog->contents.items[i].name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool explain_contents(struct inquiry *inquiry)
+{
+    const struct catalog *catalog = inquiry->catalog;
+    if (kinds_held(catalog) != 0)
+        return true;
+    if (has_packets(catalog, "streaming_allocation") || has_packets(catalog, "streaming_free"))
+        return NOTHING(inquiry, "no profile: the trace was recorded with stream_allocations, which "
+                                "keeps no callstacks; record again without that setting");
+    if (has_packets(catalog, "profile_packet") || has_packets(catalog, "perf_sample") ||
+        has_packets(catalog, "heap_graph"))
+        return NOTHING(inquiry,
+                       "no profile: a profiler ran, but the trace has no usable sample; %s",
+                       catalog->warnings.count > 0
+                           ? "the warnings say why"
+                           : "check that the process was running, was profileable and did some "
+                             "work during the recording");
+    for (size_t i = 0; i < catalog->contents.count; i++)
+        listing_add(&inquiry->listing, "%" PRId64 " %s", catalog->contents.items[i].packets,
+                    catalog->contents.items[i].name);
+    return NOTHING(inquiry,
+                   "the trace has no heap, CPU or Java heap profile; its packets are: %s; record "
+                   "with the data source android.heapprofd, linux.perf or android.java_hprof",
+                   catalog->contents.count > 0 ? listing_text(&inquiry->listing) : "none");
+}
+
+static bool explain_kinds(struct inquiry *inquiry)
+{
+    uint32_t held = kinds_held(inquiry->catalog);
+    if (held & filter_kinds(inquiry->options))
+        return true;
+    if (held & T2P_KIND_HEAP)
+        listing_add(&inquiry->listing, "heap dumps (--alloc)");
+    if (held & T2P_KIND_PERF)
+        listing_add(&inquiry->listing, "perf samples (--perf)");
+    if (held & T2P_KIND_JAVA_HEAP)
+        listing_add(&inquiry->listing, "Java heap graphs (--java-heap)");
+    return NOTHING(inquiry,
+                   "the trace has no profile of the kind that the options select; it has %s",
+                   listing_text(&inquiry->listing));
+}
+
+static bool offer_process(struct inquiry *inquiry, uint32_t process, struct listing *listing)
+{
+    const struct process *row = &inquiry->catalog->processes.items[process].row;
+    if (row->name[0])
+        listing_add(listing, "%" PRIu32 " (%s)", row->pid, row->name);
+    else
+        listing_add(listing, "%" PRIu32, row->pid);
+    return filter_keeps_process(inquiry->options, row);
+}
+
+static bool explain_processes(struct inquiry *inquiry)
+{
+    const struct catalog *catalog = inquiry->catalog;
+    uint32_t kinds = filter_kinds(inquiry->options);
+    struct listing pids = {0};
+    bool matches = false;
+    for (size_t i = 0; i < catalog->heaps.count; i++) {
+        const struct catalog_heap *heap = &catalog->heaps.items[i];
+        if (heap->has_samples && (heap->row.kind & kinds))
+            matches |= offer_process(inquiry, heap->row.process, &pids);
+    }
+    for (size_t i = 0; (kinds & T2P_KIND_PERF) && i < catalog->threads.count; i++)
+        matches |= offer_process(inquiry, catalog->threads.items[i].row.process, &pids);
+    bool ok = matches || NOTHING(inquiry, "no profile matches %s; the trace has the pid%s %s",
+                                 !inquiry->options->process        ? "--pid"
+                                 : inquiry->options->pid_count > 0 ? "--pid and --process"
+                                                                   : "--process",
+                                 plural(listing_count(&pids)), listing_text(&pids));
+    listing_free(&pids);
+    return ok;
+}
+
+static bool explain_heaps(struct inquiry *inquiry)
+{
+    const struct catalog *catalog = inquiry->catalog;
+    struct t2p_options any_heap = *inquiry->options;
+    any_heap.heap = NULL;
+    any_heap.kinds = T2P_KIND_HEAP;
+    struct listing names = {0};
+    bool matches = !inquiry->options->heap;
+    for (size_t i = 0; !matches && i < catalog->heaps.count; i++) {
+        const struct catalog_heap *heap = &catalog->heaps.items[i];
+        if (!heap->has_samples || !filter_keeps_heap(&any_heap, catalog, &heap->row))
+            continue;
+        listing_add(&names, "%s", heap->row.name);
+        matches = filter_keeps_heap(inquiry->options, catalog, &heap->row);
+    }
+    bool ok = matches || NOTHING(inquiry, "no profile matches --heap; the trace has the heap%s %s",
+                                 plural(listing_count(&names)), listing_text(&names));
+    listing_free(&names);
+    return ok;
+}
+
+static bool explain_dumps(struct inquiry *inquiry)
+{
+    const struct catalog *catalog = inquiry->catalog;
+    uint32_t most = 0;
+    for (size_t i = 0; i < catalog->heaps.count; i++) {
+        const struct catalog_heap *heap = &catalog->heaps.items[i];
+        if (!heap->has_samples || !filter_keeps_heap(inquiry->options, catalog, &heap->row))
+            continue;
+        most = heap->dump_count > most ? heap->dump_count : most;
+        for (uint32_t dump = 0; dump < heap->dump_count; dump++)
+            listing_add(&inquiry->listing, "%" PRId64,
+                        catalog_dumps(catalog, heap)[dump].timestamp_ns);
+    }
+    if (most == 0)
+        return true;
+    if (inquiry->options->dump > most)
+        return NOTHING(inquiry, "there is no dump %" PRId64 "; the last is dump %" PRIu32,
+                       inquiry->options->dump, most);
+    return NOTHING(inquiry, "no dump matches --timestamps%s; the trace has the timestamp%s %s",
+                   inquiry->options->dump != T2P_DUMP_ALL ? " and --dump" : "",
+                   plural(listing_count(&inquiry->listing)), listing_text(&inquiry->listing));
+}
+
+static bool explain_threads(struct inquiry *inquiry)
+{
+    const struct catalog *catalog = inquiry->catalog;
+    for (size_t i = 0; i < catalog->threads.count; i++) {
+        const struct thread *thread = &catalog->threads.items[i].row;
+        if (filter_keeps_thread(inquiry->options, catalog, thread))
+            return true;
+        if (filter_keeps_process(inquiry->options, &catalog->processes.items[thread->process].row))
+            listing_add(&inquiry->listing, "%" PRIu32 " (%s)", thread->tid,
+                        thread->name[0] ? thread->name : "no name");
+    }
+    return NOTHING(inquiry, "no sample matches --tid or --thread; the trace has the tid%s %s",
+                   plural(listing_count(&inquiry->listing)), listing_text(&inquiry->listing));
+}
+
+bool explain_empty_selection(const struct selection *selection, struct error *error)
+{
+    struct inquiry inquiry = {
+        .catalog = selection->catalog, .options = &selection->options, .error = error};
+    const struct perf_tally *perf = &selection->perf;
+    if (explain_contents(&inquiry) && explain_kinds(&inquiry) && explain_processes(&inquiry) &&
+        explain_heaps(&inquiry) && explain_dumps(&inquiry) && explain_threads(&inquiry))
+        error_record(error, T2P_ERROR_NO_PROFILE, 0,
+                     "no sample matches --from and --to; the samples run from %" PRId64
+                     " to %" PRId64 " ns, which is %.3f s; write seconds from the start as 2.5s",
+                     perf->first_ns, perf->last_ns, (double)(perf->last_ns - perf->first_ns) / 1e9);
+    listing_free(&inquiry.listing);
+    return false;
+}

@@ -1,0 +1,10 @@
+/* Says why nothing was selected, and what the trace has instead. */
+#ifndef PROFILE_EXPLAIN_H
+#define PROFILE_EXPLAIN_H
+
+#include "profile/selection.h"
+
+/* Always fails, with T2P_ERROR_NO_PROFILE. */
+bool explain_empty_selection(const struct selection *selection, struct error *error);
+
+#endif

@@ -1,0 +1,34 @@
+/* What the options' filters let through. */
+#ifndef PROFILE_FILTER_H
+#define PROFILE_FILTER_H
+
+#include "profile/catalog.h"
+
+/* The t2p_kind bits that are left once each option has ruled out the kinds it cannot apply to. */
+uint32_t filter_kinds(const struct t2p_options *options);
+
+/* Fails if the options contradict each other, and warns of one that will have no effect. */
+bool filter_check(const struct t2p_options *options, struct warnings *warnings,
+                  struct error *error);
+
+bool filter_keeps_process(const struct t2p_options *options, const struct process *process);
+
+/* These two test the process too. */
+bool filter_keeps_heap(const struct t2p_options *options, const struct catalog *catalog,
+                       const struct heap *heap);
+bool filter_keeps_thread(const struct t2p_options *options, const struct catalog *catalog,
+                         const struct thread *thread);
+
+bool filter_keeps_timestamp(const struct t2p_options *options, int64_t timestamp_ns);
+
+/* The number of the dump that `dump` names, which is a number or a t2p_dump other than
+ * T2P_DUMP_ALL. It is 0 if the heap has no such dump. */
+uint32_t filter_dump_number(const struct catalog *catalog, const struct catalog_heap *heap,
+                            int64_t dump);
+
+/* Adds the trace's warnings about the processes and kinds that pass. With T2P_STRICT, fails if
+ * any part of the trace was lost to damage. */
+bool filter_warnings(const struct t2p_options *options, const struct catalog *catalog,
+                     struct warnings *warnings, struct error *error);
+
+#endif

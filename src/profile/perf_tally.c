@@ -1,0 +1,162 @@
+#include "profile/perf_tally.h"
+
+#include "profile/filter.h"
+#include "store/records.h"
+#include "store/statistics.h"
+
+enum {
+    BATCH_KEYS = 1024
+};
+
+struct used_event {
+    uint32_t process;
+    uint32_t event;
+};
+
+struct counting {
+    const struct catalog *catalog;
+    struct perf_tally *tally;
+    int64_t first_kept_ns, last_kept_ns;
+    struct thread_state {
+        uint32_t counted_as; /* a thread, or NO_INDEX if the filters leave it out */
+        uint32_t last_event;
+    } * threads;
+    struct table events;
+    struct table counts;
+    struct stack_count_key batch[BATCH_KEYS];
+    size_t batch_count;
+};
+
+static int64_t absolute_time(const struct catalog *catalog, int64_t time_ns, bool is_relative)
+{
+    int64_t start_ns = is_relative ? catalog_statistic(catalog, NO_INDEX, STAT_START_NS) : 0;
+    return __builtin_add_overflow(start_ns, time_ns, &time_ns) ? INT64_MAX : time_ns;
+}
+
+static void plan_times(struct counting *counting, const struct t2p_options *options)
+{
+    counting->first_kept_ns = INT64_MIN;
+    counting->last_kept_ns = INT64_MAX;
+    if (options->from_ns)
+        counting->first_kept_ns =
+            absolute_time(counting->catalog, *options->from_ns, options->flags & T2P_FROM_RELATIVE);
+    if (options->to_ns) {
+        int64_t to_ns =
+            absolute_time(counting->catalog, *options->to_ns, options->flags & T2P_TO_RELATIVE);
+        counting->last_kept_ns = to_ns > 0 ? to_ns - 1 : -1;
+    }
+}
+
+static bool plan_threads(struct counting *counting, const struct t2p_options *options)
+{
+    const struct catalog *catalog = counting->catalog;
+    counting->threads = allocate_zeroed(catalog->threads.count, sizeof *counting->threads);
+    uint32_t *last_of_process = allocate_zeroed(catalog->processes.count, sizeof *last_of_process);
+    bool ok = counting->threads && last_of_process;
+    for (uint32_t i = 0; ok && i < catalog->threads.count; i++)
+        last_of_process[catalog->threads.items[i].row.process] = i;
+    for (uint32_t i = 0; ok && i < catalog->threads.count; i++) {
+        const struct thread *thread = &catalog->threads.items[i].row;
+        uint32_t counted_as =
+            options->flags & T2P_THREAD_LABELS ? i : last_of_process[thread->process];
+        counting->threads[i] = (struct thread_state){
+            filter_keeps_thread(options, catalog, thread) ? counted_as : NO_INDEX, NO_INDEX};
+    }
+    free(last_of_process);
+    return ok;
+}
+
+static bool count_batch(struct counting *counting)
+{
+    uint32_t indexes[BATCH_KEYS];
+    if (!table_intern_all(&counting->counts, counting->batch, counting->batch_count, indexes))
+        return false;
+    for (size_t i = 0; i < counting->batch_count; i++)
+        ((struct stack_count *)table_at(&counting->counts, indexes[i]))->samples++;
+    counting->batch_count = 0;
+    return true;
+}
+
+static bool note_event(struct counting *counting, const struct perf_sample *sample)
+{
+    struct used_event used = {counting->catalog->threads.items[sample->thread].row.process,
+                              sample->event};
+    bool added;
+    counting->threads[sample->thread].last_event = sample->event;
+    return table_intern(&counting->events, &used, &added) &&
+           (!added ||
+            array_append(&counting->tally->processes.items[used.process].events, used.event));
+}
+
+static bool count_sample(struct counting *counting, const struct perf_sample *sample)
+{
+    struct perf_tally *tally = counting->tally;
+    tally->first_ns = sample->time_ns < tally->first_ns ? sample->time_ns : tally->first_ns;
+    tally->last_ns = sample->time_ns > tally->last_ns ? sample->time_ns : tally->last_ns;
+    const struct thread_state *thread = &counting->threads[sample->thread];
+    if (thread->counted_as == NO_INDEX || sample->time_ns < counting->first_kept_ns ||
+        sample->time_ns > counting->last_kept_ns)
+        return true;
+    if (thread->last_event != sample->event && !note_event(counting, sample))
+        return false;
+    counting->batch[counting->batch_count++] =
+        (struct stack_count_key){sample->callstack, thread->counted_as};
+    return counting->batch_count < BATCH_KEYS || count_batch(counting);
+}
+
+static bool count_samples(struct counting *counting, struct error *error)
+{
+    struct record_reader samples =
+        records_of(counting->catalog->store, STORE_PERF_SAMPLES, 0, error);
+    bool ok = true;
+    for (struct perf_sample sample; ok && records_next(&samples, &sample, sizeof sample);)
+        ok = count_sample(counting, &sample);
+    return scan_end(&samples.scan) && ok && count_batch(counting);
+}
+
+static bool split_by_process(const struct counting *counting)
+{
+    for (size_t i = 0; i < counting->counts.count; i++) {
+        const struct stack_count *count = table_at(&counting->counts, i);
+        uint32_t process = counting->catalog->threads.items[count->key.thread].row.process;
+        if (!array_append(&counting->tally->processes.items[process].counts, *count))
+            return false;
+    }
+    return true;
+}
+
+bool perf_tally_build(struct perf_tally *tally, const struct catalog *catalog,
+                      const struct t2p_options *options, struct error *error)
+{
+    if (catalog->threads.count == 0 || !(filter_kinds(options) & T2P_KIND_PERF))
+        return true;
+    tally->first_ns = INT64_MAX;
+    struct counting counting = {.catalog = catalog,
+                                .tally = tally,
+                                .events = TABLE_OF_KEYS(struct used_event),
+                                .counts = TABLE_OF(struct stack_count)};
+    plan_times(&counting, options);
+    bool ok = array_extend_to(&tally->processes, catalog->processes.count) &&
+              plan_threads(&counting, options) && count_samples(&counting, error) &&
+              split_by_process(&counting);
+    free(counting.threads);
+    table_free(&counting.events);
+    table_free(&counting.counts);
+    return ok;
+}
+
+void perf_tally_free(struct perf_tally *tally)
+{
+    for (size_t i = 0; i < tally->processes.count; i++) {
+        free(tally->processes.items[i].counts.items);
+        free(tally->processes.items[i].events.items);
+    }
+    free(tally->processes.items);
+}
+
+void perf_event_append(const struct perf_event *event, struct buffer *out)
+{
+    buffer_append_text(out, event->name[0] ? event->name : "not recorded");
+    if (event->rate[0])
+        buffer_printf(out, " (%s)", event->rate);
+}

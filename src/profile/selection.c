@@ -1,0 +1,181 @@
+#include "profile/selection.h"
+
+#include <inttypes.h>
+
+#include "profile/explain.h"
+#include "profile/filter.h"
+#include "profile/sample_types.h"
+#include "profile/selection_notes.h"
+
+static struct choice choice_of_process(const struct catalog *catalog, enum t2p_kind kind,
+                                       uint32_t process)
+{
+    const struct process *row = &catalog->processes.items[process].row;
+    return (struct choice){
+        .summary = {.kind = kind, .pid = row->pid, .process = row->name, .heap = ""},
+        .process = process,
+        .heap = NO_INDEX,
+        .rank = (uint64_t)row->pid << 32 | row->machine,
+    };
+}
+
+static bool choose_dumps(struct selection *selection, uint32_t first, uint32_t last)
+{
+    const struct catalog *catalog = selection->catalog;
+    const struct dump *dumps = catalog->dumps.items;
+    const struct heap *heap = &catalog->heaps.items[dumps[last].heap].row;
+    struct choice choice = choice_of_process(catalog, (enum t2p_kind)heap->kind, heap->process);
+    choice.summary.heap = heap->name;
+    choice.summary.timestamp_ns = dumps[last].timestamp_ns;
+    choice.summary.dump = dumps[last].number;
+    choice.heap = dumps[last].heap;
+    choice.first_dump = first;
+    choice.last_dump = last;
+    /* A file takes the place of its first sample in the trace. */
+    while (first < last && !dumps[first].changed)
+        first++;
+    choice.rank = dumps[first].order;
+    return array_append(&selection->choices, choice);
+}
+
+static bool choose_one_dump(struct selection *selection, const struct catalog_heap *heap)
+{
+    uint32_t number = filter_dump_number(selection->catalog, heap, selection->options.dump);
+    uint32_t dump = heap->first_dump + number - 1;
+    return number == 0 ||
+           !filter_keeps_timestamp(&selection->options,
+                                   selection->catalog->dumps.items[dump].timestamp_ns) ||
+           choose_dumps(selection, dump, dump);
+}
+
+static bool choose_each_time(struct selection *selection, const struct catalog_heap *heap,
+                             struct warnings *warnings)
+{
+    const struct dump *dumps = selection->catalog->dumps.items;
+    const struct t2p_options *options = &selection->options;
+    index_array unchanged = {0};
+    bool ok = true;
+    uint32_t end = heap->first_dump + heap->dump_count;
+    for (uint32_t first = heap->first_dump, last; ok && first < end; first = last + 1) {
+        bool changed = dumps[first].changed;
+        for (last = first;
+             last + 1 < end && dumps[last + 1].timestamp_ns == dumps[first].timestamp_ns;)
+            changed |= dumps[++last].changed;
+        if (options->timestamp_count == 0 && !changed)
+            ok = array_append(&unchanged, dumps[last].number);
+        else if (filter_keeps_timestamp(options, dumps[last].timestamp_ns))
+            ok = choose_dumps(selection, first, last);
+    }
+    ok = ok && selection_note_unchanged(selection->catalog, &heap->row, &unchanged, warnings);
+    free(unchanged.items);
+    return ok;
+}
+
+static bool choose_heaps(struct selection *selection, struct warnings *warnings)
+{
+    const struct catalog *catalog = selection->catalog;
+    for (size_t i = 0; i < catalog->heaps.count; i++) {
+        const struct catalog_heap *heap = &catalog->heaps.items[i];
+        if (!heap->has_samples || !filter_keeps_heap(&selection->options, catalog, &heap->row))
+            continue;
+        if (selection->options.dump != T2P_DUMP_ALL ? !choose_one_dump(selection, heap)
+                                                    : !choose_each_time(selection, heap, warnings))
+            return false;
+    }
+    return true;
+}
+
+static bool choose_perf(struct selection *selection)
+{
+    const struct choice merged = {.summary = {.kind = T2P_KIND_PERF, .process = "", .heap = ""},
+                                  .process = NO_INDEX,
+                                  .heap = NO_INDEX};
+    for (uint32_t i = 0; i < selection->perf.processes.count; i++) {
+        if (selection->perf.processes.items[i].counts.count == 0)
+            continue;
+        if (selection->options.flags & T2P_MERGE)
+            return array_append(&selection->choices, merged);
+        if (!array_append(&selection->choices,
+                          choice_of_process(selection->catalog, T2P_KIND_PERF, i)))
+            return false;
+    }
+    return true;
+}
+
+static int compare_choices(const void *a, const void *b)
+{
+    const struct choice *left = a, *right = b;
+    if (left->summary.kind != right->summary.kind)
+        return COMPARE(left->summary.kind, right->summary.kind);
+    return COMPARE(left->rank, right->rank);
+}
+
+static const char *file_name_of(struct selection *selection, const struct choice *choice,
+                                size_t number)
+{
+    uint32_t flags = selection->options.flags, pid = choice->summary.pid;
+    const char *ending = flags & T2P_FOLDED ? "folded" : flags & T2P_NO_GZIP ? "pb" : "pb.gz";
+    struct arena *names = &selection->file_names;
+    if (choice->summary.kind == T2P_KIND_HEAP)
+        return arena_printf(names, "heap_dump.%zu.%" PRIu32 ".%s.%s", number, pid,
+                            selection_heap(selection, choice)->file_label, ending);
+    if (choice->summary.kind == T2P_KIND_JAVA_HEAP)
+        return arena_printf(names, "java_heap_dump.%zu.%" PRIu32 ".%s", number, pid, ending);
+    return arena_printf(names, "profile.%zu.pid.%" PRIu32 ".%s", number, pid, ending);
+}
+
+static bool name_files(struct selection *selection)
+{
+    array_sort(&selection->choices, compare_choices);
+    size_t number = 0;
+    for (size_t i = 0; i < selection->choices.count; i++) {
+        struct choice *choice = &selection->choices.items[i];
+        number = i > 0 && choice[-1].summary.kind == choice->summary.kind ? number + 1 : 1;
+        choice->summary.file_name = file_name_of(selection, choice, number);
+        if (!choice->summary.file_name)
+            return false;
+    }
+    return true;
+}
+
+/* Finds out now, and not halfway through the files, that a profile lacks the wanted value. */
+static bool check_values(const struct selection *selection, struct warnings *warnings,
+                         struct error *error)
+{
+    const struct t2p_options *options = &selection->options;
+    for (size_t i = 0; options->value && i < selection->choices.count; i++) {
+        struct sample_types types;
+        if (!sample_types_of(selection_heap(selection, &selection->choices.items[i]), options,
+                             &types, error))
+            return false;
+        if ((options->flags & T2P_PER_INTERVAL) &&
+            types.items[types.shown].value > VALUE_ALLOCATED_BYTES &&
+            !warnings_add(warnings, "folded stacks cannot hold a negative value, so the stacks "
+                                    "that shrank in an interval are left out"))
+            return false;
+    }
+    return true;
+}
+
+bool selection_build(struct selection *selection, const struct catalog *catalog,
+                     const struct t2p_options *options, struct warnings *warnings,
+                     struct error *error)
+{
+    selection->catalog = catalog;
+    selection->options = *options;
+    if (!choose_heaps(selection, warnings) ||
+        !perf_tally_build(&selection->perf, catalog, options, error) || !choose_perf(selection))
+        return false;
+    if (selection->choices.count == 0)
+        return explain_empty_selection(selection, error);
+    return name_files(selection) && check_values(selection, warnings, error) &&
+           selection_note_surprises(selection, warnings);
+}
+
+void selection_free(struct selection *selection)
+{
+    free(selection->choices.items);
+    perf_tally_free(&selection->perf);
+    arena_free(&selection->file_names);
+    *selection = (struct selection){0};
+}

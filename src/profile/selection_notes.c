@@ -1,0 +1,132 @@
+#include "profile/selection_notes.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "profile/filter.h"
+#include "profile/listing.h"
+
+bool selection_note_unchanged(const struct catalog *catalog, const struct heap *heap,
+                              const index_array *numbers, struct warnings *warnings)
+{
+    if (numbers->count == 0)
+        return true;
+    struct listing listing = {0};
+    for (size_t i = 0; i < numbers->count; i++)
+        listing_add(&listing, "%" PRIu32, numbers->items[i]);
+    struct buffer process = {0};
+    catalog_append_process(catalog, heap->process, &process);
+    bool ok = warnings_add(warnings,
+                           "%s: heap %s was unchanged in dump%s %s, so no file is written for "
+                           "%s; --dump %" PRIu32 " writes one",
+                           buffer_text(&process), heap->name, plural(numbers->count),
+                           listing_text(&listing), numbers->count == 1 ? "it" : "them",
+                           numbers->items[0]) &&
+              !process.failed && !listing.text.failed;
+    buffer_free(&process);
+    listing_free(&listing);
+    return ok;
+}
+
+/* A value of --pid, --timestamps or --tid that selected something. */
+struct match {
+    int64_t option;
+    int64_t value;
+};
+
+enum {
+    MATCHED_PID,
+    MATCHED_TIMESTAMP,
+    MATCHED_TID
+};
+
+static bool add_match(struct table *matches, int64_t option, int64_t value)
+{
+    return table_intern(matches, &(struct match){option, value}, NULL);
+}
+
+static bool find_matches(const struct selection *selection, struct table *matches)
+{
+    const struct catalog *catalog = selection->catalog;
+    bool ok = true;
+    for (size_t i = 0; ok && i < selection->choices.count; i++) {
+        const struct t2p_profile *chosen = &selection->choices.items[i].summary;
+        ok = add_match(matches, MATCHED_PID, chosen->pid) &&
+             add_match(matches, MATCHED_TIMESTAMP, chosen->timestamp_ns);
+    }
+    for (size_t i = 0; ok && i < catalog->threads.count; i++) {
+        const struct thread *thread = &catalog->threads.items[i].row;
+        if (filter_keeps_thread(&selection->options, catalog, thread) &&
+            selection->perf.processes.items[thread->process].counts.count > 0)
+            ok = add_match(matches, MATCHED_TID, thread->tid) &&
+                 add_match(matches, MATCHED_PID, catalog->processes.items[thread->process].row.pid);
+    }
+    return ok;
+}
+
+static bool note_if_unmatched(const struct table *matches, struct match match,
+                              struct warnings *warnings)
+{
+    static const char *const names[] = {"--pid", "--timestamps", "--tid"};
+    return table_find(matches, &match) ||
+           warnings_add(warnings,
+                        "%s %" PRId64 " selects nothing; `trace_to_text info` lists "
+                        "what the trace holds",
+                        names[match.option], match.value);
+}
+
+static bool note_unmatched(const struct selection *selection, struct warnings *warnings)
+{
+    const struct t2p_options *options = &selection->options;
+    size_t timestamp_count = options->kinds == T2P_KIND_PERF ? 0 : options->timestamp_count;
+    struct table matches = TABLE_OF_KEYS(struct match);
+    bool ok = find_matches(selection, &matches);
+    for (size_t i = 0; ok && i < options->pid_count; i++)
+        ok = note_if_unmatched(&matches, (struct match){MATCHED_PID, options->pids[i]}, warnings);
+    for (size_t i = 0; ok && i < timestamp_count; i++)
+        ok = note_if_unmatched(
+            &matches, (struct match){MATCHED_TIMESTAMP, options->timestamps_ns[i]}, warnings);
+    for (size_t i = 0; ok && i < options->tid_count; i++)
+        ok = note_if_unmatched(&matches, (struct match){MATCHED_TID, options->tids[i]}, warnings);
+    table_free(&matches);
+    return ok;
+}
+
+static bool note_events(const struct selection *selection, struct warnings *warnings)
+{
+    const struct perf_event *events = selection->catalog->perf_events.items;
+    bool ok = true;
+    for (size_t i = 0; ok && i < selection->perf.processes.count; i++) {
+        const index_array *used = &selection->perf.processes.items[i].events;
+        for (size_t at = 0; ok && at < used->count; at++) {
+            const struct perf_event *event = &events[used->items[at]];
+            const char *first_name = events[used->items[0]].name;
+            if (!event->is_cpu_time)
+                ok = warnings_add(warnings,
+                                  "the samples count the event %s, not CPU time; to see time, "
+                                  "record with the cpu-clock or cpu-cycles timebase",
+                                  event->name);
+            if (ok && strcmp(event->name, first_name) != 0)
+                ok = warnings_add(warnings,
+                                  "samples of the events %s and %s are added together; record "
+                                  "one event at a time to keep them apart",
+                                  first_name, event->name);
+        }
+    }
+    return ok;
+}
+
+static bool note_idle_options(const struct selection *selection, struct warnings *warnings)
+{
+    bool has_perf = false;
+    for (size_t i = 0; i < selection->choices.count; i++)
+        has_perf |= selection->choices.items[i].summary.kind == T2P_KIND_PERF;
+    return has_perf || !(selection->options.flags & T2P_THREAD_LABELS) ||
+           warnings_add(warnings, "--thread-labels has no effect: only perf samples have threads");
+}
+
+bool selection_note_surprises(const struct selection *selection, struct warnings *warnings)
+{
+    return note_unmatched(selection, warnings) && note_events(selection, warnings) &&
+           note_idle_options(selection, warnings);
+}
