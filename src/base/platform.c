@@ -24,3 +24,8 @@ const char *platform_errno_text(int errno_value, char *buffer, size_t size)
     return strerror_r(errno_value, buffer, size) == 0 ? buffer : "unknown error";
 #endif
 }
+
+bool platform_random(void *bytes, size_t size)
+{
+    return getentropy(bytes, size) == 0;
+}

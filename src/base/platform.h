@@ -1,7 +1,8 @@
-/* All that goes beyond C11 and POSIX. Each function has a portable fallback. */
+/* All that goes beyond C11 and POSIX. */
 #ifndef BASE_PLATFORM_H
 #define BASE_PLATFORM_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The cores that this process may run on; at least 1. */
@@ -9,5 +10,8 @@ unsigned platform_core_count(void);
 
 /* A thread-safe strerror. The result may or may not live in `buffer`. */
 const char *platform_errno_text(int errno_value, char *buffer, size_t size);
+
+/* Fills up to 256 bytes unpredictably. On failure, errno says why. */
+bool platform_random(void *bytes, size_t size);
 
 #endif

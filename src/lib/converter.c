@@ -1,0 +1,164 @@
+#include "lib/converter.h"
+
+#include "ingest/ingest.h"
+#include "lib/options.h"
+#include "output/profile_files.h"
+#include "profile/filter.h"
+#include "profile/unnamed.h"
+
+const char *t2p_version(void)
+{
+    return T2P_VERSION;
+}
+
+struct t2p_converter *t2p_converter_create(const struct t2p_options *options)
+{
+    struct t2p_converter *converter = calloc(1, sizeof *converter);
+    if (!converter)
+        return NULL;
+    /* A failure waits in the error for the load. */
+    if (options_adopt(&converter->options, options, &converter->error) &&
+        !filter_check(&converter->options, &converter->warnings, &converter->error))
+        error_settle(&converter->error);
+    workers_init(&converter->workers, converter->options.jobs);
+    return converter;
+}
+
+void t2p_converter_destroy(struct t2p_converter *converter)
+{
+    if (!converter)
+        return;
+    pprof_writer_free(&converter->writer);
+    builder_free(&converter->builder);
+    selection_free(&converter->selection);
+    catalog_free(&converter->catalog);
+    store_destroy(converter->store);
+    warnings_free(&converter->warnings);
+    free(converter);
+}
+
+static bool settle(struct t2p_converter *converter, bool ok)
+{
+    if (!ok)
+        error_settle(&converter->error);
+    return ok;
+}
+
+static bool begin_load(struct t2p_converter *converter)
+{
+    if (converter->stage != CONVERTER_NEW) {
+        converter->error = (struct error){0};
+        return fail(&converter->error, T2P_ERROR_USAGE, "a converter loads only once");
+    }
+    converter->stage = CONVERTER_FAILED;
+    if (converter->error.status == T2P_OK)
+        converter->store = store_create(&converter->error);
+    return converter->store != NULL;
+}
+
+static bool build_catalog(struct t2p_converter *converter)
+{
+    struct warnings of_symbols = {0};
+    bool ok = catalog_build(&converter->catalog, converter->store, &converter->options,
+                            &converter->workers, &of_symbols, &converter->error) &&
+              filter_warnings(&converter->options, &converter->catalog, &converter->warnings,
+                              &converter->error);
+    /* They come after the trace's own, which matter more. */
+    for (size_t i = 0; warnings_at(&of_symbols, i); i++)
+        ok = warnings_add(&converter->warnings, "%s", warnings_at(&of_symbols, i)) && ok;
+    warnings_free(&of_symbols);
+    if (ok)
+        converter->stage = CONVERTER_READ;
+    return ok;
+}
+
+bool converter_read(struct t2p_converter *converter, t2p_read_fn *read, void *context)
+{
+    return settle(converter, begin_load(converter) &&
+                                 ingest_trace(converter->store, read, context, &converter->error) &&
+                                 build_catalog(converter));
+}
+
+bool converter_select(struct t2p_converter *converter)
+{
+    struct selection *selection = &converter->selection;
+    bool ok = selection_build(selection, &converter->catalog, &converter->options,
+                              &converter->warnings, &converter->error) &&
+              (!options_name_symbol_files(&converter->options) ||
+               unnamed_libraries_warn(selection, &converter->warnings, &converter->error)) &&
+              builder_init(&converter->builder, selection);
+    if (ok)
+        converter->stage = CONVERTER_SELECTED;
+    return settle(converter, ok);
+}
+
+enum t2p_status t2p_converter_load(struct t2p_converter *converter, t2p_read_fn *read,
+                                   void *context)
+{
+    if (converter_read(converter, read, context))
+        converter_select(converter);
+    return converter->error.status;
+}
+
+const char *t2p_converter_error(const struct t2p_converter *converter)
+{
+    return converter->error.message;
+}
+
+const char *t2p_converter_warning(const struct t2p_converter *converter, size_t index)
+{
+    return warnings_at(&converter->warnings, index);
+}
+
+size_t t2p_converter_profile_count(const struct t2p_converter *converter)
+{
+    return converter->stage == CONVERTER_SELECTED ? converter->selection.choices.count : 0;
+}
+
+const struct t2p_profile *t2p_converter_profile(const struct t2p_converter *converter, size_t index)
+{
+    if (index >= t2p_converter_profile_count(converter))
+        return NULL;
+    return &converter->selection.choices.items[index].summary;
+}
+
+static bool begin_write(struct t2p_converter *converter, size_t index)
+{
+    converter->error = (struct error){0};
+    if (converter->stage != CONVERTER_SELECTED)
+        return fail(&converter->error, T2P_ERROR_USAGE, "no trace is loaded");
+    return index < converter->selection.choices.count ||
+           fail(&converter->error, T2P_ERROR_USAGE, "there is no profile %zu", index);
+}
+
+bool converter_write(struct t2p_converter *converter, size_t index, const struct sink *sink)
+{
+    struct profile profile = {0};
+    bool ok = begin_write(converter, index) &&
+              builder_build(&converter->builder, &converter->selection.choices.items[index],
+                            &profile, &converter->error) &&
+              profile_write(&converter->writer, &profile, &converter->options, sink,
+                            &converter->workers, &converter->error);
+    profile_free(&profile);
+    if (!ok) {
+        /* Its buffers would remember a failed allocation. */
+        pprof_writer_free(&converter->writer);
+        converter->writer = (struct pprof_writer){0};
+    }
+    return settle(converter, ok);
+}
+
+enum t2p_status t2p_converter_write(struct t2p_converter *converter, size_t index,
+                                    t2p_write_fn *write, void *context)
+{
+    converter_write(converter, index, &(struct sink){write, context, "the profile"});
+    return converter->error.status;
+}
+
+enum t2p_status t2p_converter_write_files(struct t2p_converter *converter, const char *directory)
+{
+    settle(converter, begin_write(converter, 0) &&
+                          profile_files_write(&converter->selection, directory, &converter->workers,
+                                              &converter->error));
+    return converter->error.status;
+}

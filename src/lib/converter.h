@@ -1,0 +1,36 @@
+/* The inside of a converter. The command uses it for what the public header does not offer. */
+#ifndef LIB_CONVERTER_H
+#define LIB_CONVERTER_H
+
+#include "output/pprof.h"
+#include "profile/builder.h"
+
+enum converter_stage {
+    CONVERTER_NEW,
+    CONVERTER_FAILED,
+    CONVERTER_READ,     /* the catalog is built */
+    CONVERTER_SELECTED, /* so is the selection */
+};
+
+struct t2p_converter {
+    enum converter_stage stage;
+    struct t2p_options options;
+    struct error error;
+    struct warnings warnings;
+    struct workers workers;
+    struct store *store;
+    struct catalog catalog;
+    struct selection selection;
+    struct builder builder;
+    struct pprof_writer writer;
+};
+
+/* A load is these two steps. Both leave a failure in converter->error, settled. The first adds the
+ * trace's warnings that pass the filters. */
+bool converter_read(struct t2p_converter *converter, t2p_read_fn *read, void *context);
+bool converter_select(struct t2p_converter *converter);
+
+/* Writes a selected profile. */
+bool converter_write(struct t2p_converter *converter, size_t index, const struct sink *sink);
+
+#endif

@@ -1,0 +1,51 @@
+#include "lib/options.h"
+
+#include "store/rows.h"
+
+/* The size of the options in the first release. */
+#define FIRST_OPTIONS_SIZE (offsetof(struct t2p_options, progress_context) + sizeof(void *))
+#define ALL_FLAGS (((uint32_t)T2P_TO_RELATIVE << 1) - 1)
+
+static bool has_unknown_fields(const struct t2p_options *given)
+{
+    for (size_t at = sizeof *given; at < given->struct_size; at++) {
+        if (((const uint8_t *)given)[at] != 0)
+            return true;
+    }
+    return false;
+}
+
+static bool has_missing_list(const struct t2p_options *options)
+{
+    return (options->pid_count > 0 && !options->pids) ||
+           (options->timestamp_count > 0 && !options->timestamps_ns) ||
+           (options->tid_count > 0 && !options->tids) ||
+           (options->symbol_dir_count > 0 && !options->symbol_dirs) ||
+           (options->symbol_root_count > 0 && !options->symbol_roots) ||
+           (options->breakpad_dir_count > 0 && !options->breakpad_dirs) ||
+           (options->proguard_map_count > 0 && !options->proguard_maps);
+}
+
+bool options_adopt(struct t2p_options *options, const struct t2p_options *given,
+                   struct error *error)
+{
+    *options = (struct t2p_options){0};
+    if (!given)
+        return true;
+    if (given->struct_size < FIRST_OPTIONS_SIZE)
+        return fail(error, T2P_ERROR_USAGE, "set struct_size to sizeof(struct t2p_options)");
+    if (has_unknown_fields(given) || (given->flags & ~ALL_FLAGS) || (given->kinds & ~ALL_KINDS) ||
+        given->dump < T2P_DUMP_PEAK)
+        return fail(error, T2P_ERROR_USAGE,
+                    "an option is set that libtrace_to_text " T2P_VERSION " does not know");
+    if (has_missing_list(given))
+        return fail(error, T2P_ERROR_USAGE, "a list in the options has a count but is NULL");
+    memcpy(options, given, given->struct_size < sizeof *given ? given->struct_size : sizeof *given);
+    return true;
+}
+
+bool options_name_symbol_files(const struct t2p_options *options)
+{
+    return options->symbol_dir_count > 0 || options->symbol_root_count > 0 ||
+           options->breakpad_dir_count > 0 || options->kallsyms;
+}

@@ -1,0 +1,13 @@
+/* Takes a caller's options, whichever release of the header they were compiled with. */
+#ifndef LIB_OPTIONS_H
+#define LIB_OPTIONS_H
+
+#include "base/error.h"
+
+/* `given` may be NULL. After a failure, `options` are the defaults. */
+bool options_adopt(struct t2p_options *options, const struct t2p_options *given,
+                   struct error *error);
+
+bool options_name_symbol_files(const struct t2p_options *options);
+
+#endif

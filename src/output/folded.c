@@ -1,0 +1,127 @@
+#include "output/folded.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+/* Each location is turned into text once. */
+struct folder {
+    const struct profile *profile;
+    struct table texts;
+    struct buffer text_bytes;
+    struct buffer lines;
+};
+
+struct location_text {
+    uint32_t key;
+    size_t start, end;
+};
+
+/* The format has no escaping, so what a reader would take for syntax is replaced. */
+static void defuse(uint8_t *name, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        if (name[i] == ';')
+            name[i] = ':';
+    }
+    /* A space and a number at the end would be read as a second count. */
+    size_t at = size;
+    while (at > 0 && (name[at - 1] == '.' || (name[at - 1] >= '0' && name[at - 1] <= '9')))
+        at--;
+    for (; at > 0 && name[at - 1] == ' '; at--)
+        name[at - 1] = '_';
+    /* A line that starts with "# " is a comment to some readers. */
+    if (size > 1 && name[0] == '#' && name[1] == ' ')
+        name[1] = '_';
+}
+
+static void append_frame(struct buffer *out, const char *before, const char *name,
+                         const char *after)
+{
+    size_t start = out->size;
+    buffer_append_text(out, before);
+    text_append_escaped(out, name);
+    buffer_append_text(out, after);
+    if (!out->failed)
+        defuse(out->data + start, out->size - start);
+    buffer_append_text(out, ";");
+}
+
+static void append_location(const struct dictionary *dictionary, const struct location *location,
+                            struct buffer *out)
+{
+    for (uint32_t i = location->line_count; i-- > 0;) {
+        uint32_t function = dictionary_lines(dictionary, location)[i].function;
+        uint32_t name = dictionary_function(dictionary, function)->key.name;
+        uint32_t path =
+            location->mapping == NO_INDEX ? 0 : dictionary->mappings.items[location->mapping].path;
+        if (name != 0)
+            append_frame(out, "", dictionary_text(dictionary, name), "");
+        else
+            append_frame(out, "[",
+                         path ? text_base_name(dictionary_text(dictionary, path)) : "unknown", "]");
+    }
+}
+
+static bool append_stack(struct folder *folder, struct stack stack)
+{
+    const struct dictionary *dictionary = folder->profile->dictionary;
+    for (size_t at = 0; at < stack.depth; at++) {
+        bool added;
+        struct location_text *text = table_intern(&folder->texts, &stack.locations[at], &added);
+        if (!text)
+            return false;
+        if (added) {
+            text->start = folder->text_bytes.size;
+            append_location(dictionary, &dictionary->locations.items[text->key],
+                            &folder->text_bytes);
+            text->end = folder->text_bytes.size;
+        }
+        if (folder->text_bytes.failed)
+            return false;
+        bool is_leaf = at + 1 == stack.depth; /* it drops its ';' */
+        buffer_append(&folder->lines, folder->text_bytes.data + text->start,
+                      text->end - text->start - is_leaf);
+    }
+    return true;
+}
+
+/* There are no labels, so a thread is a frame: below its process's, or else the root. */
+static bool append_stack_in_thread(struct folder *folder, struct stack stack, uint32_t thread)
+{
+    const struct profile *profile = folder->profile;
+    if (profile->has_process_roots) {
+        if (!append_stack(folder, (struct stack){stack.locations, 1}))
+            return false;
+        buffer_append_text(&folder->lines, ";");
+        stack = (struct stack){stack.locations + 1, stack.depth - 1};
+    }
+    uint32_t label = profile->catalog->threads.items[thread].label;
+    append_frame(&folder->lines, "thread ", dictionary_text(profile->dictionary, label), "");
+    return append_stack(folder, stack);
+}
+
+bool folded_write(const struct profile *profile, const struct sink *sink, struct error *error)
+{
+    struct folder folder = {.profile = profile, .texts = TABLE_OF(struct location_text)};
+    index_array scratch = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < profile->samples.count; i++) {
+        const struct sample *sample = &profile->samples.items[i];
+        int64_t value = sample->values[profile->types.items[profile->types.shown].value];
+        if (value <= 0)
+            continue;
+        struct stack stack;
+        ok = profile_stack(profile, sample, &scratch, &stack) &&
+             (profile->has_thread_labels ? append_stack_in_thread(&folder, stack, sample->thread)
+                                         : append_stack(&folder, stack));
+        buffer_printf(&folder.lines, " %" PRId64 "\n", value);
+        ok = ok && sink_drain_if_full(sink, &folder.lines, error);
+    }
+    ok = ok && sink_drain(sink, &folder.lines, error);
+    free(scratch.items);
+    table_free(&folder.texts);
+    buffer_free(&folder.text_bytes);
+    buffer_free(&folder.lines);
+    return ok;
+}

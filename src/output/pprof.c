@@ -1,0 +1,261 @@
+#include "output/pprof.h"
+
+#include "base/wire.h"
+#include "pprof.pb.h"
+
+/* The strings that are not the dictionary's end the string table, in this order. */
+enum own_string {
+    OWN_THREAD_KEY,
+    OWN_TID_KEY,
+    OWN_SAMPLE_TYPES, /* a name and a unit for each, and then the comments */
+};
+
+struct encoder {
+    const struct profile *profile;
+    const struct pprof_plan *plan;
+};
+
+static uint32_t own_string(const struct encoder *encoder, size_t place)
+{
+    return (uint32_t)(1 + encoder->plan->strings.used.count + place);
+}
+
+static uint32_t string_id(const struct encoder *encoder, uint32_t index)
+{
+    return encoder->plan->strings.ids.items[index];
+}
+
+static void encode_header(const struct encoder *encoder, struct buffer *out)
+{
+    const struct sample_types *types = &encoder->profile->types;
+    for (size_t i = 0; i < types->count; i++) {
+        uint32_t name = own_string(encoder, OWN_SAMPLE_TYPES + 2 * i);
+        pprof_ValueType type = {.has_type = true, .type = name, .has_unit = true, .unit = name + 1};
+        wire_append_message(out, pprof_Profile_sample_type_tag, pprof_ValueType_fields, &type);
+    }
+    wire_append_number(out, pprof_Profile_default_sample_type_tag,
+                       own_string(encoder, OWN_SAMPLE_TYPES + 2 * types->shown));
+    for (size_t i = 0; i < string_pool_count(&encoder->profile->comments); i++)
+        wire_append_number(out, pprof_Profile_comment_tag,
+                           own_string(encoder, OWN_SAMPLE_TYPES + 2 * types->count + i));
+    wire_append_bytes(out, pprof_Profile_string_table_tag, span_of_text(""));
+}
+
+static void encode_own_strings(const struct profile *profile, struct buffer *out)
+{
+    const uint32_t tag = pprof_Profile_string_table_tag;
+    wire_append_bytes(out, tag, span_of_text("thread"));
+    wire_append_bytes(out, tag, span_of_text("tid"));
+    for (size_t i = 0; i < profile->types.count; i++) {
+        wire_append_bytes(out, tag, span_of_text(profile->types.items[i].name));
+        wire_append_bytes(out, tag, span_of_text(profile->types.items[i].unit));
+    }
+    for (uint32_t i = 0; i < string_pool_count(&profile->comments); i++)
+        wire_append_bytes(out, tag, string_pool_span(&profile->comments, i));
+}
+
+/* The put_ functions write to room that is known to be there, and return the end. Every field
+ * number here is below 16, so a tag is one byte. */
+static inline uint8_t *put_number(uint8_t *out, uint32_t field_number, uint64_t value)
+{
+    if (value == 0)
+        return out;
+    *out = (uint8_t)NUMBER_TAG(field_number);
+    return wire_put_varint(out + 1, value);
+}
+
+/* Fills in the two bytes that were left free before contents of under 128 bytes. */
+static inline uint8_t *put_short_head(uint8_t *head, uint32_t field_number, uint8_t *end)
+{
+    head[0] = (uint8_t)BYTES_TAG(field_number);
+    head[1] = (uint8_t)(end - head - 2);
+    return end;
+}
+
+static uint8_t *put_label(uint8_t *out, uint32_t key, uint32_t value_field, uint64_t value)
+{
+    uint8_t *end = put_number(put_number(out + 2, pprof_Label_key_tag, key), value_field, value);
+    return put_short_head(out, pprof_Sample_label_tag, end);
+}
+
+static uint8_t *put_values_and_labels(const struct encoder *encoder, const struct sample *sample,
+                                      uint8_t *out)
+{
+    const struct profile *profile = encoder->profile;
+    uint8_t *end = out + 2;
+    for (size_t i = 0; i < profile->types.count; i++)
+        end = wire_put_varint(end, (uint64_t)sample->values[profile->types.items[i].value]);
+    out = put_short_head(out, pprof_Sample_value_tag, end);
+    if (!profile->has_thread_labels)
+        return out;
+    const struct catalog_thread *thread = &profile->catalog->threads.items[sample->thread];
+    out = put_label(out, own_string(encoder, OWN_THREAD_KEY), pprof_Label_str_tag,
+                    string_id(encoder, thread->label));
+    return put_label(out, own_string(encoder, OWN_TID_KEY), pprof_Label_num_tag, thread->row.tid);
+}
+
+/* The hottest loop of all. The lengths of ids follow no pattern, so it does not branch on them. */
+static uint8_t *put_location_ids(const uint32_t *ids, struct stack stack, uint8_t *out)
+{
+    for (size_t at = stack.depth; at-- > 0;) {
+        uint32_t id = ids[stack.locations[at]];
+        if (id >= 1 << 21) {
+            out = wire_put_varint(out, id);
+            continue;
+        }
+        uint32_t has_second = id >= 1 << 7, has_third = id >= 1 << 14;
+        out[0] = (uint8_t)(id | has_second << 7);
+        out[1] = (uint8_t)(id >> 7 | has_third << 7);
+        out[2] = (uint8_t)(id >> 14);
+        out += 1 + has_second + has_third;
+    }
+    return out;
+}
+
+/* A sample's length comes before its contents, so they are written further on and moved back. */
+static uint8_t *put_sample(const struct encoder *encoder, const struct sample *sample,
+                           struct stack stack, uint8_t *out)
+{
+    enum {
+        MOST_HEAD_BYTES = 12 /* two tags and two lengths */
+    };
+    uint8_t *ids = out + MOST_HEAD_BYTES;
+    uint8_t *rest = put_location_ids(encoder->plan->locations.ids.items, stack, ids);
+    size_t size = (size_t)(put_values_and_labels(encoder, sample, rest) - ids);
+    uint8_t ids_head[MOST_HEAD_BYTES] = {BYTES_TAG(pprof_Sample_location_id_tag)};
+    size_t head_size = (size_t)(wire_put_varint(ids_head + 1, (size_t)(rest - ids)) - ids_head);
+
+    *out = BYTES_TAG(pprof_Profile_sample_tag);
+    out = wire_put_varint(out + 1, head_size + size);
+    memcpy(out, ids_head, head_size);
+    memmove(out + head_size, ids, size);
+    return out + head_size + size;
+}
+
+static bool encode_samples(const struct encoder *encoder, const struct pprof_block *block,
+                           struct buffer *out)
+{
+    const struct profile *profile = encoder->profile;
+    uint8_t *end = buffer_room(out, block->most_sample_bytes);
+    index_array scratch = {0};
+    for (size_t i = block->first[PPROF_SAMPLES]; end && i < block->end[PPROF_SAMPLES]; i++) {
+        const struct sample *sample = &profile->samples.items[i];
+        struct stack stack;
+        end = profile_stack(profile, sample, &scratch, &stack)
+                  ? put_sample(encoder, sample, stack, end)
+                  : NULL;
+    }
+    free(scratch.items);
+    if (end)
+        out->size = (size_t)(end - out->data);
+    return end != NULL;
+}
+
+static void encode_mapping(const struct encoder *encoder, size_t place, struct buffer *out)
+{
+    const struct mapped_file *file =
+        &encoder->profile->dictionary->mappings.items[encoder->plan->mappings.used.items[place]];
+    size_t start = wire_begin(out, pprof_Profile_mapping_tag);
+    wire_append_number(out, pprof_Mapping_id_tag, place + 1);
+    wire_append_number(out, pprof_Mapping_memory_start_tag, file->start);
+    wire_append_number(out, pprof_Mapping_memory_limit_tag, file->end);
+    wire_append_number(out, pprof_Mapping_file_offset_tag, file->file_offset);
+    wire_append_number(out, pprof_Mapping_filename_tag, string_id(encoder, file->path));
+    wire_append_number(out, pprof_Mapping_build_id_tag, string_id(encoder, file->build_id));
+    /* Otherwise pprof would look for a phone's libraries on this machine. */
+    wire_append_number(out, pprof_Mapping_has_functions_tag, true);
+    wire_append_number(out, pprof_Mapping_has_filenames_tag, file->has_lines);
+    wire_append_number(out, pprof_Mapping_has_line_numbers_tag, file->has_lines);
+    wire_append_number(out, pprof_Mapping_has_inline_frames_tag, file->has_lines);
+    wire_end(out, start);
+}
+
+enum {
+    MOST_SHORT_MESSAGE_BYTES = 48 /* four numbers and a head */
+};
+
+static void encode_location(const struct encoder *encoder, size_t place, struct buffer *out)
+{
+    const struct dictionary *dictionary = encoder->profile->dictionary;
+    const struct pprof_plan *plan = encoder->plan;
+    const struct location *location =
+        &dictionary->locations.items[plan->locations.used.items[place]];
+    size_t start = wire_begin(out, pprof_Profile_location_tag);
+    uint8_t *end = buffer_room(out, (location->line_count + (size_t)1) * MOST_SHORT_MESSAGE_BYTES);
+    if (!end)
+        return;
+    end = put_number(end, pprof_Location_id_tag, place + 1);
+    if (location->mapping != NO_INDEX)
+        end = put_number(end, pprof_Location_mapping_id_tag,
+                         plan->mappings.ids.items[location->mapping]);
+    end = put_number(end, pprof_Location_address_tag, location->address);
+    for (uint32_t i = 0; i < location->line_count; i++) {
+        struct line line = dictionary_lines(dictionary, location)[i];
+        uint8_t *head = end;
+        end = put_number(head + 2, pprof_Line_function_id_tag,
+                         plan->functions.ids.items[line.function]);
+        end = put_short_head(head, pprof_Location_line_tag,
+                             put_number(end, pprof_Line_line_tag, line.number));
+    }
+    out->size = (size_t)(end - out->data);
+    wire_end(out, start);
+}
+
+static void encode_function(const struct encoder *encoder, size_t place, struct buffer *out)
+{
+    struct function_key key = dictionary_function(encoder->profile->dictionary,
+                                                  encoder->plan->functions.used.items[place])
+                                  ->key;
+    uint8_t *head = buffer_room(out, MOST_SHORT_MESSAGE_BYTES);
+    if (!head)
+        return;
+    uint8_t *end = put_number(head + 2, pprof_Function_id_tag, place + 1);
+    end = put_number(end, pprof_Function_name_tag, string_id(encoder, key.name));
+    end = put_number(end, pprof_Function_system_name_tag, string_id(encoder, key.system_name));
+    end = put_number(end, pprof_Function_filename_tag, string_id(encoder, key.file));
+    out->size += (size_t)(put_short_head(head, pprof_Profile_function_tag, end) - head);
+}
+
+static void encode_string(const struct encoder *encoder, size_t place, struct buffer *out)
+{
+    wire_append_bytes(out, pprof_Profile_string_table_tag,
+                      string_pool_span(&encoder->profile->dictionary->strings,
+                                       encoder->plan->strings.used.items[place]));
+}
+
+static bool encode_block(const void *context, size_t index, struct buffer *out)
+{
+    const struct encoder *encoder = context;
+    const struct pprof_block *block = &encoder->plan->blocks.items[index];
+    if (index == 0)
+        encode_header(encoder, out);
+    if (!encode_samples(encoder, block, out))
+        return false;
+    for (size_t i = block->first[PPROF_MAPPINGS]; i < block->end[PPROF_MAPPINGS]; i++)
+        encode_mapping(encoder, i, out);
+    for (size_t i = block->first[PPROF_LOCATIONS]; i < block->end[PPROF_LOCATIONS]; i++)
+        encode_location(encoder, i, out);
+    for (size_t i = block->first[PPROF_FUNCTIONS]; i < block->end[PPROF_FUNCTIONS]; i++)
+        encode_function(encoder, i, out);
+    for (size_t i = block->first[PPROF_STRINGS]; i < block->end[PPROF_STRINGS]; i++)
+        encode_string(encoder, i, out);
+    if (index + 1 == encoder->plan->blocks.count)
+        encode_own_strings(encoder->profile, out);
+    return true;
+}
+
+void pprof_writer_free(struct pprof_writer *writer)
+{
+    pprof_plan_free(&writer->plan);
+    block_writer_free(&writer->blocks);
+}
+
+bool pprof_write(struct pprof_writer *writer, const struct profile *profile, bool gzip,
+                 const struct sink *sink, struct workers *workers, struct error *error)
+{
+    if (!pprof_plan_make(&writer->plan, profile))
+        return false;
+    struct encoder encoder = {profile, &writer->plan};
+    struct block_source source = {writer->plan.blocks.count, encode_block, &encoder};
+    return block_writer_write(&writer->blocks, source, gzip, sink, workers, error);
+}

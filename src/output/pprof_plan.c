@@ -1,0 +1,153 @@
+#include "output/pprof_plan.h"
+
+/* Blocks are cut by guesses of their entries' sizes. At about this size they stay in the cache, and
+ * starting each one anew costs the compressor little. */
+enum {
+    BLOCK_BYTES = 384 * 1024,
+    BYTES_PER_FRAME = 2,
+    BYTES_PER_ENTRY = 16,
+    MOST_BYTES_PER_FRAME = 5,
+    MOST_BYTES_PER_SAMPLE = 128, /* beside its frames */
+};
+
+struct planner {
+    struct pprof_plan *plan;
+    const struct profile *profile;
+    struct pprof_block block;
+    size_t block_bytes;
+    bool failed;
+};
+
+static void numbering_free(struct numbering *numbering)
+{
+    free(numbering->ids.items);
+    free(numbering->used.items);
+}
+
+void pprof_plan_free(struct pprof_plan *plan)
+{
+    numbering_free(&plan->mappings);
+    numbering_free(&plan->locations);
+    numbering_free(&plan->functions);
+    numbering_free(&plan->strings);
+    free(plan->blocks.items);
+}
+
+static bool numbering_restart(struct numbering *numbering, size_t dictionary_count)
+{
+    for (size_t i = 0; i < numbering->used.count; i++)
+        numbering->ids.items[numbering->used.items[i]] = 0;
+    numbering->used.count = 0;
+    return array_extend_to(&numbering->ids, dictionary_count) &&
+           array_reserve(&numbering->used, dictionary_count);
+}
+
+static inline void number(struct numbering *numbering, uint32_t index)
+{
+    if (numbering->ids.items[index] == 0) {
+        numbering->used.items[numbering->used.count++] = index;
+        numbering->ids.items[index] = (uint32_t)numbering->used.count;
+    }
+}
+
+/* The empty string has its own place, at 0. */
+static void number_string(struct pprof_plan *plan, uint32_t index)
+{
+    if (index != 0)
+        number(&plan->strings, index);
+}
+
+static void end_block(struct planner *planner)
+{
+    struct pprof_block *block = &planner->block;
+    planner->failed |= !array_append(&planner->plan->blocks, *block);
+    memcpy(block->first, block->end, sizeof block->first);
+    block->most_sample_bytes = planner->block_bytes = 0;
+}
+
+static void add_entry(struct planner *planner, enum pprof_section section, size_t bytes)
+{
+    if (planner->block_bytes >= BLOCK_BYTES)
+        end_block(planner);
+    planner->block.end[section]++;
+    planner->block_bytes += BYTES_PER_ENTRY + bytes;
+}
+
+static void plan_samples(struct planner *planner)
+{
+    const struct profile *profile = planner->profile;
+    struct numbering locations = planner->plan->locations; /* a copy can live in registers */
+    index_array scratch = {0};
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const struct sample *sample = &profile->samples.items[i];
+        struct stack stack;
+        if (!profile_stack(profile, sample, &scratch, &stack)) {
+            planner->failed = true;
+            break;
+        }
+        /* From the root, so that the program is the first mapping, which is where pprof looks. */
+        for (size_t at = 0; at < stack.depth; at++)
+            number(&locations, stack.locations[at]);
+        if (profile->has_thread_labels)
+            number_string(planner->plan, profile->catalog->threads.items[sample->thread].label);
+        add_entry(planner, PPROF_SAMPLES, stack.depth * BYTES_PER_FRAME);
+        planner->block.most_sample_bytes +=
+            stack.depth * MOST_BYTES_PER_FRAME + MOST_BYTES_PER_SAMPLE;
+    }
+    planner->plan->locations = locations;
+    free(scratch.items);
+}
+
+static void number_parts_of_locations(struct pprof_plan *plan, const struct dictionary *dictionary)
+{
+    for (size_t i = 0; i < plan->locations.used.count; i++) {
+        const struct location *location =
+            &dictionary->locations.items[plan->locations.used.items[i]];
+        if (location->mapping != NO_INDEX)
+            number(&plan->mappings, location->mapping);
+        for (uint32_t line = 0; line < location->line_count; line++)
+            number(&plan->functions, dictionary_lines(dictionary, location)[line].function);
+    }
+}
+
+static void plan_dictionary(struct planner *planner)
+{
+    struct pprof_plan *plan = planner->plan;
+    const struct dictionary *dictionary = planner->profile->dictionary;
+    number_parts_of_locations(plan, dictionary);
+    for (size_t i = 0; i < plan->mappings.used.count; i++) {
+        const struct mapped_file *file = &dictionary->mappings.items[plan->mappings.used.items[i]];
+        number_string(plan, file->path);
+        number_string(plan, file->build_id);
+        add_entry(planner, PPROF_MAPPINGS, BYTES_PER_ENTRY);
+    }
+    for (size_t i = 0; i < plan->locations.used.count; i++)
+        add_entry(planner, PPROF_LOCATIONS, 0);
+    for (size_t i = 0; i < plan->functions.used.count; i++) {
+        struct function_key key =
+            dictionary_function(dictionary, plan->functions.used.items[i])->key;
+        number_string(plan, key.name);
+        number_string(plan, key.system_name);
+        number_string(plan, key.file);
+        add_entry(planner, PPROF_FUNCTIONS, 0);
+    }
+    for (size_t i = 0; i < plan->strings.used.count; i++)
+        add_entry(planner, PPROF_STRINGS,
+                  string_pool_span(&dictionary->strings, plan->strings.used.items[i]).size);
+}
+
+bool pprof_plan_make(struct pprof_plan *plan, const struct profile *profile)
+{
+    const struct dictionary *dictionary = profile->dictionary;
+    plan->blocks.count = 0;
+    if (!numbering_restart(&plan->mappings, dictionary->mappings.count) ||
+        !numbering_restart(&plan->locations, dictionary->locations.count) ||
+        !numbering_restart(&plan->functions, dictionary->functions.count) ||
+        !numbering_restart(&plan->strings, string_pool_count(&dictionary->strings)))
+        return false;
+    struct planner planner = {.plan = plan, .profile = profile};
+    plan_samples(&planner);
+    plan_dictionary(&planner);
+    end_block(&planner);
+    return !planner.failed;
+}

@@ -1,0 +1,40 @@
+/* Lays out a pprof file before it is encoded: numbers what the profile uses densely from 1 in file
+ * order, as Parca needs, and cuts the file into blocks. */
+#ifndef OUTPUT_PPROF_PLAN_H
+#define OUTPUT_PPROF_PLAN_H
+
+#include "profile/profile.h"
+
+struct numbering {
+    index_array ids;  /* by the dictionary's index; 0 if unused */
+    index_array used; /* the dictionary's indexes, in order of id */
+};
+
+/* The parts of the file, in their order. */
+enum pprof_section {
+    PPROF_SAMPLES,
+    PPROF_MAPPINGS,
+    PPROF_LOCATIONS,
+    PPROF_FUNCTIONS,
+    PPROF_STRINGS,
+    PPROF_SECTION_COUNT,
+};
+
+struct pprof_block {
+    size_t first[PPROF_SECTION_COUNT]; /* entries of each section */
+    size_t end[PPROF_SECTION_COUNT];
+    size_t most_sample_bytes;
+};
+
+/* Zeroed, it is ready. Used again, it costs only what each profile uses of the dictionary. */
+struct pprof_plan {
+    struct numbering mappings, locations, functions, strings;
+    ARRAY(struct pprof_block) blocks;
+};
+
+void pprof_plan_free(struct pprof_plan *plan);
+
+/* False if memory runs out. */
+bool pprof_plan_make(struct pprof_plan *plan, const struct profile *profile);
+
+#endif
