@@ -1,0 +1,202 @@
+/* profile, and java_heap_profile, which is traceconv's other name for profile --java-heap. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/folder.h"
+#include "cli/input.h"
+#include "cli/load.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "cli/signals.h"
+#include "profile/listing.h"
+
+static int show_progress(void *context, size_t done, size_t total)
+{
+    (void)context;
+    progress_show("Writing: %zu of %zu profiles", done, total);
+    return signals_pending();
+}
+
+static void say_written(const struct t2p_profile *profile, const char *name)
+{
+    if (profile->kind == T2P_KIND_PERF)
+        say_note("%s: the perf samples of pid %" PRIu32 " %s", name, profile->pid,
+                 profile->process);
+    else
+        say_note("%s: dump %" PRIu32 ", at %" PRId64 " ns, of pid %" PRIu32 " %s", name,
+                 profile->dump, profile->timestamp_ns, profile->pid, profile->process);
+}
+
+/* Says which options would tell the selected profiles apart. */
+static bool refuse_several(const struct t2p_converter *converter, struct error *error)
+{
+    struct listing kinds = {0}, pids = {0}, heaps = {0};
+    bool has_later_dump = false, has_perf = false;
+    const struct t2p_profile *profile;
+    for (size_t i = 0; (profile = t2p_converter_profile(converter, i)); i++) {
+        has_perf |= profile->kind == T2P_KIND_PERF;
+        has_later_dump |= profile->dump > 1 && converter->options.dump == T2P_DUMP_ALL;
+        listing_add(&kinds, profile->kind == T2P_KIND_HEAP   ? "--alloc"
+                            : profile->kind == T2P_KIND_PERF ? "--perf"
+                                                             : "--java-heap");
+        listing_add(&pids, "%" PRIu32, profile->pid);
+        if (profile->kind == T2P_KIND_HEAP)
+            listing_add(&heaps, "%s", profile->heap);
+    }
+    struct buffer advice = {0};
+    if (listing_count(&kinds) > 1)
+        buffer_printf(&advice, "one of %s; ", listing_text(&kinds));
+    if (listing_count(&pids) > 1)
+        buffer_printf(&advice, "--pid (%s)%s; ", listing_text(&pids),
+                      has_perf ? " or --merge" : "");
+    if (listing_count(&heaps) > 1)
+        buffer_printf(&advice, "--heap (%s); ", listing_text(&heaps));
+    if (has_later_dump)
+        buffer_append_text(&advice, "--dump (first, last, peak or a number); ");
+    error_record(error, T2P_ERROR_NO_PROFILE, 0,
+                 "-o writes one profile, but %zu match; choose with %sor write them all with "
+                 "--output-dir",
+                 t2p_converter_profile_count(converter), buffer_text(&advice));
+    listing_free(&kinds);
+    listing_free(&pids);
+    listing_free(&heaps);
+    buffer_free(&advice);
+    return false;
+}
+
+static bool write_one(struct t2p_converter *converter, const struct call *call)
+{
+    struct error *error = &converter->error;
+    if (t2p_converter_profile_count(converter) > 1)
+        return refuse_several(converter, error);
+    const char *path = call_value(call, OPTION_OUTPUT);
+    struct output output;
+    bool ok = output_open(&output, path, error) && converter_write(converter, 0, &output.sink);
+    if (!output_finish(&output, ok, error))
+        return false;
+    if (call_has(call, OPTION_VERBOSE))
+        say_written(t2p_converter_profile(converter, 0), path);
+    if (!call_has(call, OPTION_PRINT_PATHS))
+        return true;
+    struct buffer text = {0};
+    buffer_printf(&text, "%s\n", path);
+    return output_print(&text, error);
+}
+
+static bool report_files(struct t2p_converter *converter, const struct call *call,
+                         const char *folder)
+{
+    struct buffer text = {0};
+    const struct t2p_profile *profile;
+    for (size_t i = 0; (profile = t2p_converter_profile(converter, i)); i++) {
+        if (call_has(call, OPTION_VERBOSE))
+            say_written(profile, profile->file_name);
+        if (call_has(call, OPTION_PRINT_PATHS))
+            buffer_printf(&text, "%s/%s\n", folder, profile->file_name);
+    }
+    if (!call_has(call, OPTION_PRINT_PATHS)) {
+        buffer_append_text(&text, "Wrote profiles to ");
+        text_append_repaired(&text, span_of_text(folder));
+        buffer_append_text(&text, "\n");
+    }
+    return output_print(&text, &converter->error);
+}
+
+static bool open_folder(struct folder *folder, struct t2p_converter *converter,
+                        const struct call *call)
+{
+    if (call_has(call, OPTION_OUTPUT_DIR))
+        return folder_use(folder, call_value(call, OPTION_OUTPUT_DIR), &converter->error);
+    bool is_all_perf = true;
+    for (size_t i = 0; i < t2p_converter_profile_count(converter); i++)
+        is_all_perf &= t2p_converter_profile(converter, i)->kind == T2P_KIND_PERF;
+    return folder_make_fresh(folder, is_all_perf ? "perf_profile-" : "heap_profile-",
+                             &converter->error);
+}
+
+static bool write_all(struct t2p_converter *converter, const struct call *call)
+{
+    struct folder folder = {0};
+    signals_hold();
+    bool ok = open_folder(&folder, converter, call) &&
+              t2p_converter_write_files(converter, buffer_text(&folder.path)) == T2P_OK;
+    if (!ok)
+        folder_free(&folder);
+    signals_release();
+    if (ok) {
+        ok = report_files(converter, call, buffer_text(&folder.path));
+        folder_free(&folder);
+    }
+    return ok;
+}
+
+static bool check_destination(const struct call *call, struct t2p_options *options,
+                              struct error *error)
+{
+    const char *path = call_value(call, OPTION_OUTPUT);
+    if (!path)
+        return true;
+    /* Perfetto's scripts gzip each .pb file, and pprof cannot read one that was gzipped twice. */
+    const char *ending = strrchr(path, '.');
+    if (ending && strcmp(ending, ".pb") == 0)
+        options->flags |= T2P_NO_GZIP;
+    if (is_standard_stream(path) && call_has(call, OPTION_PRINT_PATHS))
+        return wrong_call(error, "--print-paths and -o - do not go together");
+    return call_check_exclusive(call, OPTION(OUTPUT) | OPTION(OUTPUT_DIR), error) &&
+           output_check(path, options->flags & T2P_FOLDED ? OUTPUT_TEXT : OUTPUT_BINARY, call, 1,
+                        error);
+}
+
+static enum exit_status run_profile(const struct call *call, const struct t2p_options *given)
+{
+    struct t2p_options options = *given;
+    options.progress = show_progress;
+    struct error error = {0};
+    if (!check_destination(call, &options, &error))
+        return say_error(NULL, &error);
+    if ((options.flags & T2P_FOLDED) && call_has(call, OPTION_SAMPLE_NAMES))
+        say_warning("--sample-names has no effect, since folded stacks do not name their value");
+
+    struct t2p_converter *converter;
+    enum exit_status status =
+        load_trace(call_operand(call, 0), &options, CONVERTER_SELECTED, &converter);
+    if (status == EXIT_DONE &&
+        !(call_has(call, OPTION_OUTPUT) ? write_one(converter, call) : write_all(converter, call)))
+        status = say_error(NULL, &converter->error);
+    t2p_converter_destroy(converter);
+    return status;
+}
+
+static enum exit_status run_java_heap_profile(const struct call *call,
+                                              const struct t2p_options *given)
+{
+    struct t2p_options options = *given;
+    options.kinds = T2P_KIND_JAVA_HEAP;
+    return run_profile(call, &options);
+}
+
+#define WRITING_OPTIONS                                                               \
+    (OPTION(NO_ANNOTATIONS) | OPTION(SAMPLE_NAMES) | OPTION(FORMAT) | OPTION(VALUE) | \
+     OPTION(OUTPUT) | OPTION(OUTPUT_DIR) | OPTION(PRINT_PATHS) | OPTION(NO_GZIP) |    \
+     OPTION(VERBOSE))
+
+const struct command command_profile = {
+    .name = "profile",
+    .operands = "[TRACE]",
+    .summary = "write a pprof profile for each process, heap and dump",
+    .most_operands = 1,
+    .options = FILTER_OPTIONS | NAMING_OPTIONS | LOADING_OPTIONS | WRITING_OPTIONS | OPTION(MERGE) |
+               OPTION(THREAD_LABELS) | OPTION(PER_INTERVAL),
+    .run = run_profile,
+};
+
+const struct command command_java_heap_profile = {
+    .name = "java_heap_profile",
+    .operands = "[TRACE]",
+    .summary = "the same as profile --java-heap",
+    .most_operands = 1,
+    .options = OPTION(JAVA_HEAP) | OPTION(PID) | OPTION(PROCESS) | OPTION(DUMP) |
+               OPTION(TIMESTAMPS) | OPTION(PROGUARD_MAP) | LOADING_OPTIONS | WRITING_OPTIONS,
+    .run = run_java_heap_profile,
+};

@@ -1,0 +1,23 @@
+/* The file that a command reads. */
+#ifndef CLI_INPUT_H
+#define CLI_INPUT_H
+
+#include "base/error.h"
+
+struct input {
+    const char *name; /* for messages */
+    int descriptor;
+    uint64_t size; /* 0 if unknown */
+    uint64_t bytes_read;
+};
+
+/* NULL or "-" is standard input, which may not be a terminal. Close it even after a failure. */
+bool input_open(struct input *input, const char *path, struct error *error);
+void input_close(struct input *input);
+
+/* A t2p_read_fn that shows progress. */
+ptrdiff_t input_read(void *input, void *buffer, size_t size);
+
+bool is_standard_stream(const char *path);
+
+#endif

@@ -1,0 +1,14 @@
+/* Loads a command's trace, and says what went wrong with it. */
+#ifndef CLI_LOAD_H
+#define CLI_LOAD_H
+
+#include "cli/messages.h"
+#include "lib/converter.h"
+
+/* Takes a new converter to `stage`, which is CONVERTER_READ or CONVERTER_SELECTED, and says its
+ * warnings and any error. `path` is as for input_open. Destroy the converter even after a
+ * failure. */
+enum exit_status load_trace(const char *path, const struct t2p_options *options,
+                            enum converter_stage stage, struct t2p_converter **converter);
+
+#endif

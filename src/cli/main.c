@@ -1,0 +1,97 @@
+/* Finds the command, checks the call against it, and runs it. */
+#include "cli/command.h"
+#include "cli/help.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "cli/settings.h"
+#include "cli/signals.h"
+
+#define ADDRESS_OF_COMMAND(name) &command_##name,
+static const struct command *const commands[] = {EACH_COMMAND(ADDRESS_OF_COMMAND) NULL};
+
+static bool find_command(const char *name, const struct command **command, struct error *error)
+{
+    static const char *const perfetto_modes[] = {"systrace", "json",   "ctrace", "text",
+                                                 "firefox",  "binary", "hprof"};
+    for (size_t i = 0; commands[i]; i++) {
+        *command = commands[i];
+        if (strcmp(name, commands[i]->name) == 0)
+            return true;
+    }
+    *error = (struct error){0}; /* this matters more than an option that is unknown */
+    for (size_t i = 0; i < COUNT_OF(perfetto_modes); i++) {
+        if (strcmp(name, perfetto_modes[i]) == 0)
+            return wrong_call(error,
+                              "the mode %s is not about profiles, and this program does not have "
+                              "it; use Perfetto's traceconv or trace_processor_shell",
+                              name);
+    }
+    return wrong_call(error,
+                      "unknown command '%s'; try `" PROGRAM_NAME
+                      " profile TRACE`, or see " PROGRAM_NAME " --help",
+                      name);
+}
+
+static bool check_call(const struct call *call, const struct command *command, struct error *error)
+{
+    for (size_t i = 0; i < call->options.count; i++) {
+        enum option_id id = call->options.items[i].id;
+        if (!(command->options >> id & 1))
+            return wrong_call(error, "--%s does not apply to %s; see " PROGRAM_NAME " %s --help",
+                              option_table[id].name, command->name, command->name);
+    }
+    if (call->operands.count > command->most_operands)
+        return wrong_call(error, "'%s' is one word too many: %s takes %s%s",
+                          call->operands.items[command->most_operands], command->name,
+                          command->operands,
+                          command->options & OPTION(OUTPUT) ? "; name an output file with -o" : "");
+    return call->operands.count >= command->least_operands ||
+           wrong_call(error, "%s needs %s", command->name, command->operands);
+}
+
+static enum exit_status print_help_or_version(const struct call *call,
+                                              const struct command *command)
+{
+    struct buffer text = {0};
+    if (call_has(call, OPTION_VERSION))
+        buffer_printf(&text, PROGRAM_NAME " %s\n", t2p_version());
+    else if (command)
+        help_append_command(&text, command);
+    else
+        help_append_program(&text, commands);
+    struct error error = {0};
+    return output_print(&text, &error) ? EXIT_DONE : say_error(NULL, &error);
+}
+
+static enum exit_status run(struct call *call, struct settings *settings, int argc, char **argv)
+{
+    struct error error = {0};
+    const struct command *command = NULL;
+    bool is_parsed = call_parse(call, argc, argv, &error);
+    if ((call->command_name && (is_parsed || error.status == T2P_ERROR_USAGE) &&
+         !find_command(call->command_name, &command, &error)) ||
+        !is_parsed)
+        return say_error(NULL, &error);
+    if (call->given & (OPTION(HELP) | OPTION(VERSION)))
+        return print_help_or_version(call, command);
+    if (!command)
+        error_record(&error, T2P_ERROR_USAGE, 0,
+                     "no command; usage: " PROGRAM_NAME " profile TRACE, or see " PROGRAM_NAME
+                     " --help");
+    else if (check_call(call, command, &error) &&
+             settings_read(settings, call, command->options, &error))
+        return command->run(call, &settings->options);
+    return say_error(NULL, &error);
+}
+
+int main(int argc, char **argv)
+{
+    signals_install();
+    progress_start();
+    struct call call = {0};
+    struct settings settings = {0};
+    enum exit_status status = run(&call, &settings, argc, argv);
+    settings_free(&settings);
+    call_free(&call);
+    return (int)status;
+}

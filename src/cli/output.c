@@ -1,0 +1,107 @@
+#include "cli/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/input.h"
+#include "cli/messages.h"
+#include "cli/progress.h"
+#include "cli/signals.h"
+
+static bool status_of(const char *path, int standard_descriptor, struct stat *status)
+{
+    return (is_standard_stream(path) ? fstat(standard_descriptor, status) : stat(path, status)) ==
+           0;
+}
+
+static bool is_same_file(const struct stat *target, const char *path, int standard_descriptor)
+{
+    struct stat other;
+    return status_of(path, standard_descriptor, &other) && other.st_dev == target->st_dev &&
+           other.st_ino == target->st_ino;
+}
+
+static bool is_read_by(const struct call *call, size_t input_count, const struct stat *target)
+{
+    bool is_read = false;
+    for (size_t i = 0; i < input_count; i++)
+        is_read |= is_same_file(target, call_operand(call, i), STDIN_FILENO);
+    for (size_t i = 0; i < call->options.count; i++) {
+        const struct given_option *given = &call->options.items[i];
+        const char *equals = strchr(given->value, '=');
+        if (given->id == OPTION_PROGUARD_MAP || given->id == OPTION_KALLSYMS)
+            is_read |= is_same_file(target, given->value, STDIN_FILENO) ||
+                       (equals && is_same_file(target, equals + 1, STDIN_FILENO));
+    }
+    return is_read;
+}
+
+bool output_check(const char *path, enum output_content content, const struct call *call,
+                  size_t input_count, struct error *error)
+{
+    if (is_standard_stream(path))
+        return content == OUTPUT_TEXT || !isatty(STDOUT_FILENO) ||
+               wrong_call(error, "binary data is not written to a terminal; name a file, or "
+                                 "redirect standard output");
+    struct stat target;
+    if (stat(path, &target) == 0 && S_ISREG(target.st_mode) &&
+        is_read_by(call, input_count, &target))
+        return fail(error, T2P_ERROR_IO,
+                    "will not overwrite %s, which is the input; choose another output file", path);
+    return true;
+}
+
+static bool open_pending(struct output *output, const char *path, struct error *error)
+{
+    /* A link stays a link, and its target is replaced. */
+    char *target = realpath(path, NULL);
+    signals_hold();
+    bool ok = pending_file_create(&output->file, target ? target : path, error);
+    signals_remove_on_exit(output->file.temporary_path);
+    signals_release();
+    free(target);
+    output->sink = pending_file_sink(&output->file);
+    output->sink.name = path;
+    return ok;
+}
+
+bool output_open(struct output *output, const char *path, struct error *error)
+{
+    *output =
+        (struct output){.sink = {sink_write_descriptor, &output->descriptor, "standard output"},
+                        .descriptor = STDOUT_FILENO};
+    struct stat target;
+    bool exists = status_of(path, STDOUT_FILENO, &target);
+    if (is_standard_stream(path) || (exists && is_same_file(&target, NULL, STDOUT_FILENO))) {
+        progress_clear();
+        return true;
+    }
+    if (!exists || S_ISREG(target.st_mode))
+        return open_pending(output, path, error);
+    /* A device or a named pipe must not be replaced. */
+    output->sink.name = path;
+    output->descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    return output->descriptor >= 0 || fail_errno(error, errno, "cannot write %s", path);
+}
+
+bool output_finish(struct output *output, bool ok, struct error *error)
+{
+    signals_hold();
+    signals_remove_on_exit(NULL);
+    ok = ok && (!output->file.path || pending_file_commit(&output->file, error));
+    pending_file_free(&output->file);
+    signals_release();
+    if (output->descriptor > STDERR_FILENO)
+        close(output->descriptor);
+    return ok;
+}
+
+bool output_print(struct buffer *text, struct error *error)
+{
+    struct output output;
+    bool ok = output_open(&output, NULL, error) && sink_drain(&output.sink, text, error);
+    buffer_free(text);
+    return ok;
+}

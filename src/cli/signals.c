@@ -1,0 +1,69 @@
+#include "cli/signals.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "cli/messages.h"
+#include "cli/progress.h"
+
+static _Atomic(const char *) doomed_path;
+static atomic_bool is_holding;
+static atomic_int held_signal;
+
+/* Dying of the signal, and not by exit, lets a shell stop the loop that ran us. */
+static void die_of(int number)
+{
+    static const char message[] = PROGRAM_NAME ": error: interrupted; no partial file is left\n";
+    const char *path = doomed_path;
+    if (path)
+        unlink(path);
+    progress_clear();
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void on_signal(int number)
+{
+    held_signal = number;
+    if (!is_holding)
+        die_of(number);
+}
+
+void signals_install(void)
+{
+    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < COUNT_OF(fatal); i++) {
+        /* One that is ignored, as under nohup, stays so. */
+        struct sigaction before;
+        if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(fatal[i],
+                      &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART}, NULL);
+    }
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+void signals_remove_on_exit(const char *path)
+{
+    doomed_path = path;
+}
+
+void signals_hold(void)
+{
+    is_holding = true;
+}
+
+void signals_release(void)
+{
+    is_holding = false;
+    if (held_signal != 0)
+        die_of(held_signal);
+}
+
+bool signals_pending(void)
+{
+    return held_signal != 0;
+}

@@ -1,0 +1,18 @@
+/* Ends the program on SIGINT, SIGTERM or SIGHUP, without leaving a temporary file. */
+#ifndef CLI_SIGNALS_H
+#define CLI_SIGNALS_H
+
+#include <stdbool.h>
+
+/* Also turns a closed pipe and a file size limit from signals into failed writes. */
+void signals_install(void);
+
+/* Names the one file that a signal removes, or NULL for none. The text must stay valid. */
+void signals_remove_on_exit(const char *path);
+
+/* Between these two a signal only shows in signals_pending, and the second acts on it. */
+void signals_hold(void);
+void signals_release(void);
+bool signals_pending(void);
+
+#endif
