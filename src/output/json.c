@@ -1,0 +1,147 @@
+#include "output/json.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unictype.h>
+#include <unistr.h>
+
+static bool needs_escape(const struct json *json, ucs4_t character)
+{
+    if (character < 0x80)
+        return character < ' ' || character == 0x7f ||
+               (json->is_in_html && (character == '<' || character == '&'));
+    return uc_is_cntrl(character) || uc_is_property_bidi_control(character);
+}
+
+static void append_string(struct json *json, struct span text)
+{
+    buffer_append_text(json->out, "\"");
+    for (size_t at = 0; at < text.size;) {
+        ucs4_t character;
+        at += (size_t)u8_mbtouc(&character, text.data + at, text.size - at);
+        uint8_t encoded[4];
+        if (character == '"' || character == '\\')
+            buffer_append(json->out, (char[]){'\\', (char)character}, 2);
+        else if (character == '\n')
+            buffer_append_text(json->out, "\\n");
+        else if (needs_escape(json, character))
+            buffer_printf(json->out, "\\u%04x", character);
+        else
+            buffer_append(json->out, encoded, (size_t)u8_uctomb(encoded, character, 4));
+    }
+    buffer_append_text(json->out, "\"");
+}
+
+static void start_line(struct json *json, size_t depth)
+{
+    buffer_printf(json->out, "\n%*s", (int)(2 * depth), "");
+}
+
+static void begin_value(struct json *json, const char *key)
+{
+    bool is_spaced = json->indented_depth > 0;
+    if (json->needs_comma)
+        buffer_append_text(json->out, ",");
+    if (json->depth > 0 && json->depth <= json->indented_depth)
+        start_line(json, json->depth);
+    else if (json->needs_comma && is_spaced)
+        buffer_append_text(json->out, " ");
+    if (key) {
+        append_string(json, span_of_text(key));
+        buffer_append_text(json->out, is_spaced ? ": " : ":");
+    }
+    json->needs_comma = true;
+}
+
+static void write_literal(struct json *json, const char *key, const char *literal)
+{
+    begin_value(json, key);
+    buffer_append_text(json->out, literal);
+}
+
+static void begin_container(struct json *json, const char *key, const char *bracket)
+{
+    write_literal(json, key, bracket);
+    json->depth++;
+    json->needs_comma = false;
+}
+
+static void end_container(struct json *json, const char *bracket)
+{
+    if (json->needs_comma && json->depth <= json->indented_depth)
+        start_line(json, json->depth - 1);
+    buffer_append_text(json->out, bracket);
+    json->needs_comma = --json->depth > 0;
+    if (json->depth == 0)
+        buffer_append_text(json->out, "\n");
+}
+
+void json_begin_object(struct json *json, const char *key)
+{
+    begin_container(json, key, "{");
+}
+
+void json_end_object(struct json *json)
+{
+    end_container(json, "}");
+}
+
+void json_begin_array(struct json *json, const char *key)
+{
+    begin_container(json, key, "[");
+}
+
+void json_end_array(struct json *json)
+{
+    end_container(json, "]");
+}
+
+void json_text(struct json *json, const char *key, const char *text)
+{
+    if (text)
+        json_span(json, key, span_of_text(text));
+    else
+        json_null(json, key);
+}
+
+void json_span(struct json *json, const char *key, struct span text)
+{
+    begin_value(json, key);
+    append_string(json, text);
+}
+
+void json_integer(struct json *json, const char *key, int64_t value)
+{
+    begin_value(json, key);
+    buffer_printf(json->out, "%" PRId64, value);
+}
+
+void json_timestamp(struct json *json, const char *key, int64_t timestamp_ns)
+{
+    begin_value(json, key);
+    buffer_printf(json->out, "\"%" PRId64 "\"", timestamp_ns);
+}
+
+void json_real(struct json *json, const char *key, double value)
+{
+    char text[32] = "null";
+    for (int digits = DBL_DIG; isfinite(value) && digits <= DBL_DECIMAL_DIG; digits++) {
+        (void)snprintf(text, sizeof text, "%.*g", digits, value);
+        if (strtod(text, NULL) == value)
+            break;
+    }
+    write_literal(json, key, text);
+}
+
+void json_bool(struct json *json, const char *key, bool value)
+{
+    write_literal(json, key, value ? "true" : "false");
+}
+
+void json_null(struct json *json, const char *key)
+{
+    write_literal(json, key, "null");
+}
