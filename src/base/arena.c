@@ -4,10 +4,11 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
+#include "base/platform.h"
 
 enum {
     FIRST_BLOCK_BYTES = 256,
-    LARGEST_BLOCK_BYTES = 1 << 20,
+    LARGEST_BLOCK_BYTES = 8 << 20,
 };
 
 struct arena_block {
@@ -46,6 +47,7 @@ static bool add_block(struct arena *arena, size_t least)
     struct arena_block *block = malloc(sizeof *block + size);
     if (!block)
         return false;
+    platform_advise_dense(block, size);
     block->older = arena->newest;
     block->size = size;
     *arena = (struct arena){.newest = block};

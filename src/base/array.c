@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/platform.h"
+
 bool array_grow(void *items_address, size_t *capacity, size_t count, size_t extra, size_t item_size)
 {
     size_t most = SIZE_MAX / 2 / item_size;
@@ -16,6 +18,7 @@ bool array_grow(void *items_address, size_t *capacity, size_t count, size_t extr
     items = realloc(items, grown * item_size);
     if (!items)
         return false;
+    platform_advise_dense(items, grown * item_size);
     memcpy(items_address, &items, sizeof items);
     *capacity = grown;
     return true;
@@ -36,5 +39,7 @@ bool array_extend(void *items_address, size_t *capacity, size_t *count, size_t w
 
 void *allocate_zeroed(size_t count, size_t item_size)
 {
-    return calloc(count > 0 ? count : 1, item_size);
+    void *items = calloc(count > 0 ? count : 1, item_size);
+    platform_advise_dense(items, count * item_size);
+    return items;
 }

@@ -2,8 +2,14 @@
 #include "base/platform.h"
 
 #include <sched.h>
+#include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+#ifdef __linux__
+#include <malloc.h>
+#endif
 
 unsigned platform_core_count(void)
 {
@@ -28,4 +34,20 @@ const char *platform_errno_text(int errno_value, char *buffer, size_t size)
 bool platform_random(void *bytes, size_t size)
 {
     return getentropy(bytes, size) == 0;
+}
+
+void platform_advise_dense(void *block, size_t size)
+{
+#ifdef __linux__
+    enum {
+        LEAST_BYTES = 4 << 20
+    };
+    if (!block || size < LEAST_BYTES)
+        return;
+    /* Advice on only a part of malloc's mapping would split it, and make realloc copy it. */
+    size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)block - into_page, into_page + malloc_usable_size(block), MADV_HUGEPAGE);
+#else
+    (void)block, (void)size;
+#endif
 }

@@ -14,4 +14,8 @@ const char *platform_errno_text(int errno_value, char *buffer, size_t size);
 /* Fills up to 256 bytes unpredictably. On failure, errno says why. */
 bool platform_random(void *bytes, size_t size);
 
+/* Says that a block from malloc will be used all over. A large one then gets huge pages, which
+ * spare it most page faults and TLB misses. */
+void platform_advise_dense(void *block, size_t size);
+
 #endif

@@ -17,17 +17,21 @@ static uint64_t hash_seed(void)
     return (uint64_t)(uintptr_t)&table_free;
 }
 
-/* Most keys are 8 bytes long, and a constant size lets the compiler inline their handling. */
-static inline uint32_t hash_key(const struct table *table, const void *key)
+/* Most keys are 8 or 16 bytes long, and a constant size lets the compiler inline their handling. */
+static inline __attribute__((flatten)) uint32_t hash_key(const struct table *table, const void *key)
 {
     if (table->key_size == 8)
         return (uint32_t)XXH3_64bits_withSeed(key, 8, hash_seed());
+    if (table->key_size == 16)
+        return (uint32_t)XXH3_64bits_withSeed(key, 16, hash_seed());
     return (uint32_t)XXH3_64bits_withSeed(key, table->key_size, hash_seed());
 }
 
 static inline bool keys_equal(const struct table *table, const void *a, const void *b)
 {
-    return table->key_size == 8 ? memcmp(a, b, 8) == 0 : memcmp(a, b, table->key_size) == 0;
+    if (table->key_size == 8)
+        return memcmp(a, b, 8) == 0;
+    return table->key_size == 16 ? memcmp(a, b, 16) == 0 : memcmp(a, b, table->key_size) == 0;
 }
 
 struct digest digest_of(const void *data, size_t size)
@@ -146,7 +150,8 @@ bool table_intern_all(struct table *table, const void *keys, size_t count, uint3
         }
         for (size_t i = 0; i < size; i++) {
             const struct table_slot *slot = &table->slots[hashes[i] & mask];
-            __builtin_prefetch(table_at(table, slot->hash == hashes[i] ? slot->number : 0));
+            __builtin_prefetch(
+                table_at(table, slot->hash == hashes[i] && slot->number ? slot->number - 1 : 0));
         }
         for (size_t i = 0; i < size; i++)
             indexes[first + i] = intern_reserved(table, batch + i * table->key_size, hashes[i]);

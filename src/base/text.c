@@ -13,8 +13,18 @@ static void append_character(struct buffer *out, ucs4_t character)
     buffer_append(out, encoded, (size_t)u8_uctomb(encoded, character, sizeof encoded));
 }
 
+bool text_is_sound(struct span bytes)
+{
+    return bytes.size == 0 ||
+           (!u8_check(bytes.data, bytes.size) && !memchr(bytes.data, '\0', bytes.size));
+}
+
 void text_append_repaired(struct buffer *out, struct span bytes)
 {
+    if (text_is_sound(bytes)) {
+        buffer_append(out, bytes.data, bytes.size);
+        return;
+    }
     for (size_t at = 0; at < bytes.size;) {
         ucs4_t character;
         at += (size_t)u8_mbtouc(&character, bytes.data + at, bytes.size - at);
@@ -24,8 +34,7 @@ void text_append_repaired(struct buffer *out, struct span bytes)
 
 uint32_t text_intern(struct string_pool *pool, struct span bytes)
 {
-    if (bytes.size == 0 ||
-        (!u8_check(bytes.data, bytes.size) && !memchr(bytes.data, '\0', bytes.size)))
+    if (text_is_sound(bytes))
         return string_pool_intern(pool, bytes);
     struct buffer repaired = {0};
     text_append_repaired(&repaired, bytes);

@@ -6,6 +6,9 @@
 #include "base/buffer.h"
 #include "base/string_pool.h"
 
+/* Whether the bytes need no repair. */
+bool text_is_sound(struct span bytes);
+
 /* Appends the bytes, with U+FFFD for each NUL and each invalid sequence. */
 void text_append_repaired(struct buffer *out, struct span bytes);
 

@@ -208,6 +208,23 @@ static bool resolve_frame(const struct resolver *resolver, struct span message, 
     return key.mapping == NO_INDEX || stacks_add_frame(resolver->ingest, &key, &entry->id);
 }
 
+/* The common case, and the hottest loop of reading. Returns how many frames it took. */
+static size_t read_known_frames(const struct definitions *definitions, struct cursor *cursor,
+                                uint32_t *frames)
+{
+    size_t count = 0;
+    struct cursor taken = *cursor, next = taken;
+    for (uint32_t iid; cursor_small_number(&next, NUMBER_TAG(Callstack_frame_ids_tag), &iid);
+         taken = next) {
+        uint32_t frame = id_map_get(&definitions->ids[DEFINED_FRAME], iid);
+        if (frame >= UNRESOLVED)
+            break;
+        frames[count++] = frame;
+    }
+    *cursor = taken;
+    return count;
+}
+
 static bool resolve_callstack(const struct resolver *resolver, struct span message,
                               struct entry *entry)
 {
@@ -227,6 +244,7 @@ static bool resolve_callstack(const struct resolver *resolver, struct span messa
                 return false;
             has_all_frames &= frame != NO_INDEX;
             frames->items[depth++] = frame;
+            depth += read_known_frames(resolver->definitions, &cursor, &frames->items[depth]);
         } else if (field.tag == NUMBER_TAG(Callstack_iid_tag)) {
             *entry = (struct entry){true, field.number, NO_INDEX};
         }

@@ -95,41 +95,39 @@ static uint8_t *put_values_and_labels(const struct encoder *encoder, const struc
 }
 
 /* The hottest loop of all. The lengths of ids follow no pattern, so it does not branch on them. */
-static uint8_t *put_location_ids(const uint32_t *ids, struct stack stack, uint8_t *out)
+static uint8_t *put_location_ids(const struct pprof_plan *plan, struct stack stack, uint8_t *out)
 {
+    const struct short_varint *encoded = plan->encoded_locations.items;
     for (size_t at = stack.depth; at-- > 0;) {
-        uint32_t id = ids[stack.locations[at]];
-        if (id >= 1 << 21) {
-            out = wire_put_varint(out, id);
-            continue;
-        }
-        uint32_t has_second = id >= 1 << 7, has_third = id >= 1 << 14;
-        out[0] = (uint8_t)(id | has_second << 7);
-        out[1] = (uint8_t)(id >> 7 | has_third << 7);
-        out[2] = (uint8_t)(id >> 14);
-        out += 1 + has_second + has_third;
+        const struct short_varint *id = &encoded[stack.locations[at]];
+        size_t size = id->size;
+        memcpy(out, id, sizeof *id);
+        out = __builtin_expect(size > 0, true)
+                  ? out + size
+                  : wire_put_varint(out, plan->locations.ids.items[stack.locations[at]]);
     }
     return out;
 }
 
-/* A sample's length comes before its contents, so they are written further on and moved back. */
+/* Fills in a tag and a length of a fixed width. A varint may be longer than it has to be. */
+static inline void put_padded_head(uint8_t *head, size_t head_size, uint32_t field_number,
+                                   const uint8_t *end)
+{
+    size_t size = (size_t)(end - head) - head_size;
+    head[0] = (uint8_t)BYTES_TAG(field_number);
+    for (size_t at = 1; at < head_size; at++, size >>= 7)
+        head[at] = (uint8_t)(at + 1 < head_size ? size | 0x80 : size);
+}
+
 static uint8_t *put_sample(const struct encoder *encoder, const struct sample *sample,
                            struct stack stack, uint8_t *out)
 {
-    enum {
-        MOST_HEAD_BYTES = 12 /* two tags and two lengths */
-    };
-    uint8_t *ids = out + MOST_HEAD_BYTES;
-    uint8_t *rest = put_location_ids(encoder->plan->locations.ids.items, stack, ids);
-    size_t size = (size_t)(put_values_and_labels(encoder, sample, rest) - ids);
-    uint8_t ids_head[MOST_HEAD_BYTES] = {BYTES_TAG(pprof_Sample_location_id_tag)};
-    size_t head_size = (size_t)(wire_put_varint(ids_head + 1, (size_t)(rest - ids)) - ids_head);
-
-    *out = BYTES_TAG(pprof_Profile_sample_tag);
-    out = wire_put_varint(out + 1, head_size + size);
-    memcpy(out, ids_head, head_size);
-    memmove(out + head_size, ids, size);
-    return out + head_size + size;
+    size_t head_size = pprof_most_sample_bytes(stack.depth) < 1 << 14 ? 3 : 5;
+    uint8_t *ids_end = put_location_ids(encoder->plan, stack, out + 2 * head_size);
+    uint8_t *end = put_values_and_labels(encoder, sample, ids_end);
+    put_padded_head(out, head_size, pprof_Profile_sample_tag, end);
+    put_padded_head(out + head_size, head_size, pprof_Sample_location_id_tag, ids_end);
+    return end;
 }
 
 static bool encode_samples(const struct encoder *encoder, const struct pprof_block *block,

@@ -1,13 +1,13 @@
 #include "output/pprof_plan.h"
 
+#include "base/wire.h"
+
 /* Blocks are cut by guesses of their entries' sizes. At about this size they stay in the cache, and
  * starting each one anew costs the compressor little. */
 enum {
     BLOCK_BYTES = 384 * 1024,
     BYTES_PER_FRAME = 2,
     BYTES_PER_ENTRY = 16,
-    MOST_BYTES_PER_FRAME = 5,
-    MOST_BYTES_PER_SAMPLE = 128, /* beside its frames */
 };
 
 struct planner {
@@ -30,6 +30,7 @@ void pprof_plan_free(struct pprof_plan *plan)
     numbering_free(&plan->locations);
     numbering_free(&plan->functions);
     numbering_free(&plan->strings);
+    free(plan->encoded_locations.items);
     free(plan->blocks.items);
 }
 
@@ -91,11 +92,20 @@ static void plan_samples(struct planner *planner)
         if (profile->has_thread_labels)
             number_string(planner->plan, profile->catalog->threads.items[sample->thread].label);
         add_entry(planner, PPROF_SAMPLES, stack.depth * BYTES_PER_FRAME);
-        planner->block.most_sample_bytes +=
-            stack.depth * MOST_BYTES_PER_FRAME + MOST_BYTES_PER_SAMPLE;
+        planner->block.most_sample_bytes += pprof_most_sample_bytes(stack.depth);
     }
     planner->plan->locations = locations;
     free(scratch.items);
+}
+
+static void encode_location_ids(struct pprof_plan *plan)
+{
+    for (size_t i = 0; i < plan->locations.used.count; i++) {
+        uint8_t bytes[WIRE_MAX_VARINT_BYTES] = {0};
+        uint8_t size = (uint8_t)(wire_put_varint(bytes, i + 1) - bytes);
+        plan->encoded_locations.items[plan->locations.used.items[i]] =
+            (struct short_varint){{bytes[0], bytes[1], bytes[2]}, size <= 3 ? size : 0};
+    }
 }
 
 static void number_parts_of_locations(struct pprof_plan *plan, const struct dictionary *dictionary)
@@ -140,13 +150,15 @@ bool pprof_plan_make(struct pprof_plan *plan, const struct profile *profile)
 {
     const struct dictionary *dictionary = profile->dictionary;
     plan->blocks.count = 0;
-    if (!numbering_restart(&plan->mappings, dictionary->mappings.count) ||
+    if (!array_extend_to(&plan->encoded_locations, dictionary->locations.count) ||
+        !numbering_restart(&plan->mappings, dictionary->mappings.count) ||
         !numbering_restart(&plan->locations, dictionary->locations.count) ||
         !numbering_restart(&plan->functions, dictionary->functions.count) ||
         !numbering_restart(&plan->strings, string_pool_count(&dictionary->strings)))
         return false;
     struct planner planner = {.plan = plan, .profile = profile};
     plan_samples(&planner);
+    encode_location_ids(plan);
     plan_dictionary(&planner);
     end_block(&planner);
     return !planner.failed;

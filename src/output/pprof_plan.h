@@ -10,6 +10,11 @@ struct numbering {
     index_array used; /* the dictionary's indexes, in order of id */
 };
 
+struct short_varint {
+    uint8_t bytes[3];
+    uint8_t size; /* 0 if the number does not fit */
+};
+
 /* The parts of the file, in their order. */
 enum pprof_section {
     PPROF_SAMPLES,
@@ -29,8 +34,18 @@ struct pprof_block {
 /* Zeroed, it is ready. Used again, it costs only what each profile uses of the dictionary. */
 struct pprof_plan {
     struct numbering mappings, locations, functions, strings;
+    ARRAY(struct short_varint) encoded_locations; /* beside locations.ids */
     ARRAY(struct pprof_block) blocks;
 };
+
+static inline size_t pprof_most_sample_bytes(size_t depth)
+{
+    enum {
+        MOST_BYTES_PER_FRAME = 5,
+        MOST_OTHER_BYTES = 128
+    };
+    return depth * MOST_BYTES_PER_FRAME + MOST_OTHER_BYTES;
+}
 
 void pprof_plan_free(struct pprof_plan *plan);
 

@@ -39,13 +39,27 @@ enum annotation annotation_of_mapping(const char *path)
     return ANNOTATION_NONE;
 }
 
-struct frame_role annotation_of_frame(enum annotation of_mapping, const char *name)
+static bool is_jni_trampoline(const char *name)
 {
-    if (strcmp(name, "art_jni_trampoline") == 0)
-        return (struct frame_role){ANNOTATION_COMMON_FRAME, true};
+    return strcmp(name, "art_jni_trampoline") == 0;
+}
+
+enum annotation annotation_of_frame(enum annotation of_mapping, const char *name)
+{
+    if (is_jni_trampoline(name))
+        return ANNOTATION_COMMON_FRAME;
     if (of_mapping == ANNOTATION_COMMON_FRAME &&
         STARTS_WITH_ANY(name, "nterp_", "Nterp", "ExecuteNterp", "ExecuteSwitchImpl",
                         "_ZN3art11interpreter"))
-        return (struct frame_role){ANNOTATION_COMMON_FRAME_INTERP, false};
-    return (struct frame_role){of_mapping, false};
+        return ANNOTATION_COMMON_FRAME_INTERP;
+    return of_mapping;
+}
+
+enum frame_role annotation_role(enum annotation annotation, const char *name)
+{
+    if (is_jni_trampoline(name))
+        return ROLE_JNI_TRAMPOLINE;
+    if (annotation_is_java(annotation))
+        return ROLE_JAVA;
+    return annotation == ANNOTATION_NONE ? ROLE_NATIVE : ROLE_RUNTIME;
 }

@@ -21,34 +21,38 @@ static inline bool annotation_is_java(enum annotation annotation)
 /* "" for none. */
 const char *annotation_suffix(enum annotation annotation);
 
-/* A frame has one tag that it can get. Whether it gets it depends on its callers. */
-struct frame_role {
-    enum annotation annotation;
-    bool is_jni_trampoline;
-};
-
 enum annotation annotation_of_mapping(const char *path);
 
-/* `name` is the frame's own, before symbols and demangling. */
-struct frame_role annotation_of_frame(enum annotation of_mapping, const char *name);
+/* A frame has one tag that it can get. Whether it gets it depends on its role and its callers'.
+ * `name` is the frame's own, before symbols and demangling. */
+enum annotation annotation_of_frame(enum annotation of_mapping, const char *name);
 
-/* Zero it at the root of each stack. */
-struct annotation_walk {
-    bool below_java;
-    bool below_trampoline;
+enum frame_role {
+    ROLE_NATIVE = 0,
+    ROLE_JAVA = 1,
+    ROLE_RUNTIME = 2,
+    ROLE_JNI_TRAMPOLINE = 4,
 };
 
-/* Whether the next frame towards the leaf gets its tag. */
-static inline bool annotation_applies(struct annotation_walk *walk, struct frame_role role)
+enum frame_role annotation_role(enum annotation annotation, const char *name);
+
+/* Zero it at the root of each stack. Both members are 0 or 1. */
+struct annotation_walk {
+    unsigned below_java;
+    unsigned below_trampoline;
+};
+
+/* Whether the next frame towards the leaf gets its tag. The frame below the trampoline never does:
+ * it is the native method that was called, even if that is in libart. It runs for every frame of
+ * every callstack, so it does not branch. */
+static inline bool annotation_applies(struct annotation_walk *walk, enum frame_role role)
 {
-    /* The frame below the trampoline is the native method that was called, even in libart. */
-    if (walk->below_trampoline) {
-        *walk = (struct annotation_walk){.below_java = true};
-        return false;
-    }
-    walk->below_trampoline = role.is_jni_trampoline;
-    walk->below_java |= annotation_is_java(role.annotation);
-    return role.is_jni_trampoline || (walk->below_java && role.annotation != ANNOTATION_NONE);
+    unsigned is_java = (role & ROLE_JAVA) != 0, is_runtime = (role & ROLE_RUNTIME) != 0;
+    unsigned is_trampoline = (role & ROLE_JNI_TRAMPOLINE) != 0;
+    unsigned may_apply = !walk->below_trampoline;
+    walk->below_java |= is_java | walk->below_trampoline;
+    walk->below_trampoline = is_trampoline & may_apply;
+    return may_apply & (is_java | is_trampoline | (is_runtime & walk->below_java));
 }
 
 #endif

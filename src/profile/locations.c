@@ -5,7 +5,7 @@
 #include "profile/demangled_names.h"
 
 struct tagged_frame {
-    struct frame_role role;
+    enum frame_role role;
     uint32_t location; /* the one with the tag */
 };
 
@@ -85,16 +85,17 @@ static bool add_frame(struct locator *locator, const struct named_frame *frame,
     return true;
 }
 
-static bool add_tagged_frame(struct locator *locator, size_t frame, struct frame_role role)
+static bool add_tagged_frame(struct locator *locator, size_t frame, enum annotation annotation)
 {
     const struct frame_table *names = &locator->catalog->names;
     if (!locator->tagged)
         locator->tagged = allocate_zeroed(names->frames.count, sizeof *locator->tagged);
     if (!locator->tagged)
         return false;
-    locator->tagged[frame] =
-        (struct tagged_frame){role, (uint32_t)locator->dictionary->locations.count};
-    return add_frame(locator, &names->frames.items[frame], role.annotation);
+    const struct named_frame *named = &names->frames.items[frame];
+    locator->tagged[frame] = (struct tagged_frame){annotation_role(annotation, named->row.name),
+                                                   (uint32_t)locator->dictionary->locations.count};
+    return add_frame(locator, named, annotation);
 }
 
 static bool add_frames(struct locator *locator)
@@ -108,8 +109,8 @@ static bool add_frames(struct locator *locator)
         ok = add_frame(locator, &names->frames.items[i], ANNOTATION_NONE);
     for (size_t i = 0; ok && i < names->frames.count; i++) {
         const struct frame *row = &names->frames.items[i].row;
-        struct frame_role role = annotation_of_frame(of_mapping[row->mapping], row->name);
-        ok = role.annotation == ANNOTATION_NONE || add_tagged_frame(locator, i, role);
+        enum annotation annotation = annotation_of_frame(of_mapping[row->mapping], row->name);
+        ok = annotation == ANNOTATION_NONE || add_tagged_frame(locator, i, annotation);
     }
     free(of_mapping);
     return ok;
@@ -174,9 +175,9 @@ static bool add_stack(struct locator *locator, struct span frames)
     struct stack stack = {locations, frames.size / sizeof *locations};
     struct annotation_walk walk = {0};
     for (size_t i = 0; locator->tagged && i < stack.depth; i++) {
-        const struct tagged_frame *tagged = &locator->tagged[locations[i]];
-        if (annotation_applies(&walk, tagged->role))
-            locations[i] = tagged->location;
+        struct tagged_frame tagged = locator->tagged[locations[i]];
+        uint32_t choices[] = {locations[i], tagged.location};
+        locations[i] = choices[annotation_applies(&walk, tagged.role)];
     }
     return array_append(&locator->catalog->stacks, stack);
 }
