@@ -59,8 +59,7 @@ static bool claim_frames(struct catalog *catalog, const char *const *stack_packa
     return scan_end(&scan);
 }
 
-/* Where a file's path does not tell its package, a map is matched with that of the process. */
-static bool find_packages(struct catalog *catalog, struct error *error)
+bool frame_names_find_packages(struct catalog *catalog, struct error *error)
 {
     for (size_t i = 0; i < catalog->names.classes.count; i++) {
         struct named_class *named = &catalog->names.classes.items[i];
@@ -84,7 +83,7 @@ static bool deobfuscate(struct catalog *catalog, const struct t2p_options *optio
     ARRAY(struct deobfuscation_packet) packets = {0};
     struct string_pool messages = {0};
     bool ok =
-        find_packages(catalog, error) &&
+        frame_names_find_packages(catalog, error) &&
         store_load(catalog->store, STORE_DEOBFUSCATION_PACKETS, &packets, &messages, error) &&
         deobfuscate_frames(&catalog->names, packets.items, packets.count, options, warnings, error);
     free(packets.items);

@@ -8,4 +8,8 @@
 bool frame_names_find(struct catalog *catalog, const struct t2p_options *options,
                       struct workers *workers, struct warnings *warnings, struct error *error);
 
+/* Sets each process_package. Where a file's path does not tell its package, a map is matched with
+ * that of the process. */
+bool frame_names_find_packages(struct catalog *catalog, struct error *error);
+
 #endif

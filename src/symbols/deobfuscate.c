@@ -36,8 +36,9 @@ struct renamer {
     /* The map being applied. */
     struct span package;
     bool for_every_package;
-    size_t matched;            /* frames and classes that it knows, in its package */
-    struct span other_package; /* of one that it knows in another; `data` is NULL if none */
+    size_t matched;                   /* frames and classes that it knows, in its package */
+    struct span other_package;        /* of one that it knows in another; `data` is NULL if none */
+    struct string_pool *packages_met; /* NULL unless they are wanted */
 
     ARRAY(const ObfuscatedMember *) methods;
     ARRAY(const char *) names;
@@ -87,9 +88,15 @@ static bool index_frame(struct renamer *renamer, size_t frame)
            index_add(&renamer->frames, span_of_text(name), frame);
 }
 
-static bool index_table(struct renamer *renamer)
+/* Free the renamer even after a failure. */
+static bool renamer_init(struct renamer *renamer, struct frame_table *table)
 {
-    const struct frame_table *table = renamer->table;
+    *renamer = (struct renamer){
+        .table = table,
+        .frames.heads = TABLE_OF(struct name_head),
+        .classes.heads = TABLE_OF(struct name_head),
+        .frame_classes = TABLE_OF_KEYS(struct digest),
+    };
     renamer->frames.next = allocate_zeroed(table->frames.count, sizeof(uint32_t));
     renamer->classes.next = allocate_zeroed(table->classes.count, sizeof(uint32_t));
     renamer->mapping_packages = allocate_zeroed(table->mappings.count, sizeof(struct span));
@@ -103,10 +110,24 @@ static bool index_table(struct renamer *renamer)
     return ok;
 }
 
-/* Keeps the counts that tell a map for the wrong package from one that is not needed. */
-static bool note_match(struct renamer *renamer, bool applies, struct span package)
+static void renamer_free(struct renamer *renamer)
 {
-    if (applies || renamer->for_every_package) {
+    table_free(&renamer->frames.heads);
+    table_free(&renamer->classes.heads);
+    table_free(&renamer->frame_classes);
+    free(renamer->frames.next);
+    free(renamer->classes.next);
+    free(renamer->mapping_packages);
+    free(renamer->methods.items);
+    free(renamer->names.items);
+    buffer_free(&renamer->text);
+}
+
+/* Keeps the counts that tell a map for the wrong package from one that is not needed. */
+static bool applies(struct renamer *renamer, struct span package, bool matches_any)
+{
+    if (matches_any || renamer->for_every_package ||
+        (package.size > 0 && span_equals(package, renamer->package))) {
         renamer->matched++;
         return true;
     }
@@ -114,25 +135,21 @@ static bool note_match(struct renamer *renamer, bool applies, struct span packag
     return false;
 }
 
-static bool applies_to_class(struct renamer *renamer, const struct named_class *named)
+static bool note_package(struct renamer *renamer, struct span package)
 {
-    struct span package = package_of_path(named->row.location);
-    if (package.size == 0)
-        package = span_of_text(named->process_package);
-    return note_match(renamer, package.size == 0 || span_equals(package, renamer->package),
-                      package);
+    return !renamer->packages_met || string_pool_copy(renamer->packages_met, package);
 }
 
-static bool applies_to_frame(struct renamer *renamer, const struct named_frame *frame)
+static struct span package_or_else(struct span of_path, const char *of_process)
 {
-    struct span package = renamer->mapping_packages[frame->row.mapping];
-    if (package.size == 0) {
-        /* The JIT's cache holds code of any package. */
-        const char *path = renamer->table->mappings.items[frame->row.mapping].row.path;
-        package = text_starts_with(path, "/memfd:") ? renamer->package
-                                                    : span_of_text(frame->process_package);
-    }
-    return note_match(renamer, package.size > 0 && span_equals(package, renamer->package), package);
+    return of_path.size > 0 ? of_path : span_of_text(of_process);
+}
+
+/* The JIT's cache holds code of any package. */
+static bool is_jitted(const struct renamer *renamer, uint32_t mapping)
+{
+    return renamer->mapping_packages[mapping].size == 0 &&
+           text_starts_with(renamer->table->mappings.items[mapping].row.path, "/memfd:");
 }
 
 /* Moves the text under construction into the table. */
@@ -150,7 +167,12 @@ static bool rename_classes(struct renamer *renamer, const struct r8_class *mappe
     uint32_t first = index_first(&renamer->classes, mapped->obfuscated);
     for (uint32_t i = first; i != NO_INDEX; i = renamer->classes.next[i]) {
         struct named_class *named = &renamer->table->classes.items[i];
-        if (!applies_to_class(renamer, named) || named->row.deobfuscated_name[0] != '\0')
+        struct span package =
+            package_or_else(package_of_path(named->row.location), named->process_package);
+        if (package.size > 0 && !note_package(renamer, package))
+            return false;
+        if (!applies(renamer, package, package.size == 0) ||
+            named->row.deobfuscated_name[0] != '\0')
             continue;
         const char *name = named->row.name;
         struct span element = element_class(name);
@@ -282,7 +304,13 @@ static bool rename_frames(struct renamer *renamer, struct overloads *overloads)
     renamer->text.size = 0;
     for (uint32_t i = first; i != NO_INDEX; i = renamer->frames.next[i]) {
         struct named_frame *frame = &renamer->table->frames.items[i];
-        if (applies_to_frame(renamer, frame) && frame->row.deobfuscated_name[0] == '\0' &&
+        uint32_t mapping = frame->row.mapping;
+        struct span package =
+            package_or_else(renamer->mapping_packages[mapping], frame->process_package);
+        if (!note_package(renamer, package))
+            return false;
+        bool matches_any = renamer->package.size > 0 && is_jitted(renamer, mapping);
+        if (applies(renamer, package, matches_any) && frame->row.deobfuscated_name[0] == '\0' &&
             !rename_frame(renamer, overloads, frame))
             return false;
     }
@@ -364,26 +392,24 @@ bool deobfuscate_frames(struct frame_table *table, const struct deobfuscation_pa
 {
     if (packet_count == 0 && options->proguard_map_count == 0)
         return true;
-    struct renamer renamer = {
-        .table = table,
-        .frames.heads = TABLE_OF(struct name_head),
-        .classes.heads = TABLE_OF(struct name_head),
-        .frame_classes = TABLE_OF_KEYS(struct digest),
-    };
-    bool ok = index_table(&renamer);
+    struct renamer renamer;
+    bool ok = renamer_init(&renamer, table);
     for (size_t i = options->proguard_map_count; ok && i-- > 0;)
         ok = apply_file(&renamer, &options->proguard_maps[i], warnings, error);
     for (size_t i = packet_count; ok && i-- > 0;)
         ok = apply_packet(&renamer, packets[i].message, warnings);
+    renamer_free(&renamer);
+    return ok;
+}
 
-    table_free(&renamer.frames.heads);
-    table_free(&renamer.classes.heads);
-    table_free(&renamer.frame_classes);
-    free(renamer.frames.next);
-    free(renamer.classes.next);
-    free(renamer.mapping_packages);
-    free(renamer.methods.items);
-    free(renamer.names.items);
-    buffer_free(&renamer.text);
+bool deobfuscate_for_packages(struct frame_table *table, struct span message,
+                              struct string_pool *packages)
+{
+    struct renamer renamer;
+    bool ok = renamer_init(&renamer, table);
+    renamer.for_every_package = true;
+    renamer.packages_met = packages;
+    ok = ok && r8_read_packet(message, apply_class, &renamer, &(bool){false});
+    renamer_free(&renamer);
     return ok;
 }

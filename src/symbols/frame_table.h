@@ -34,6 +34,7 @@ struct named_frame {
     struct frame row;
     const struct source_line *lines; /* innermost inlined function first */
     uint32_t line_count;
+    bool is_looked_up; /* its lines come from a file of symbols, and not from the trace */
     /* The package of the first process that uses the frame and has one, or "". It is worked out
      * only when there is a map to apply. */
     const char *process_package;

@@ -78,6 +78,8 @@ bool lookup_apply(const struct lookup *lookup, struct frame_table *table)
         struct answer answer = lookup->answers[index];
         if (!frame_table_set_lines(table, wanted.frame, answer.lines, answer.count))
             return false;
+        struct named_frame *frame = &table->frames.items[wanted.frame];
+        frame->is_looked_up = frame->line_count > 0;
     }
     return true;
 }

@@ -18,4 +18,9 @@ bool deobfuscate_frames(struct frame_table *table, const struct deobfuscation_pa
                         size_t packet_count, const struct t2p_options *options,
                         struct warnings *warnings, struct error *error);
 
+/* Applies a DeobfuscationMapping message whatever the package, and gathers the packages of the
+ * frames and classes that it knows. "" stands for frames of no known package. */
+bool deobfuscate_for_packages(struct frame_table *table, struct span message,
+                              struct string_pool *packages);
+
 #endif

@@ -32,8 +32,8 @@ bool r8_read_packet(struct span message, r8_class_fn *take, void *context, bool 
 void r8_append_method_name(struct buffer *out, const struct r8_class *mapped,
                            const ObfuscatedMember *method);
 
-/* Appends a trace packet that holds the map file. */
-bool r8_append_packet(struct buffer *out, const struct t2p_proguard_map *map, struct error *error);
+/* Appends the map file as a DeobfuscationMapping message that names no package. */
+bool r8_encode_file(struct buffer *out, const char *path, struct error *error);
 
 /* For qsort: byte by byte, a prefix first. */
 int compare_names(struct span a, struct span b);

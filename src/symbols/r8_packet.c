@@ -115,21 +115,15 @@ static int compare_classes(const void *left, const void *right)
     return compare_names(a->obfuscated, b->obfuscated);
 }
 
-bool r8_append_packet(struct buffer *out, const struct t2p_proguard_map *map, struct error *error)
+bool r8_encode_file(struct buffer *out, const char *path, struct error *error)
 {
     struct map_encoder encoder = {0};
-    bool ok = r8_read_file(map->path, encode_class, &encoder, error);
+    bool ok = r8_read_file(path, encode_class, &encoder, error);
     if (ok) {
         array_sort(&encoder.classes, compare_classes);
-        size_t packet = wire_begin(out, Trace_packet_tag);
-        size_t mapping = wire_begin(out, TracePacket_deobfuscation_mapping_tag);
-        wire_append_bytes(out, DeobfuscationMapping_package_name_tag,
-                          span_of_text(map->package ? map->package : ""));
         for (size_t i = 0; i < encoder.classes.count; i++)
             wire_append_bytes(out, DeobfuscationMapping_obfuscated_classes_tag,
                               encoder.classes.items[i].message);
-        wire_end(out, mapping);
-        wire_end(out, packet);
     }
     free(encoder.classes.items);
     arena_free(&encoder.memory);

@@ -35,15 +35,12 @@ static bool apply_text(struct naming *naming, const char *package, const char *t
 
 static struct span packet_of(struct naming *naming, const char *package, const char *text)
 {
-    struct t2p_proguard_map map = {package, naming_write(naming, "mapping.txt", text)};
-    struct buffer trace = {0};
-    assert_true(r8_append_packet(&trace, &map, &naming->error));
-    struct span bytes = {(uint8_t *)arena_copy(&naming->text, buffer_span(&trace)), trace.size};
-    buffer_free(&trace);
-    struct cursor cursor = cursor_over(bytes);
-    assert_true(cursor_find(&cursor, Trace_packet_tag, &bytes));
-    cursor = cursor_over(bytes);
-    assert_true(cursor_find(&cursor, TracePacket_deobfuscation_mapping_tag, &bytes));
+    struct buffer message = {0};
+    wire_append_bytes(&message, DeobfuscationMapping_package_name_tag, span_of_text(package));
+    const char *path = naming_write(naming, "mapping.txt", text);
+    assert_true(r8_encode_file(&message, path, &naming->error));
+    struct span bytes = {(uint8_t *)arena_copy(&naming->text, buffer_span(&message)), message.size};
+    buffer_free(&message);
     return bytes;
 }
 
