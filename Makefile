@@ -37,7 +37,7 @@ MODULE_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/%,$(SOURCES))
 .SECONDARY:
 MAKEFLAGS += --no-print-directory
 
-all: $(PROGRAM) ## build the program; installs nothing
+all: $(PROGRAM) ## build the program and the libraries; installs nothing
 
 $(PROGRAM): $(CLI_OBJECTS) $(MODULES)
 	$(LINK) -o $@ $^ $(DEPENDENCY_LIBS)

@@ -1,0 +1,27 @@
+# The libraries that are installed. Both are made from one object that holds what the public
+# functions reach, with the static dependencies, and in which only t2p_ names are global.
+
+OBJCOPY ?= objcopy
+
+VERSION := $(shell sed -n 's/^.define T2P_VERSION "\(.*\)"/\1/p' include/trace_to_text.h)
+# The header only ever grows, so this number stays.
+SONAME := libtrace_to_text.so.1
+
+LIBRARY_OBJECT := $(BUILD)/libtrace_to_text.o
+STATIC_LIBRARY := $(BUILD)/libtrace_to_text.a
+SHARED_LIBRARY := $(BUILD)/libtrace_to_text.so.$(VERSION)
+VERSION_SCRIPT := packaging/libtrace_to_text.map
+
+all: $(STATIC_LIBRARY) $(SHARED_LIBRARY)
+
+$(LIBRARY_OBJECT): $(filter $(BUILD)/src/lib/%,$(MODULE_OBJECTS)) $(MODULES)
+	$(CC) -r -nostdlib $(filter -L% --sysroot=%,$(LDFLAGS)) -o $@ $^ $(STATIC_LIBS)
+	$(OBJCOPY) --wildcard --keep-global-symbol='t2p_*' $@
+
+$(STATIC_LIBRARY): $(LIBRARY_OBJECT)
+	rm -f $@
+	$(AR) rcs $@ $<
+
+$(SHARED_LIBRARY): $(LIBRARY_OBJECT) $(VERSION_SCRIPT)
+	$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--version-script,$(VERSION_SCRIPT) \
+		-o $@ $< $(SHARED_LIBS)
