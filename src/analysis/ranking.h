@@ -1,0 +1,46 @@
+/* Adds up the samples of one catalog's profiles by site, function, library, thread or process. */
+#ifndef ANALYSIS_RANKING_H
+#define ANALYSIS_RANKING_H
+
+#include "analysis/sites.h"
+
+enum grouping {
+    BY_SITE, /* in a Java heap, by class */
+    BY_FUNCTION,
+    BY_LIBRARY,
+    BY_THREAD, /* perf samples with thread labels only */
+    BY_PROCESS,
+};
+
+struct rank {
+    /* A thread or a process of the catalog, or else a site. That of a function or a library holds
+     * only its names. */
+    uint32_t key;
+    int64_t values[VALUE_COUNT];
+    int64_t cumulative; /* by function or library: the ranked value of all stacks through it */
+};
+
+struct ranking {
+    struct sites *sites;
+    enum grouping grouping;
+    enum value ranked; /* the value that orders the rows; set by the first profile */
+    int64_t totals[VALUE_COUNT];
+    ARRAY(struct rank) rows; /* the largest first, once it is finished; none is all zero */
+    struct table sums;
+    bool is_perf;
+};
+
+/* The value that a profile is judged by: live bytes, or else allocated bytes, or else samples. */
+enum value ranked_value(const struct profile *profile);
+
+void ranking_init(struct ranking *ranking, struct sites *sites, enum grouping grouping);
+void ranking_free(struct ranking *ranking);
+
+/* The profiles must be of one kind. `process` is that of a heap; perf samples know their own.
+ * False if memory runs out. */
+bool ranking_add(struct ranking *ranking, const struct profile *profile, uint32_t process);
+
+/* Makes the rows. Perf sites that differ only in their line become one, under the hottest line. */
+bool ranking_finish(struct ranking *ranking);
+
+#endif

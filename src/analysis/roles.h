@@ -1,0 +1,66 @@
+/* Tells the code that a user can change from what merely serves it. Roles are worked out on first
+ * use, since most frames of a trace are never asked about. */
+#ifndef ANALYSIS_ROLES_H
+#define ANALYSIS_ROLES_H
+
+#include <regex.h>
+
+#include "profile/catalog.h"
+
+enum role {
+    ROLE_PROGRAM = 1, /* none of the others: it can be a site */
+    ROLE_PROFILER,    /* heapprofd's hooks, and the unwinder's error frames */
+    ROLE_ALLOCATOR,
+    ROLE_RUNTIME, /* a language's standard library, ART between Java frames, or the kernel */
+    ROLE_SKIPPED, /* matched by one of the user's patterns */
+    ROLE_UNNAMED,
+};
+
+struct skip_pattern {
+    const char *text;
+    regex_t compiled;
+    bool has_matched;
+};
+
+/* Zeroed, it skips nothing. */
+typedef ARRAY(struct skip_pattern) skip_patterns;
+
+/* `text` is a POSIX extended regular expression, and must outlive the patterns. */
+bool skip_patterns_add(skip_patterns *patterns, const char *text, struct error *error);
+void skip_patterns_free(skip_patterns *patterns);
+
+struct library_traits {
+    enum role role; /* of all its frames, unless it is ROLE_PROGRAM */
+    bool is_kernel;
+    bool may_hold_java;
+};
+
+struct roles {
+    const struct dictionary *dictionary;
+    skip_patterns *skips;
+    struct library_traits *libraries; /* by mapping */
+    uint8_t *of_function;             /* 0 until it is asked for */
+    uint8_t *of_location;
+    bool has_java;
+};
+
+/* `skips` may be NULL. False if memory runs out; free the roles even then. */
+bool roles_init(struct roles *roles, const struct dictionary *dictionary, skip_patterns *skips);
+void roles_free(struct roles *roles);
+
+enum role roles_of_location(struct roles *roles, uint32_t location);
+
+/* The line that names a location: that of the function that is not inlined, or, if that is the
+ * runtime's, of the outermost function of the program that was inlined into it. */
+const struct line *roles_naming_line(struct roles *roles, uint32_t location);
+
+bool roles_is_java(const struct roles *roles, uint32_t location);
+
+/* Java code that is neither Android's nor a language's. */
+bool roles_is_app_java(struct roles *roles, uint32_t location);
+
+/* The stack without the profiler's and the allocator's frames at its leaf. One frame always stays.
+ */
+struct stack roles_trim(struct roles *roles, struct stack stack);
+
+#endif

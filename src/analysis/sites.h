@@ -1,0 +1,58 @@
+/* The site of a stack: the place in the program that answers for it. trace_to_text-analysis(7)
+ * gives the rule. */
+#ifndef ANALYSIS_SITES_H
+#define ANALYSIS_SITES_H
+
+#include "analysis/roles.h"
+#include "profile/profile.h"
+
+/* Text is held as indexes into the dictionary's strings, where 0 is "". */
+struct site {
+    uint64_t offset;   /* in the library's file, for a site with no function */
+    uint32_t function; /* or the class in a Java heap; 0 if no frame could name the site */
+    uint32_t library;  /* a path; 0 for Java */
+    uint32_t file;
+    uint32_t line;      /* 0 if unknown */
+    uint32_t via;       /* the path of a library whose unnamed frames were passed */
+    uint32_t app_frame; /* the nearest caller in the app's own Java code */
+};
+
+/* A site as text, which the catalog owns. What is unknown is "" or 0. */
+struct site_names {
+    const char *function;
+    const char *library; /* a base name, like `via` */
+    const char *file;
+    const char *via;
+    const char *app_frame;
+    uint32_t line;
+    uint64_t offset;
+};
+
+struct sites {
+    const struct catalog *catalog;
+    struct roles roles;
+    struct table table;     /* of struct site, numbered as they are met */
+    uint32_t *of_callstack; /* 1 plus the site, or 0 until it is asked for */
+};
+
+/* `skips` may be NULL. Like every function here, false if memory runs out. Free the sites even
+ * then. */
+bool sites_init(struct sites *sites, const struct catalog *catalog, skip_patterns *skips);
+void sites_free(struct sites *sites);
+
+bool sites_of_callstack(struct sites *sites, uint32_t callstack, uint32_t *site);
+
+/* Gives the site of each of the profile's samples, whatever its kind. */
+bool sites_of_samples(struct sites *sites, const struct profile *profile, index_array *of_sample);
+
+static inline const struct site *sites_at(const struct sites *sites, uint32_t site)
+{
+    return table_at(&sites->table, site);
+}
+
+struct site_names sites_names(const struct sites *sites, uint32_t site);
+
+/* Appends, for example, "load() at a.cc:12 via libz.so from com.example.Main.run". Not escaped. */
+void site_append(struct buffer *out, const struct site_names *site);
+
+#endif
