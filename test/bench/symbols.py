@@ -21,6 +21,7 @@ ADDRESSES = 100_000
 MAPPINGS = 3_000
 UNRELATED_FILES = 20_000
 RUNS = 7
+EMPTY = "empty"  # a run with this folder shows the cost of all but the symbols
 UNRELATED_LIBRARY = Path(__file__).resolve().parents[2] / "testdata/stripped/libsearch.so"
 
 
@@ -100,7 +101,9 @@ def time_lookup(program: Path, library: Path, scratch: Path) -> None:
         sys.exit(f"{program} named too few addresses for its time to mean anything")
     print(f"{len(addresses):,} addresses in {library.name}, best of {RUNS}")
     report("llvm-symbolizer, one batch", ["llvm-symbolizer", "-e", library], listing)
-    report("symbolize, trace to packets", ours)
+    report("symbolize", ours)
+    report("symbolize, with an empty folder",
+           [program, "symbolize", "--symbols", scratch / EMPTY, trace])
 
 
 def write_unrelated_files(tree: Path) -> None:
@@ -118,15 +121,15 @@ def write_unrelated_files(tree: Path) -> None:
 
 def time_search(program: Path, scratch: Path) -> None:
     rng = random.Random(3)
-    trace, tree, empty = scratch / "search.pftrace", scratch / "tree", scratch / "empty"
+    trace, tree = scratch / "search.pftrace", scratch / "tree"
     trace.write_bytes(trace_of([Library(rng.randbytes(20), [4096]) for _ in range(MAPPINGS)]))
     write_unrelated_files(tree)
-    empty.mkdir()
     print(f"{MAPPINGS:,} mappings and {UNRELATED_FILES:,} unrelated files, best of {RUNS}")
     report("find and head, each first page",
            ["find", tree, "-type", "f", "-exec", "head", "-qc", "4096", "{}", "+"])
     report("symbolize", [program, "symbolize", "--symbols", tree, trace])
-    report("symbolize, with an empty folder", [program, "symbolize", "--symbols", empty, trace])
+    report("symbolize, with an empty folder",
+           [program, "symbolize", "--symbols", scratch / EMPTY, trace])
 
 
 def default_library() -> Path:
@@ -142,6 +145,7 @@ def main() -> None:
     program = Path(sys.argv[1]).resolve()
     library = Path(sys.argv[2]) if len(sys.argv) == 3 else default_library()
     with tempfile.TemporaryDirectory() as scratch:
+        (Path(scratch) / EMPTY).mkdir()
         time_lookup(program, library, Path(scratch))
         time_search(program, Path(scratch))
 
