@@ -7,6 +7,10 @@ enum {
     MAX_SNAPSHOT_CLOCKS = 128, /* there are no more ids than this */
     FIRST_PRIVATE_ID = 64,
     LAST_PRIVATE_ID = 127,
+    /* Many clocks that share a neighbour and have no route make the searches quadratic. Once they
+     * have taken this many steps in all, each one gives up early. */
+    UNHURRIED_SEARCH_STEPS = 1 << 23,
+    HURRIED_SEARCH_STEPS = 256,
 };
 
 /* One step between two clocks of a group, which are given as its columns. */
@@ -194,15 +198,17 @@ static int compare_visits(const void *a, const void *b)
 }
 
 /* Queues the clocks one hop from `from`, lower ids first. */
-static bool visit_neighbours(struct clocks *clocks, struct visit from, visit_array *queue)
+static bool visit_neighbours(struct clocks *clocks, struct visit from, uint64_t step_limit,
+                             visit_array *queue)
 {
     const struct clock *clock = clock_at(clocks, from.clock);
     if (clock->went_backwards || from.route.length == MAX_HOPS)
         return true;
     size_t first = queue->count;
-    for (size_t i = 0; i < clock->columns.count; i++) {
+    for (size_t i = 0; i < clock->columns.count && clocks->search_steps < step_limit; i++) {
         struct hop hop = clock->columns.items[i];
         const struct group *group = table_at(&clocks->groups, hop.group);
+        clocks->search_steps += group->clocks.count;
         for (hop.to = 0; hop.to < group->clocks.count; hop.to++) {
             struct clock *neighbour = clock_at(clocks, group->clocks.items[hop.to]);
             if (neighbour->last_search == clocks->searches)
@@ -227,10 +233,13 @@ static bool find_route(struct clocks *clocks, uint32_t index)
     clock->route = (struct route){0};
     clock->route_changes = clocks->changes;
     clock->last_search = ++clocks->searches;
+    uint64_t step_limit = clocks->search_steps + HURRIED_SEARCH_STEPS;
+    if (clocks->search_steps < UNHURRIED_SEARCH_STEPS)
+        step_limit = UINT64_MAX;
     visit_array queue = {0};
     bool ok = array_append(&queue, (struct visit){.id = clock->key.id, .clock = index});
     for (size_t next = 0; ok && next < queue.count && clock->route.length == 0; next++) {
-        ok = visit_neighbours(clocks, queue.items[next], &queue);
+        ok = visit_neighbours(clocks, queue.items[next], step_limit, &queue);
         if (queue.items[queue.count - 1].id == clocks->trace_clock_id)
             clock->route = queue.items[queue.count - 1].route;
     }

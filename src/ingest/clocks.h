@@ -31,6 +31,7 @@ struct clocks {
     uint32_t default_id;    /* for packets that name no clock; 0 if their time stands as it is */
     uint32_t changes;       /* counts the changes that can alter a route between clocks */
     uint32_t searches;
+    uint64_t search_steps;
     uint32_t last_used;
 };
 

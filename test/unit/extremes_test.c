@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/wire.h"
+#include "ingest/clocks.h"
 #include "store/rows.h"
 #include "support/input_fixture.h"
 #include "trace.pb.h"
@@ -292,6 +293,38 @@ static void cyclic_superclasses_and_references_end(void **state)
     buffer_free(&trace);
 }
 
+/* Ties two clocks together, then reads the first. */
+static struct moment read_tied_clock(struct clocks *clocks, uint32_t id, uint32_t neighbour)
+{
+    struct buffer snapshot = {0};
+    APPEND_NUMBERS(&snapshot, ClockSnapshot_clocks_tag, Clock_clock_id_tag, id);
+    APPEND_NUMBERS(&snapshot, ClockSnapshot_clocks_tag, Clock_clock_id_tag, neighbour);
+    struct clock_scope scope = {0};
+    struct moment moment;
+    assert_true(clocks_add_snapshot(clocks, scope, buffer_span(&snapshot)));
+    assert_true(clocks_read(clocks, scope, id, 1, &moment));
+    buffer_free(&snapshot);
+    return moment;
+}
+
+static void many_clocks_without_a_route_take_linear_work(void **state)
+{
+    enum {
+        HUB = 200,
+        CLOCK_COUNT = 20000,
+        MONOTONIC = 3
+    };
+    (void)state;
+    struct clocks clocks;
+    clocks_init(&clocks);
+    for (uint32_t i = 1; i <= CLOCK_COUNT; i++)
+        assert_int_not_equal(read_tied_clock(&clocks, HUB + i, HUB).clock, NO_INDEX);
+    assert_in_range(clocks.search_steps, CLOCK_COUNT, 1000 * CLOCK_COUNT);
+    read_tied_clock(&clocks, MONOTONIC, CLOCK_ID_BOOTTIME);
+    assert_int_equal(read_tied_clock(&clocks, HUB - 1, MONOTONIC).clock, NO_INDEX);
+    clocks_free(&clocks);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -301,6 +334,7 @@ int main(void)
         cmocka_unit_test(callstack_depth_has_a_limit),
         INPUT_TEST(a_mapping_path_cannot_multiply_a_string_without_limit),
         cmocka_unit_test(cyclic_superclasses_and_references_end),
+        cmocka_unit_test(many_clocks_without_a_route_take_linear_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
