@@ -149,9 +149,11 @@ bool table_intern_all(struct table *table, const void *keys, size_t count, uint3
             __builtin_prefetch(&table->slots[hashes[i] & mask]);
         }
         for (size_t i = 0; i < size; i++) {
-            const struct table_slot *slot = &table->slots[hashes[i] & mask];
-            __builtin_prefetch(
-                table_at(table, slot->hash == hashes[i] && slot->number ? slot->number - 1 : 0));
+            size_t at = hashes[i] & mask;
+            while (table->slots[at].number != 0 && table->slots[at].hash != hashes[i])
+                at = (at + 1) & mask;
+            uint32_t number = table->slots[at].number;
+            __builtin_prefetch(table_at(table, number - (number != 0)));
         }
         for (size_t i = 0; i < size; i++)
             indexes[first + i] = intern_reserved(table, batch + i * table->key_size, hashes[i]);

@@ -54,15 +54,21 @@ static void *run_lane(void *argument)
 }
 
 /* A thread that cannot be had is no failure: the others do its share. */
+static bool start_thread(struct workers *workers, pthread_t *thread, void *run(void *),
+                         void *argument)
+{
+    if (workers->idle-- > 0 && pthread_create(thread, NULL, run, argument) == 0)
+        return true;
+    workers->idle++;
+    return false;
+}
+
 static bool start_lane(struct loop *loop, struct lane *lane, unsigned number)
 {
-    if (loop->workers->idle-- > 0) {
-        *lane = (struct lane){.loop = loop, .number = number, .failed_index = SIZE_MAX};
-        if (pthread_create(&lane->thread, NULL, run_lane, lane) == 0)
-            return true;
-    }
-    loop->workers->idle++;
-    return false;
+    lane->loop = loop;
+    lane->number = number;
+    lane->failed_index = SIZE_MAX;
+    return start_thread(loop->workers, &lane->thread, run_lane, lane);
 }
 
 bool workers_run(struct workers *workers, size_t count, task_fn *task, void *context,
@@ -95,6 +101,41 @@ bool workers_run(struct workers *workers, size_t count, task_fn *task, void *con
         *error = first_failed->error;
     free(lanes);
     return !loop.failed;
+}
+
+static void *run_errand(void *argument)
+{
+    struct errand *errand = argument;
+    errand->failed = errand->failed || !errand->run(errand->context, &errand->error);
+    return NULL;
+}
+
+static void *run_errand_thread(void *argument)
+{
+    run_errand(argument);
+    ((struct errand *)argument)->workers->idle++;
+    return NULL;
+}
+
+void errand_start(struct errand *errand, struct workers *workers, errand_fn *run, void *context)
+{
+    errand->run = run;
+    errand->context = context;
+    errand->workers = workers;
+    if (!start_thread(workers, &errand->thread, run_errand_thread, errand)) {
+        errand->workers = NULL;
+        run_errand(errand);
+    }
+}
+
+bool errand_wait(struct errand *errand, struct error *error)
+{
+    if (errand->workers)
+        pthread_join(errand->thread, NULL);
+    errand->workers = NULL;
+    if (errand->failed && error && error->status == T2P_OK)
+        *error = errand->error;
+    return !errand->failed;
 }
 
 void turnstile_enter(struct turnstile *turnstile, size_t index)

@@ -29,6 +29,24 @@ typedef bool task_fn(void *context, size_t index, unsigned lane, struct error *e
 bool workers_run(struct workers *workers, size_t count, task_fn *task, void *context,
                  struct error *error);
 
+typedef bool errand_fn(void *context, struct error *error);
+
+/* One task that runs beside its owner's work. Zeroed, there is none. It must not move. */
+struct errand {
+    struct workers *workers; /* NULL unless a thread is running it */
+    pthread_t thread;
+    errand_fn *run;
+    void *context;
+    bool failed;
+    struct error error;
+};
+
+/* Runs it at once if no thread is idle. Either way, errand_wait reports a failure. */
+void errand_start(struct errand *errand, struct workers *workers, errand_fn *run, void *context);
+
+/* Once one errand has failed, so does every later wait. `error` may be NULL. */
+bool errand_wait(struct errand *errand, struct error *error);
+
 /* Lets the tasks of one loop through a section one at a time, in order of index. Every task that
  * was started must enter and leave, even one that has failed. */
 struct turnstile {

@@ -154,7 +154,29 @@ static bool add_process_dump(struct heap_reader *reader, struct span message, in
     return ok;
 }
 
-static bool commit_dump(struct heap_reader *reader, const struct pending_dump *pending)
+/* Drops the samples whose callstacks are not in the trace. */
+static bool resolve_callstacks(struct heap_reader *reader, struct pending_dump *pending)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < pending->samples.count; i++) {
+        struct heap_sample sample = pending->samples.items[i];
+        sample.callstack = definitions_callstack(&reader->android_10, sample.iid);
+        if (sample.callstack == NO_INDEX &&
+            !definitions_final_callstack(reader->ingest, &reader->epoch->definitions, sample.iid,
+                                         &sample.callstack))
+            return false;
+        if (sample.callstack != NO_INDEX)
+            pending->samples.items[kept++] = sample;
+    }
+    struct process_health *health = &processes_at(reader->ingest, pending->key.process)->health;
+    health->dump_entries += pending->samples.count;
+    health->unresolved_entries += pending->samples.count - kept;
+    health->lost_sequence_start |= kept < pending->samples.count && !reader->epoch->follows_clear;
+    pending->samples.count = kept;
+    return true;
+}
+
+static bool commit_dump(struct heap_reader *reader, struct pending_dump *pending)
 {
     struct ingest *ingest = reader->ingest;
     struct recorded_dump dump = {
@@ -168,22 +190,10 @@ static bool commit_dump(struct heap_reader *reader, const struct pending_dump *p
         !heap_counters_begin_dump(ingest, &reader->counters, &dump.row))
         return false;
 
-    struct process_health *health = &processes_at(ingest, heap.process)->health;
-    health->dump_entries += pending->samples.count;
-    for (size_t i = 0; i < pending->samples.count; i++) {
-        const struct heap_sample *sample = &pending->samples.items[i];
-        uint32_t callstack = definitions_callstack(&reader->android_10, sample->iid);
-        if (callstack == NO_INDEX &&
-            !definitions_final_callstack(ingest, &reader->epoch->definitions, sample->iid,
-                                         &callstack))
-            return false;
-        if (callstack == NO_INDEX) {
-            health->unresolved_entries++;
-            health->lost_sequence_start |= !reader->epoch->follows_clear;
-        } else if (!heap_counters_add(ingest, &reader->counters, &dump.row, sample, callstack)) {
-            return false;
-        }
-    }
+    if (!resolve_callstacks(reader, pending) ||
+        !heap_counters_add(ingest, &reader->counters, &dump.row, pending->samples.items,
+                           pending->samples.count))
+        return false;
     heap_counters_end_dump(&reader->counters, &dump.row);
     return dumps_add(ingest, dump);
 }

@@ -89,14 +89,10 @@ static bool find_change(struct dumps *dumps, const struct counter *before,
     return dumps_admit(dumps, total);
 }
 
-bool heap_counters_add(struct ingest *ingest, struct heap_counters *counters, struct dump *dump,
-                       const struct heap_sample *sample, uint32_t callstack)
+static bool add_sample(struct ingest *ingest, struct heap_progress *heap, struct dump *dump,
+                       const struct heap_sample *sample, struct counter *counter)
 {
-    struct heap_progress *heap = counters->current;
-    struct counter_key key = {sample->iid, dump->heap, callstack};
-    struct counter *counter = table_intern(&counters->counters, &key, NULL);
-    if (!counter)
-        return false;
+    struct counter_key key = counter->key;
     struct counter zero = {.key = key};
     const struct counter *base = counter->generation == heap->generation ? counter : &zero;
     const struct counter *shown_before =
@@ -132,6 +128,30 @@ bool heap_counters_add(struct ingest *ingest, struct heap_counters *counters, st
     heap->sums.idle_bytes += change.idle_bytes;
     recorded->has_idle_size |= change.idle_bytes > 0;
     return records_append(&ingest->dumps.records, &change, sizeof change, ingest->error);
+}
+
+bool heap_counters_add(struct ingest *ingest, struct heap_counters *counters, struct dump *dump,
+                       const struct heap_sample *samples, size_t count)
+{
+    enum {
+        BATCH = 256
+    };
+    struct counter_key keys[BATCH];
+    uint32_t indexes[BATCH];
+    for (size_t first = 0; first < count; first += BATCH) {
+        size_t size = count - first < BATCH ? count - first : BATCH;
+        const struct heap_sample *batch = &samples[first];
+        for (size_t i = 0; i < size; i++)
+            keys[i] = (struct counter_key){batch[i].iid, dump->heap, batch[i].callstack};
+        if (!table_intern_all(&counters->counters, keys, size, indexes))
+            return false;
+        for (size_t i = 0; i < size; i++) {
+            if (!add_sample(ingest, counters->current, dump, &batch[i],
+                            table_at(&counters->counters, indexes[i])))
+                return false;
+        }
+    }
+    return true;
 }
 
 void heap_counters_end_dump(struct heap_counters *counters, struct dump *dump)

@@ -15,6 +15,7 @@ struct heap_sample {
     uint64_t freed_count;
     uint64_t freed_bytes;
     uint64_t idle_bytes;
+    uint32_t callstack; /* once the iid is resolved */
 };
 
 struct heap_counters {
@@ -31,7 +32,7 @@ void heap_counters_free(struct heap_counters *counters);
 bool heap_counters_begin_dump(struct ingest *ingest, struct heap_counters *counters,
                               const struct dump *dump);
 bool heap_counters_add(struct ingest *ingest, struct heap_counters *counters, struct dump *dump,
-                       const struct heap_sample *sample, uint32_t callstack);
+                       const struct heap_sample *samples, size_t count);
 void heap_counters_end_dump(struct heap_counters *counters, struct dump *dump);
 
 #endif

@@ -133,9 +133,10 @@ static bool finish(struct ingest *ingest)
            health_write_warnings(ingest);
 }
 
-bool ingest_trace(struct store *store, t2p_read_fn *read, void *read_context, struct error *error)
+bool ingest_trace(struct store *store, struct workers *workers, t2p_read_fn *read,
+                  void *read_context, struct error *error)
 {
-    struct ingest ingest = {.store = store, .error = error};
+    struct ingest ingest = {.store = store, .workers = workers, .error = error};
     clocks_init(&ingest.clocks);
     sequences_init(&ingest.sequences);
     stacks_init(&ingest.stacks);

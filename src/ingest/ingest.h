@@ -6,6 +6,7 @@
 
 /* Reads the whole trace into an empty store. What is wrong with a trace that can still be used
  * becomes rows of the warnings table. */
-bool ingest_trace(struct store *store, t2p_read_fn *read, void *read_context, struct error *error);
+bool ingest_trace(struct store *store, struct workers *workers, t2p_read_fn *read,
+                  void *read_context, struct error *error);
 
 #endif

@@ -9,26 +9,25 @@ enum {
     HEAP_TYPE_BOOT_IMAGE = 3,
 };
 
-/* Objects are read in batches, so that their ids can be ranked with overlapping cache misses. */
 enum {
-    BATCH_IDS = 4096
+    BATCH_IDS = 64 * 1024
 };
 
-struct unranked_object {
-    struct java_object object;
-    uint64_t registry_size;
-};
-
-struct object_batch {
-    ARRAY(struct unranked_object) objects;
-    ARRAY(uint64_t) ids; /* each object's own, then those of its references that are not null */
-    index_array ranks;
-};
+static void batch_free(struct object_batch *batch)
+{
+    free(batch->objects.items);
+    free(batch->ids.items);
+    free(batch->references.items);
+}
 
 void java_graph_destroy(struct java_graph *graph)
 {
     if (!graph)
         return;
+    errand_wait(&graph->ranker, NULL);
+    batch_free(&graph->ranked_batch);
+    batch_free(&graph->batch);
+    free(graph->batch_ranks.items);
     table_free(&graph->ranks);
     free(graph->objects.items);
     free(graph->references.items);
@@ -62,123 +61,176 @@ static bool add_field_numbers(struct java_graph *graph, struct wire_numbers ids,
     return true;
 }
 
-/* References get a place now, and their ranks when the batch is full. */
-static bool add_references(struct java_graph *graph, struct object_batch *batch,
-                           struct wire_numbers ids, uint64_t base)
+static bool add_references(struct object_batch *batch, struct wire_numbers ids, uint64_t base)
 {
     for (uint64_t id; wire_next_number(&ids, &id);) {
-        if (!array_append(&graph->references, id == 0 ? NO_INDEX : 0) ||
+        if (!array_append(&batch->references, id == 0 ? NO_INDEX : 0) ||
             (id != 0 && !array_append(&batch->ids, id + base)))
             return false;
     }
     return true;
 }
 
-static bool pad_reference_fields(struct java_graph *graph, uint32_t field)
+static bool pad_reference_fields(struct java_graph *graph, size_t count, uint32_t field)
 {
-    while (graph->reference_fields.count < graph->references.count) {
+    while (graph->reference_fields.count < count) {
         if (!array_append(&graph->reference_fields, field))
             return false;
     }
     return true;
 }
 
-/* The fields of a HeapGraphObject, by number. */
-struct object_fields {
-    uint64_t numbers[HeapGraphObject_runtime_internal_object_id_tag + 1];
-    struct cursor extents[HeapGraphObject_runtime_internal_object_id_tag + 1];
+/* A HeapGraphObject. Its repeated fields are the stretches of the message that hold them. */
+struct object_message {
+    uint64_t id, id_delta, type_id, size, reference_base, registry_size;
+    struct cursor references, field_ids, runtime_references;
 };
 
-static struct wire_numbers repeated_field(const struct object_fields *fields, uint32_t number)
+static bool read_object(struct ingest *ingest, struct java_graph *graph, struct span bytes,
+                        struct object_message *message)
 {
-    return (struct wire_numbers){.message = fields->extents[number], .field_number = number};
-}
-
-static bool read_object_fields(struct ingest *ingest, struct span message,
-                               struct object_fields *fields)
-{
-    struct cursor cursor = cursor_over(message);
+    uint64_t heap_type = graph->heap_type;
+    struct cursor cursor = cursor_over(bytes);
     const uint8_t *start = cursor.at;
     for (struct wire_field field; cursor_field(&cursor, &field); start = cursor.at) {
-        uint32_t number = field.tag >> 3;
-        if (number < COUNT_OF(fields->numbers)) {
-            fields->numbers[number] = field.number;
-            cursor_widen(&fields->extents[number], start, cursor.at);
+        switch (field.tag) {
+        case NUMBER_TAG(HeapGraphObject_id_tag):
+            message->id = field.number;
+            break;
+        case NUMBER_TAG(HeapGraphObject_id_delta_tag):
+            message->id_delta = field.number;
+            break;
+        case NUMBER_TAG(HeapGraphObject_type_id_tag):
+            message->type_id = field.number;
+            break;
+        case NUMBER_TAG(HeapGraphObject_self_size_tag):
+            message->size = field.number;
+            break;
+        case NUMBER_TAG(HeapGraphObject_reference_field_id_base_tag):
+            message->reference_base = field.number;
+            break;
+        case NUMBER_TAG(HeapGraphObject_native_allocation_registry_size_field_tag):
+            message->registry_size = field.number;
+            break;
+        case NUMBER_TAG(HeapGraphObject_heap_type_delta_tag):
+            heap_type = field.number;
+            break;
+        case NUMBER_TAG(HeapGraphObject_reference_object_id_tag):
+        case BYTES_TAG(HeapGraphObject_reference_object_id_tag):
+            cursor_widen(&message->references, start, cursor.at);
+            break;
+        case NUMBER_TAG(HeapGraphObject_reference_field_id_tag):
+        case BYTES_TAG(HeapGraphObject_reference_field_id_tag):
+            cursor_widen(&message->field_ids, start, cursor.at);
+            break;
+        case NUMBER_TAG(HeapGraphObject_runtime_internal_object_id_tag):
+        case BYTES_TAG(HeapGraphObject_runtime_internal_object_id_tag):
+            cursor_widen(&message->runtime_references, start, cursor.at);
+            break;
+        default:
+            break;
         }
     }
-    return ingest_was_whole(ingest, &cursor);
+    if (!ingest_was_whole(ingest, &cursor))
+        return false;
+    graph->heap_type = heap_type;
+    return true;
 }
 
-static bool add_object(struct ingest *ingest, struct java_graph *graph, struct object_batch *batch,
-                       struct span message)
+static struct wire_numbers numbers_in(struct cursor stretch, uint32_t field_number)
 {
-    struct object_fields fields = {0};
-    if (!read_object_fields(ingest, message, &fields))
-        return true;
-    uint64_t delta = fields.numbers[HeapGraphObject_id_delta_tag];
-    uint64_t id =
-        delta != 0 ? graph->last_object_id + delta : fields.numbers[HeapGraphObject_id_tag];
-    if (fields.extents[HeapGraphObject_heap_type_delta_tag].at)
-        graph->heap_type = fields.numbers[HeapGraphObject_heap_type_delta_tag];
+    return (struct wire_numbers){.message = stretch, .field_number = field_number};
+}
 
-    size_t first = graph->references.count, first_id = batch->ids.count;
-    if (!array_append(&batch->ids, id) ||
-        !add_references(graph, batch,
-                        repeated_field(&fields, HeapGraphObject_reference_object_id_tag),
-                        fields.numbers[HeapGraphObject_reference_field_id_base_tag]) ||
-        !add_field_numbers(graph, repeated_field(&fields, HeapGraphObject_reference_field_id_tag),
+/* Adds none of them, and leaves `is_sound` false, if they do not pair up with their fields. */
+static bool add_all_references(struct java_graph *graph, const struct object_message *message,
+                               bool *is_sound)
+{
+    struct object_batch *batch = &graph->batch;
+    size_t first_field = graph->reference_fields.count, first = batch->references.count;
+    if (!add_references(batch,
+                        numbers_in(message->references, HeapGraphObject_reference_object_id_tag),
+                        message->reference_base) ||
+        !add_field_numbers(graph,
+                           numbers_in(message->field_ids, HeapGraphObject_reference_field_id_tag),
                            &graph->reference_fields))
         return false;
-    if (graph->reference_fields.count != first &&
-        graph->reference_fields.count != graph->references.count) {
-        graph->references.count = graph->reference_fields.count = first;
+    size_t field_count = graph->reference_fields.count - first_field;
+    *is_sound = field_count == 0 || field_count == batch->references.count - first;
+    if (!*is_sound) {
+        graph->reference_fields.count = first_field;
+        batch->references.count = first;
+        return true;
+    }
+    size_t earlier = first_field - first; /* references of earlier batches */
+    return pad_reference_fields(graph, earlier + batch->references.count, FIELD_FROM_TYPE) &&
+           (!message->runtime_references.at ||
+            (add_references(batch,
+                            numbers_in(message->runtime_references,
+                                       HeapGraphObject_runtime_internal_object_id_tag),
+                            0) &&
+             pad_reference_fields(graph, earlier + batch->references.count, FIELD_OF_RUNTIME)));
+}
+
+static bool add_object(struct ingest *ingest, struct java_graph *graph, struct span bytes)
+{
+    struct object_message message = {0};
+    if (!read_object(ingest, graph, bytes, &message))
+        return true;
+    uint64_t id = message.id_delta != 0 ? graph->last_object_id + message.id_delta : message.id;
+    struct object_batch *batch = &graph->batch;
+    size_t first = graph->reference_fields.count, first_id = batch->ids.count;
+    bool is_sound;
+    if (!array_append(&batch->ids, id) || !add_all_references(graph, &message, &is_sound))
+        return false;
+    if (!is_sound) {
         batch->ids.count = first_id;
         ingest->health.malformed_messages++;
         return true;
     }
-    if (!pad_reference_fields(graph, FIELD_FROM_TYPE) ||
-        !add_references(graph, batch,
-                        repeated_field(&fields, HeapGraphObject_runtime_internal_object_id_tag),
-                        0) ||
-        !pad_reference_fields(graph, FIELD_OF_RUNTIME))
-        return false;
-    if (graph->references.count > INT32_MAX)
+    if (graph->reference_fields.count > INT32_MAX)
         return fail(ingest->error, T2P_ERROR_LIMIT,
                     "a Java heap graph has more than the limit of %d references", INT32_MAX);
 
     graph->last_object_id = id;
-    struct unranked_object unranked = {
-        .object = {.size = fields.numbers[HeapGraphObject_self_size_tag],
+    uint32_t type;
+    if (!find_type(graph, message.type_id, &type) || !array_reserve(&batch->objects, 1))
+        return false;
+    batch->objects.items[batch->objects.count++] = (struct unranked_object){
+        .object = {.size = message.size,
+                   .type = type,
                    .first_reference = (uint32_t)first,
-                   .reference_count = (uint32_t)(graph->references.count - first),
+                   .reference_count = (uint32_t)(graph->reference_fields.count - first),
                    .is_defined = true,
                    .root_type = JAVA_NO_ROOT},
-        .registry_size = fields.numbers[HeapGraphObject_native_allocation_registry_size_field_tag],
+        .registry_size = message.registry_size,
     };
     bool is_in_image =
         graph->heap_type == HEAP_TYPE_ZYGOTE || graph->heap_type == HEAP_TYPE_BOOT_IMAGE;
-    return find_type(graph, fields.numbers[HeapGraphObject_type_id_tag], &unranked.object.type) &&
-           array_append(&batch->objects, unranked) &&
-           (!is_in_image ||
-            array_append(&graph->image_roots, (struct java_root){id, JAVA_ROOT_VM_INTERNAL}));
+    return !is_in_image ||
+           array_append(&graph->image_roots, (struct java_root){id, JAVA_ROOT_VM_INTERNAL});
 }
 
-static bool rank_batch(struct java_graph *graph, struct object_batch *batch)
+static bool rank_batch(void *context, struct error *error)
 {
-    if (!array_extend_to(&batch->ranks, batch->ids.count) ||
-        !table_intern_all(&graph->ranks, batch->ids.items, batch->ids.count, batch->ranks.items) ||
-        !array_extend_to(&graph->objects, graph->ranks.count))
+    (void)error;
+    struct java_graph *graph = context;
+    struct object_batch *batch = &graph->ranked_batch;
+    if (!array_extend_to(&graph->batch_ranks, batch->ids.count) ||
+        !table_intern_all(&graph->ranks, batch->ids.items, batch->ids.count,
+                          graph->batch_ranks.items) ||
+        !array_extend_to(&graph->objects, graph->ranks.count) ||
+        !array_reserve(&graph->references, batch->references.count))
         return false;
-    const uint32_t *next_rank = batch->ranks.items;
+    const uint32_t *next_rank = graph->batch_ranks.items, *next_place = batch->references.items;
     for (size_t i = 0; i < batch->objects.count; i++) {
         const struct unranked_object *unranked = &batch->objects.items[i];
         uint32_t rank = *next_rank++;
         graph->objects.items[rank] = unranked->object;
-        for (uint32_t at = 0; at < unranked->object.reference_count; at++) {
-            uint32_t *reference = &graph->references.items[unranked->object.first_reference + at];
-            if (*reference != NO_INDEX)
-                *reference = *next_rank++;
-        }
+        uint32_t *references = graph->references.items;
+        for (uint32_t at = 0; at < unranked->object.reference_count; at++)
+            references[unranked->object.first_reference + at] =
+                *next_place++ == NO_INDEX ? NO_INDEX : *next_rank++;
         if (unranked->registry_size != 0) {
             struct java_size *size = table_intern(&graph->registry_sizes, &rank, NULL);
             if (!size)
@@ -186,7 +238,19 @@ static bool rank_batch(struct java_graph *graph, struct object_batch *batch)
             size->bytes = unranked->registry_size;
         }
     }
-    batch->objects.count = batch->ids.count = 0;
+    graph->references.count += batch->references.count;
+    batch->objects.count = batch->ids.count = batch->references.count = 0;
+    return true;
+}
+
+static bool hand_over_batch(struct ingest *ingest, struct java_graph *graph)
+{
+    if (!errand_wait(&graph->ranker, ingest->error))
+        return false;
+    struct object_batch emptied = graph->ranked_batch;
+    graph->ranked_batch = graph->batch;
+    graph->batch = emptied;
+    errand_start(&graph->ranker, ingest->workers, rank_batch, graph);
     return true;
 }
 
@@ -247,13 +311,12 @@ static bool add_roots(struct ingest *ingest, struct java_graph *graph, struct sp
 static bool add_entries(struct ingest *ingest, struct java_graph *graph, struct span message,
                         bool is_owner)
 {
-    struct object_batch batch = {0};
     bool ok = true;
     struct cursor cursor = cursor_over(message);
     for (struct wire_field field; ok && cursor_field(&cursor, &field);) {
         if (field.tag == BYTES_TAG(HeapGraph_objects_tag) && is_owner)
-            ok = add_object(ingest, graph, &batch, field.bytes) &&
-                 (batch.ids.count < BATCH_IDS || rank_batch(graph, &batch));
+            ok = add_object(ingest, graph, field.bytes) &&
+                 (graph->batch.ids.count < BATCH_IDS || hand_over_batch(ingest, graph));
         else if (field.tag == BYTES_TAG(HeapGraph_roots_tag) && is_owner)
             ok = add_roots(ingest, graph, field.bytes);
         else if (field.tag == BYTES_TAG(HeapGraph_types_tag))
@@ -262,10 +325,6 @@ static bool add_entries(struct ingest *ingest, struct java_graph *graph, struct 
                  field.tag == BYTES_TAG(HeapGraph_location_names_tag))
             ok = add_name(ingest, graph, &field);
     }
-    ok = ok && rank_batch(graph, &batch);
-    free(batch.objects.items);
-    free(batch.ids.items);
-    free(batch.ranks.items);
     return ok;
 }
 
@@ -356,7 +415,8 @@ bool java_graph_finish(struct ingest *ingest, struct java_graph **graph, bool sa
     *graph = NULL;
     bool ok = true;
     if (open && open->has_owner) {
-        ok = rank_roots(open) && (open->objects.count == 0 || java_tree_store(ingest, open));
+        ok = hand_over_batch(ingest, open) && errand_wait(&open->ranker, ingest->error) &&
+             rank_roots(open) && (open->objects.count == 0 || java_tree_store(ingest, open));
         struct process_health *health = &processes_at(ingest, open->process)->health;
         health->has_unfinished_graph |= !saw_last_packet;
         health->incomplete_graphs += open->has_gap || open->has_strays || !saw_last_packet;

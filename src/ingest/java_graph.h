@@ -2,6 +2,7 @@
 #ifndef INGEST_JAVA_GRAPH_H
 #define INGEST_JAVA_GRAPH_H
 
+#include "base/workers.h"
 #include "ingest/clocks.h"
 #include "ingest/id_map.h"
 #include "trace/packet.h"
@@ -28,7 +29,6 @@ struct java_object {
     uint32_t first_reference;
     uint32_t reference_count;
     bool is_defined;
-    bool is_reached;
     uint8_t root_type; /* JAVA_NO_ROOT, until the walk sets it */
 };
 
@@ -63,6 +63,18 @@ struct java_size {
     uint64_t bytes;
 };
 
+struct unranked_object {
+    struct java_object object;
+    uint64_t registry_size;
+};
+
+/* Objects as they were read, whose ids are yet to become ranks. */
+struct object_batch {
+    ARRAY(struct unranked_object) objects;
+    ARRAY(uint64_t) ids;    /* each object's own, then those of its references that are not null */
+    index_array references; /* NO_INDEX for null, and otherwise 0 */
+};
+
 struct java_graph {
     bool has_owner; /* the first object or root fixes the process and the time */
     uint32_t pid;
@@ -72,11 +84,18 @@ struct java_graph {
     bool has_gap;
     bool has_strays; /* objects of another process or time, which were dropped */
 
+    /* Ranking waits for memory and reading does not, so one batch is ranked on a worker while the
+     * next is read. Until the graph is finished, these members are the ranker's. */
+    struct errand ranker;
+    struct object_batch ranked_batch;
+    index_array batch_ranks;
     struct table ranks; /* of object ids */
     ARRAY(struct java_object) objects;
-    index_array references;       /* ranks; NO_INDEX for null */
-    index_array reference_fields; /* beside `references` */
+    index_array references; /* ranks; NO_INDEX for null */
     struct table registry_sizes;
+
+    struct object_batch batch;
+    index_array reference_fields; /* beside `references` */
     ARRAY(struct java_root) roots;
     ARRAY(struct java_root) image_roots; /* the zygote's and the boot image's objects */
 

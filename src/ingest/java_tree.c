@@ -7,6 +7,10 @@
 #include "ingest/java_fields.h"
 #include "ingest/state.h"
 
+enum {
+    FEW_OBJECTS = 128
+};
+
 struct node_key {
     uint32_t parent;
     uint32_t label;
@@ -21,25 +25,42 @@ struct node {
 /* The objects at one distance from the roots, and the node that each belongs in. */
 struct level {
     index_array ranks;
-    ARRAY(struct node_key) keys;
+    ARRAY(struct node_key) keys; /* they get their labels when the level's turn comes */
 };
 
 struct walk {
     struct ingest *ingest;
     struct java_graph *graph;
     struct process_health *health;
+    uint64_t *unclaimed; /* a bit for each object; unlike the objects, it fits in the cache */
     struct table native_sizes;
     struct table nodes;
     index_array type_labels; /* plus 1, or 0 until it is first needed */
     struct level level;
     struct level next_level;
-    index_array level_nodes;
 };
 
 struct sorted_root {
     struct span class_name;
     uint32_t rank;
 };
+
+static bool mark_defined_objects(struct walk *walk)
+{
+    const struct java_graph *graph = walk->graph;
+    walk->unclaimed = allocate_zeroed(graph->objects.count / 64 + 1, sizeof *walk->unclaimed);
+    for (size_t rank = 0; walk->unclaimed && rank < graph->objects.count; rank++)
+        walk->unclaimed[rank / 64] |= (uint64_t)graph->objects.items[rank].is_defined << rank % 64;
+    return walk->unclaimed != NULL;
+}
+
+/* False if the object was claimed before, or was never defined. */
+static bool claim(struct walk *walk, uint32_t rank)
+{
+    uint64_t word = walk->unclaimed[rank / 64], bit = (uint64_t)1 << rank % 64;
+    walk->unclaimed[rank / 64] = word & ~bit;
+    return word & bit;
+}
 
 static bool find_label(struct walk *walk, const struct java_object *object, bool is_native,
                        uint32_t *label)
@@ -109,21 +130,17 @@ static bool start_at_roots(struct walk *walk)
     for (size_t i = 0; ok && i < graph->roots.count; i++) {
         struct java_root root = graph->roots.items[i];
         struct java_object *object = &graph->objects.items[root.id];
-        if (!object->is_reached || root_precedence(root.type) > root_precedence(object->root_type))
+        bool is_new = claim(walk, (uint32_t)root.id);
+        if (is_new || root_precedence(root.type) > root_precedence(object->root_type))
             object->root_type = (uint8_t)root.type;
         struct span name =
             string_pool_span(&walk->ingest->strings, graph->types.items[object->type].name);
-        ok = object->is_reached ||
-             array_append(&roots, (struct sorted_root){name, (uint32_t)root.id});
-        object->is_reached = true;
+        ok = !is_new || array_append(&roots, (struct sorted_root){name, (uint32_t)root.id});
     }
     array_sort(&roots, compare_roots);
-    for (size_t i = 0; ok && i < roots.count; i++) {
-        struct node_key key = {.parent = NO_INDEX};
-        ok = find_label(walk, &graph->objects.items[roots.items[i].rank], false, &key.label) &&
-             array_append(&walk->level.ranks, roots.items[i].rank) &&
-             array_append(&walk->level.keys, key);
-    }
+    for (size_t i = 0; ok && i < roots.count; i++)
+        ok = array_append(&walk->level.ranks, roots.items[i].rank) &&
+             array_append(&walk->level.keys, (struct node_key){.parent = NO_INDEX});
     free(roots.items);
     return ok;
 }
@@ -137,37 +154,33 @@ static int compare_ranks(const void *a, const void *b)
 static bool claim_children(struct walk *walk, const struct java_object *object, uint32_t parent)
 {
     struct java_graph *graph = walk->graph;
-    index_array *ranks = &walk->next_level.ranks;
-    size_t first = ranks->count;
-    bool is_sorted = true;
+    struct level *next = &walk->next_level;
+    if (!array_reserve(&next->ranks, object->reference_count) ||
+        !array_reserve(&next->keys, object->reference_count))
+        return false;
+    size_t first = next->ranks.count, end = first;
     uint32_t weak = java_fields_weak_reference(graph, object);
     for (uint32_t position = 0; position < object->reference_count; position++) {
         uint32_t rank = graph->references.items[object->first_reference + position];
         if (rank == NO_INDEX || position == weak)
             continue;
-        struct java_object *child = &graph->objects.items[rank];
-        if (!child->is_defined || child->is_reached)
-            continue;
-        child->is_reached = true;
-        is_sorted &= ranks->count == first || ranks->items[ranks->count - 1] < rank;
-        if (!array_append(ranks, rank))
-            return false;
+        next->ranks.items[end] = rank;
+        next->keys.items[end].parent = parent;
+        end += claim(walk, rank);
     }
-    if (!is_sorted)
-        qsort(ranks->items + first, ranks->count - first, sizeof *ranks->items, compare_ranks);
-    for (size_t i = first; i < ranks->count; i++) {
-        struct node_key key = {.parent = parent};
-        if (!find_label(walk, &graph->objects.items[ranks->items[i]], false, &key.label) ||
-            !array_append(&walk->next_level.keys, key))
-            return false;
+    next->ranks.count = next->keys.count = end;
+    for (size_t i = first + 1; i < end; i++) {
+        if (next->ranks.items[i - 1] > next->ranks.items[i]) {
+            qsort(next->ranks.items + first, end - first, sizeof *next->ranks.items, compare_ranks);
+            break;
+        }
     }
     return true;
 }
 
-static bool visit(struct walk *walk, size_t at, size_t depth)
+static bool visit(struct walk *walk, size_t at, uint32_t node, size_t depth)
 {
     uint32_t rank = walk->level.ranks.items[at];
-    uint32_t node = walk->level_nodes.items[at];
     const struct java_object *object = &walk->graph->objects.items[rank];
     count_in(walk, node,
              object->size ? object->size : walk->graph->types.items[object->type].object_size);
@@ -194,37 +207,35 @@ static bool visit(struct walk *walk, size_t at, size_t depth)
     return claim_children(walk, object, parent);
 }
 
-/* Each step of an object's visit reads memory that the step before points to. */
-static void prefetch_ahead(const struct walk *walk, size_t at)
+/* Each step reads memory that the step before points to. Taking a few objects through one step
+ * at a time lets their cache misses overlap. */
+static bool visit_few(struct walk *walk, size_t first, size_t count, size_t depth)
 {
-    enum {
-        STEP = 8
-    };
     const struct java_graph *graph = walk->graph;
-    if (at + (size_t)3 * STEP >= walk->level.ranks.count || graph->references.count == 0)
-        return;
-    const uint32_t *ranks = &walk->level.ranks.items[at];
-    __builtin_prefetch(&graph->objects.items[ranks[(size_t)3 * STEP]]);
-    __builtin_prefetch(
-        &graph->references.items[graph->objects.items[ranks[(size_t)2 * STEP]].first_reference]);
-    __builtin_prefetch(table_at(&walk->nodes, walk->level_nodes.items[at + STEP]));
-    const struct java_object *soon = &graph->objects.items[ranks[STEP]];
-    for (uint32_t i = 0; i < soon->reference_count && i < STEP; i++) {
-        uint32_t child = graph->references.items[soon->first_reference + i];
-        __builtin_prefetch(&graph->objects.items[child == NO_INDEX ? 0 : child]);
+    const uint32_t *ranks = &walk->level.ranks.items[first];
+    struct node_key *keys = &walk->level.keys.items[first];
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&graph->objects.items[ranks[i]]);
+    for (size_t i = 0; i < count; i++) {
+        const struct java_object *object = &graph->objects.items[ranks[i]];
+        if (graph->references.items)
+            __builtin_prefetch(&graph->references.items[object->first_reference]);
+        if (!find_label(walk, object, false, &keys[i].label))
+            return false;
     }
+    uint32_t nodes[FEW_OBJECTS];
+    bool ok = table_intern_all(&walk->nodes, keys, count, nodes);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = visit(walk, first + i, nodes[i], depth);
+    return ok;
 }
 
 static bool walk_levels(struct walk *walk)
 {
     for (size_t depth = 1; walk->level.ranks.count > 0; depth++) {
         size_t count = walk->level.ranks.count;
-        if (!array_extend_to(&walk->level_nodes, count) ||
-            !table_intern_all(&walk->nodes, walk->level.keys.items, count, walk->level_nodes.items))
-            return false;
-        for (size_t at = 0; at < count; at++) {
-            prefetch_ahead(walk, at);
-            if (!visit(walk, at, depth))
+        for (size_t at = 0; at < count; at += FEW_OBJECTS) {
+            if (!visit_few(walk, at, count - at < FEW_OBJECTS ? count - at : FEW_OBJECTS, depth))
                 return false;
         }
         struct level done = walk->level;
@@ -274,7 +285,7 @@ bool java_tree_store(struct ingest *ingest, struct java_graph *graph)
     };
     bool ok = array_extend_to(&walk.type_labels, graph->types.count) && java_fields_locate(graph) &&
               java_fields_native_sizes(ingest, graph, &walk.native_sizes) &&
-              start_at_roots(&walk) && walk_levels(&walk) &&
+              mark_defined_objects(&walk) && start_at_roots(&walk) && walk_levels(&walk) &&
               (graph->roots.count > 0 || !graph->has_gap || mark_as_incomplete(&walk)) &&
               store_nodes(&walk);
     table_free(&walk.native_sizes);
@@ -284,6 +295,6 @@ bool java_tree_store(struct ingest *ingest, struct java_graph *graph)
     free(walk.level.keys.items);
     free(walk.next_level.ranks.items);
     free(walk.next_level.keys.items);
-    free(walk.level_nodes.items);
+    free(walk.unclaimed);
     return ok;
 }

@@ -14,6 +14,7 @@
 
 struct ingest {
     struct store *store;
+    struct workers *workers;
     struct error *error;
     struct string_pool strings; /* as the trace has them, so not always valid text */
 

@@ -52,7 +52,7 @@ static bool begin_load(struct t2p_converter *converter)
     }
     converter->stage = CONVERTER_FAILED;
     if (converter->error.status == T2P_OK)
-        converter->store = store_create(&converter->error);
+        converter->store = store_create(&converter->workers, &converter->error);
     return converter->store != NULL;
 }
 
@@ -75,7 +75,8 @@ static bool build_catalog(struct t2p_converter *converter)
 bool converter_read(struct t2p_converter *converter, t2p_read_fn *read, void *context)
 {
     return settle(converter, begin_load(converter) &&
-                                 ingest_trace(converter->store, read, context, &converter->error) &&
+                                 ingest_trace(converter->store, &converter->workers, read, context,
+                                              &converter->error) &&
                                  build_catalog(converter));
 }
 

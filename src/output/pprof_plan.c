@@ -13,6 +13,7 @@ enum {
 struct planner {
     struct pprof_plan *plan;
     const struct profile *profile;
+    const struct location *first_root;
     struct pprof_block block;
     size_t block_bytes;
     bool failed;
@@ -20,6 +21,7 @@ struct planner {
 
 static void numbering_free(struct numbering *numbering)
 {
+    free(numbering->marks.items);
     free(numbering->ids.items);
     free(numbering->used.items);
 }
@@ -36,26 +38,36 @@ void pprof_plan_free(struct pprof_plan *plan)
 
 static bool numbering_restart(struct numbering *numbering, size_t dictionary_count)
 {
-    for (size_t i = 0; i < numbering->used.count; i++)
-        numbering->ids.items[numbering->used.items[i]] = 0;
     numbering->used.count = 0;
-    return array_extend_to(&numbering->ids, dictionary_count) &&
+    return array_extend_to(&numbering->marks, dictionary_count) &&
+           array_extend_to(&numbering->ids, dictionary_count) &&
            array_reserve(&numbering->used, dictionary_count);
 }
 
-static inline void number(struct numbering *numbering, uint32_t index)
+static void mark(struct numbering *numbering, uint32_t index)
 {
-    if (numbering->ids.items[index] == 0) {
-        numbering->used.items[numbering->used.count++] = index;
-        numbering->ids.items[index] = (uint32_t)numbering->used.count;
-    }
+    numbering->marks.items[index] = 1;
 }
 
-/* The empty string has its own place, at 0. */
-static void number_string(struct pprof_plan *plan, uint32_t index)
+static void number_next(struct numbering *numbering, uint32_t index)
 {
-    if (index != 0)
-        number(&plan->strings, index);
+    numbering->marks.items[index] = 0;
+    numbering->used.items[numbering->used.count++] = index;
+    numbering->ids.items[index] = (uint32_t)numbering->used.count;
+}
+
+static void number_marked(struct numbering *numbering)
+{
+    const uint8_t *marks = numbering->marks.items;
+    for (size_t at = 0, count = numbering->marks.count; at < count; at++) {
+        if (marks[at] == 0) {
+            const uint8_t *next = memchr(marks + at, 1, count - at);
+            if (!next)
+                return;
+            at = (size_t)(next - marks);
+        }
+        number_next(numbering, (uint32_t)at);
+    }
 }
 
 static void end_block(struct planner *planner)
@@ -77,7 +89,7 @@ static void add_entry(struct planner *planner, enum pprof_section section, size_
 static void plan_samples(struct planner *planner)
 {
     const struct profile *profile = planner->profile;
-    struct numbering locations = planner->plan->locations; /* a copy can live in registers */
+    uint8_t *marks = planner->plan->locations.marks.items;
     index_array scratch = {0};
     for (size_t i = 0; i < profile->samples.count; i++) {
         const struct sample *sample = &profile->samples.items[i];
@@ -86,15 +98,16 @@ static void plan_samples(struct planner *planner)
             planner->failed = true;
             break;
         }
-        /* From the root, so that the program is the first mapping, which is where pprof looks. */
         for (size_t at = 0; at < stack.depth; at++)
-            number(&locations, stack.locations[at]);
+            marks[stack.locations[at]] = 1;
+        if (i == 0)
+            planner->first_root =
+                &profile->dictionary->locations.items[stack.locations[profile->has_process_roots]];
         if (profile->has_thread_labels)
-            number_string(planner->plan, profile->catalog->threads.items[sample->thread].label);
+            mark(&planner->plan->strings, profile->catalog->threads.items[sample->thread].label);
         add_entry(planner, PPROF_SAMPLES, stack.depth * BYTES_PER_FRAME);
         planner->block.most_sample_bytes += pprof_most_sample_bytes(stack.depth);
     }
-    planner->plan->locations = locations;
     free(scratch.items);
 }
 
@@ -108,39 +121,57 @@ static void encode_location_ids(struct pprof_plan *plan)
     }
 }
 
-static void number_parts_of_locations(struct pprof_plan *plan, const struct dictionary *dictionary)
+static void number_parts_of_locations(struct planner *planner)
 {
+    struct pprof_plan *plan = planner->plan;
+    const struct dictionary *dictionary = planner->profile->dictionary;
     for (size_t i = 0; i < plan->locations.used.count; i++) {
         const struct location *location =
             &dictionary->locations.items[plan->locations.used.items[i]];
         if (location->mapping != NO_INDEX)
-            number(&plan->mappings, location->mapping);
+            mark(&plan->mappings, location->mapping);
         for (uint32_t line = 0; line < location->line_count; line++)
-            number(&plan->functions, dictionary_lines(dictionary, location)[line].function);
+            mark(&plan->functions, dictionary_lines(dictionary, location)[line].function);
     }
+    /* pprof takes the first mapping for the program, and that is where most stacks start. */
+    if (planner->first_root && planner->first_root->mapping != NO_INDEX)
+        number_next(&plan->mappings, planner->first_root->mapping);
+    number_marked(&plan->mappings);
+    number_marked(&plan->functions);
+}
+
+static void number_strings(struct pprof_plan *plan, const struct dictionary *dictionary)
+{
+    for (size_t i = 0; i < plan->mappings.used.count; i++) {
+        const struct mapped_file *file = &dictionary->mappings.items[plan->mappings.used.items[i]];
+        mark(&plan->strings, file->path);
+        mark(&plan->strings, file->build_id);
+    }
+    for (size_t i = 0; i < plan->functions.used.count; i++) {
+        struct function_key key =
+            dictionary_function(dictionary, plan->functions.used.items[i])->key;
+        mark(&plan->strings, key.name);
+        mark(&plan->strings, key.system_name);
+        mark(&plan->strings, key.file);
+    }
+    plan->strings.marks.items[0] = 0; /* the empty string is always there, with id 0 */
+    number_marked(&plan->strings);
 }
 
 static void plan_dictionary(struct planner *planner)
 {
     struct pprof_plan *plan = planner->plan;
     const struct dictionary *dictionary = planner->profile->dictionary;
-    number_parts_of_locations(plan, dictionary);
-    for (size_t i = 0; i < plan->mappings.used.count; i++) {
-        const struct mapped_file *file = &dictionary->mappings.items[plan->mappings.used.items[i]];
-        number_string(plan, file->path);
-        number_string(plan, file->build_id);
+    number_marked(&plan->locations);
+    encode_location_ids(plan);
+    number_parts_of_locations(planner);
+    number_strings(plan, dictionary);
+    for (size_t i = 0; i < plan->mappings.used.count; i++)
         add_entry(planner, PPROF_MAPPINGS, BYTES_PER_ENTRY);
-    }
     for (size_t i = 0; i < plan->locations.used.count; i++)
         add_entry(planner, PPROF_LOCATIONS, 0);
-    for (size_t i = 0; i < plan->functions.used.count; i++) {
-        struct function_key key =
-            dictionary_function(dictionary, plan->functions.used.items[i])->key;
-        number_string(plan, key.name);
-        number_string(plan, key.system_name);
-        number_string(plan, key.file);
+    for (size_t i = 0; i < plan->functions.used.count; i++)
         add_entry(planner, PPROF_FUNCTIONS, 0);
-    }
     for (size_t i = 0; i < plan->strings.used.count; i++)
         add_entry(planner, PPROF_STRINGS,
                   string_pool_span(&dictionary->strings, plan->strings.used.items[i]).size);
@@ -158,7 +189,6 @@ bool pprof_plan_make(struct pprof_plan *plan, const struct profile *profile)
         return false;
     struct planner planner = {.plan = plan, .profile = profile};
     plan_samples(&planner);
-    encode_location_ids(plan);
     plan_dictionary(&planner);
     end_block(&planner);
     return !planner.failed;

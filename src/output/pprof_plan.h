@@ -5,9 +5,11 @@
 
 #include "profile/profile.h"
 
+/* Ids follow the dictionary's order, so that encoding reads it from front to back. */
 struct numbering {
-    index_array ids;  /* by the dictionary's index; 0 if unused */
-    index_array used; /* the dictionary's indexes, in order of id */
+    ARRAY(uint8_t) marks; /* by the dictionary's index; all 0 between profiles */
+    index_array ids;      /* by the same, and valid only for what is used */
+    index_array used;     /* the dictionary's indexes, in order of id */
 };
 
 struct short_varint {
@@ -31,7 +33,8 @@ struct pprof_block {
     size_t most_sample_bytes;
 };
 
-/* Zeroed, it is ready. Used again, it costs only what each profile uses of the dictionary. */
+/* Zeroed, it is ready. It can be used again, and then costs little for what a profile does not use.
+ */
 struct pprof_plan {
     struct numbering mappings, locations, functions, strings;
     ARRAY(struct short_varint) encoded_locations; /* beside locations.ids */

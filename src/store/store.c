@@ -6,31 +6,41 @@
 #include "store/tables.h"
 
 /* A statement of 128 rows inserts over four times as many rows a second as a statement of one.
- * Large rows gain nothing from that, and are not worth copying. */
+ * A row larger than a batch gains nothing from waiting, and is not worth copying. */
 enum {
-    BATCH_ROWS = 128,
-    LARGEST_BATCHED_BYTES = 8192,
+    STATEMENT_ROWS = 128,
+    BATCH_BYTES = 512 * 1024,
 };
 
 enum statement_kind {
     INSERT_ONE,
-    INSERT_BATCH,
+    INSERT_MANY,
     SELECT_ALL,
     SELECT_KEY,
     DELETE_KEY,
     STATEMENT_KINDS,
 };
 
+struct batch {
+    struct buffer rows;    /* structs */
+    struct arena pointees; /* their text and bytes */
+    size_t size;           /* of both */
+};
+
 struct table_state {
     sqlite3_stmt *statements[STATEMENT_KINDS]; /* prepared when first needed */
     uint32_t row_count;
-    struct buffer batch;      /* row structs */
-    struct arena batch_bytes; /* what they point to */
+    struct batch batch;
 };
 
 struct store {
     sqlite3 *database;
     struct table_state tables[STORE_TABLE_COUNT];
+    struct workers *workers;
+    /* While this runs, the database and the next two members are its alone. */
+    struct errand writer;
+    enum store_table written_table;
+    struct batch written_batch;
 };
 
 static bool sqlite_failed(int code, struct error *error)
@@ -43,7 +53,7 @@ static bool sqlite_failed(int code, struct error *error)
                 sqlite3_errstr(code));
 }
 
-struct store *store_create(struct error *error)
+struct store *store_create(struct workers *workers, struct error *error)
 {
     static const char schema[] = {
 #include "store/schema.sql.inc"
@@ -51,6 +61,7 @@ struct store *store_create(struct error *error)
     struct store *store = calloc(1, sizeof *store);
     if (!store)
         return NULL;
+    store->workers = workers;
     /* With no name, SQLite makes a file only when the cache is full, and unlinks it at once. */
     int code =
         sqlite3_open_v2("", &store->database,
@@ -64,15 +75,23 @@ struct store *store_create(struct error *error)
     return NULL;
 }
 
+static void batch_free(struct batch *batch)
+{
+    buffer_free(&batch->rows);
+    arena_free(&batch->pointees);
+    batch->size = 0;
+}
+
 void store_destroy(struct store *store)
 {
     if (!store)
         return;
+    errand_wait(&store->writer, NULL);
+    batch_free(&store->written_batch);
     for (size_t i = 0; i < STORE_TABLE_COUNT; i++) {
         for (size_t kind = 0; kind < STATEMENT_KINDS; kind++)
             sqlite3_finalize(store->tables[i].statements[kind]);
-        buffer_free(&store->tables[i].batch);
-        arena_free(&store->tables[i].batch_bytes);
+        batch_free(&store->tables[i].batch);
     }
     sqlite3_close(store->database);
     free(store);
@@ -90,7 +109,7 @@ static void write_sql(struct buffer *sql, const struct table_layout *layout,
         buffer_printf(sql, "DELETE FROM %s WHERE key = ?", layout->name);
     } else {
         buffer_printf(sql, "INSERT INTO %s VALUES ", layout->name);
-        for (size_t row = 0; row < (kind == INSERT_BATCH ? BATCH_ROWS : 1); row++) {
+        for (size_t row = 0; row < (kind == INSERT_MANY ? STATEMENT_ROWS : 1); row++) {
             buffer_append_text(sql, row == 0 ? "(?" : ",(?");
             for (const struct column *column = layout->columns + 1; column->type; column++)
                 buffer_append_text(sql, ",?");
@@ -138,13 +157,13 @@ static int bind_column(sqlite3_stmt *statement, int at, enum column_type type, c
     }
 }
 
-/* `count` is 1 or BATCH_ROWS. */
+/* `count` is 1 or STATEMENT_ROWS. */
 static bool insert_rows(struct store *store, enum store_table table, const uint8_t *rows,
                         size_t count, struct error *error)
 {
     const struct table_layout *layout = &table_layouts[table];
     sqlite3_stmt *statement =
-        statement_for(store, table, count == 1 ? INSERT_ONE : INSERT_BATCH, error);
+        statement_for(store, table, count == 1 ? INSERT_ONE : INSERT_MANY, error);
     if (!statement)
         return false;
     int at = 1;
@@ -158,17 +177,43 @@ static bool insert_rows(struct store *store, enum store_table table, const uint8
     return run(statement, error);
 }
 
+static bool insert_batch(struct store *store, enum store_table table, struct batch *batch,
+                         struct error *error)
+{
+    size_t row_size = table_layouts[table].row_size, count = batch->rows.size / row_size;
+    bool ok = true;
+    for (size_t at = 0, step; ok && at < count; at += step) {
+        step = count - at >= STATEMENT_ROWS ? STATEMENT_ROWS : 1;
+        ok = insert_rows(store, table, batch->rows.data + at * row_size, step, error);
+    }
+    batch->rows.size = batch->size = 0;
+    arena_reset(&batch->pointees);
+    return ok;
+}
+
+static bool write_batch(void *context, struct error *error)
+{
+    struct store *store = context;
+    return insert_batch(store, store->written_table, &store->written_batch, error);
+}
+
+static bool hand_over_batch(struct store *store, enum store_table table, struct error *error)
+{
+    if (!errand_wait(&store->writer, error))
+        return false;
+    struct batch emptied = store->written_batch;
+    store->written_table = table;
+    store->written_batch = store->tables[table].batch;
+    store->tables[table].batch = emptied;
+    errand_start(&store->writer, store->workers, write_batch, store);
+    return true;
+}
+
+/* Afterwards the table is complete, and the database is this thread's. */
 static bool flush(struct store *store, enum store_table table, struct error *error)
 {
-    struct table_state *state = &store->tables[table];
-    size_t row_size = table_layouts[table].row_size;
-    size_t step = state->batch.size == BATCH_ROWS * row_size ? BATCH_ROWS : 1;
-    bool ok = true;
-    for (size_t at = 0; ok && at < state->batch.size; at += step * row_size)
-        ok = insert_rows(store, table, state->batch.data + at, step, error);
-    state->batch.size = 0;
-    arena_reset(&state->batch_bytes);
-    return ok;
+    return errand_wait(&store->writer, error) &&
+           insert_batch(store, table, &store->tables[table].batch, error);
 }
 
 /* What a text or bytes member points to; absent for a number. */
@@ -193,24 +238,23 @@ static bool point_at(const struct column *column, uint8_t *row, const char *copy
 bool store_insert(struct store *store, enum store_table table, const void *row, struct error *error)
 {
     const struct table_layout *layout = &table_layouts[table];
-    struct table_state *state = &store->tables[table];
-    state->row_count++;
-    for (const struct column *column = layout->columns; column->type; column++) {
-        if (pointee(column, row).size > LARGEST_BATCHED_BYTES)
-            return flush(store, table, error) && insert_rows(store, table, row, 1, error);
-    }
-
-    uint8_t *copy = buffer_room(&state->batch, layout->row_size);
+    struct batch *batch = &store->tables[table].batch;
+    store->tables[table].row_count++;
+    uint8_t *copy = buffer_room(&batch->rows, layout->row_size);
     if (!copy)
         return false;
     memcpy(copy, row, layout->row_size);
     for (const struct column *column = layout->columns; column->type; column++) {
         struct span bytes = pointee(column, row);
-        if (bytes.data && !point_at(column, copy, arena_copy(&state->batch_bytes, bytes)))
+        if (bytes.size > BATCH_BYTES)
+            return flush(store, table, error) && insert_rows(store, table, row, 1, error);
+        if (bytes.data && !point_at(column, copy, arena_copy(&batch->pointees, bytes)))
             return false;
+        batch->size += bytes.size;
     }
-    state->batch.size += layout->row_size;
-    return state->batch.size < BATCH_ROWS * layout->row_size || flush(store, table, error);
+    batch->rows.size += layout->row_size;
+    batch->size += layout->row_size;
+    return batch->size < BATCH_BYTES || hand_over_batch(store, table, error);
 }
 
 uint32_t store_row_count(const struct store *store, enum store_table table)
@@ -221,7 +265,7 @@ uint32_t store_row_count(const struct store *store, enum store_table table)
 static struct scan start(struct store *store, enum store_table table, enum statement_kind kind,
                          uint32_t key, struct error *error)
 {
-    struct scan scan = {.table = table, .error = error};
+    struct scan scan = {.store = store, .table = table, .error = error};
     if (flush(store, table, error))
         scan.statement = statement_for(store, table, kind, error);
     scan.failed = !scan.statement;
@@ -273,6 +317,7 @@ static bool read_column(sqlite3_stmt *statement, int at, enum column_type type, 
 
 bool scan_next(struct scan *scan, void *row)
 {
+    scan->failed |= !errand_wait(&scan->store->writer, scan->error);
     if (scan->failed)
         return false;
     int code = sqlite3_step(scan->statement);
@@ -289,6 +334,7 @@ bool scan_next(struct scan *scan, void *row)
 
 bool scan_end(struct scan *scan)
 {
+    scan->failed |= !errand_wait(&scan->store->writer, scan->error);
     sqlite3_reset(scan->statement);
     return !scan->failed;
 }

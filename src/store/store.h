@@ -3,8 +3,8 @@
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
-#include "base/error.h"
 #include "base/string_pool.h"
+#include "base/workers.h"
 #include "store/rows.h"
 
 enum store_table {
@@ -34,10 +34,12 @@ enum store_table {
 
 struct store;
 
-struct store *store_create(struct error *error);
+/* SQLite takes each batch of rows on a worker, while the next one is gathered. */
+struct store *store_create(struct workers *workers, struct error *error);
 void store_destroy(struct store *store);
 
-/* Adds a row. It is copied, and may wait in a batch until the table is next read. */
+/* Adds a row. It is copied, and may wait in a batch until the table is next read, so a failure
+ * to write it can show in a later call. */
 bool store_insert(struct store *store, enum store_table table, const void *row,
                   struct error *error);
 
@@ -56,6 +58,7 @@ bool store_delete_key(struct store *store, enum store_table table, uint32_t key,
  *
  * A table can have one scan at a time. A row's text and bytes last until the next row. */
 struct scan {
+    struct store *store;
     enum store_table table;
     struct sqlite3_stmt *statement;
     struct error *error;
