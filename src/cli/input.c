@@ -9,6 +9,7 @@
 
 #include "cli/messages.h"
 #include "cli/progress.h"
+#include "store/database_header.h"
 
 bool is_standard_stream(const char *path)
 {
@@ -31,6 +32,7 @@ bool input_open(struct input *input, const char *path, struct error *error)
                     "it is a folder (a directory), not a trace; give the trace file inside it, "
                     "which Perfetto's scripts name raw-trace");
     input->size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
+    input->is_database = !is_standard_stream(path) && database_header_is_present(input->descriptor);
     return true;
 }
 

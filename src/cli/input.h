@@ -9,6 +9,7 @@ struct input {
     int descriptor;
     uint64_t size; /* 0 if unknown */
     uint64_t bytes_read;
+    bool is_database; /* an SQLite file, given by its path */
 };
 
 /* NULL or "-" is standard input, which may not be a terminal. Close it even after a failure. */

@@ -14,7 +14,8 @@ enum exit_status load_trace(const char *path, const struct t2p_options *options,
 
     struct input input;
     bool ok = input_open(&input, path, &loading->error) &&
-              converter_read(loading, input_read, &input) &&
+              (input.is_database ? converter_read_database(loading, path)
+                                 : converter_read(loading, input_read, &input)) &&
               (stage == CONVERTER_READ || converter_select(loading));
     input_close(&input);
     progress_clear();

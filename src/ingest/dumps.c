@@ -33,8 +33,7 @@ bool dumps_add(struct ingest *ingest, struct recorded_dump dump)
 
 static bool write_heap(struct ingest *ingest, const struct recorded_heap *heap)
 {
-    /* Short enough that the whole file name fits any file system. */
-    char label[161] = {0};
+    char label[MAX_FILE_LABEL_BYTES + 1] = {0};
     struct span name = string_pool_span(&ingest->strings, heap->key.name);
     for (size_t i = 0; i < name.size && i < sizeof label - 1; i++) {
         uint8_t byte = name.data[i];
@@ -104,12 +103,7 @@ bool dumps_write_rows(struct ingest *ingest)
         if (dump.heap != before.heap)
             before = (struct dump){0};
         dump.number = before.number + 1;
-        if (!dump.stands_alone) {
-            dump.allocated_count += before.allocated_count;
-            dump.allocated_bytes += before.allocated_bytes;
-            dump.live_count += before.live_count;
-            dump.live_bytes += before.live_bytes;
-        }
+        dump_add_totals(&dump, &before);
         if (!ingest_insert(ingest, STORE_DUMPS, &dump))
             return false;
         before = dump;

@@ -5,6 +5,7 @@
 #include "output/profile_files.h"
 #include "profile/filter.h"
 #include "profile/unnamed.h"
+#include "store/import.h"
 
 const char *t2p_version(void)
 {
@@ -80,6 +81,13 @@ bool converter_read(struct t2p_converter *converter, t2p_read_fn *read, void *co
                                  build_catalog(converter));
 }
 
+bool converter_read_database(struct t2p_converter *converter, const char *path)
+{
+    return settle(converter, begin_load(converter) &&
+                                 store_import(converter->store, path, &converter->error) &&
+                                 build_catalog(converter));
+}
+
 bool converter_select(struct t2p_converter *converter)
 {
     struct selection *selection = &converter->selection;
@@ -97,6 +105,13 @@ enum t2p_status t2p_converter_load(struct t2p_converter *converter, t2p_read_fn 
                                    void *context)
 {
     if (converter_read(converter, read, context))
+        converter_select(converter);
+    return converter->error.status;
+}
+
+enum t2p_status t2p_converter_load_database(struct t2p_converter *converter, const char *path)
+{
+    if (converter_read_database(converter, path))
         converter_select(converter);
     return converter->error.status;
 }

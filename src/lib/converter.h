@@ -25,9 +25,10 @@ struct t2p_converter {
     struct pprof_writer writer;
 };
 
-/* A load is these two steps. Both leave a failure in converter->error, settled. The first adds the
- * trace's warnings that pass the filters. */
+/* A load is two steps, reading and selecting. Both leave a failure in converter->error, settled.
+ * The first adds the trace's warnings that pass the filters. */
 bool converter_read(struct t2p_converter *converter, t2p_read_fn *read, void *context);
+bool converter_read_database(struct t2p_converter *converter, const char *path);
 bool converter_select(struct t2p_converter *converter);
 
 /* Writes a selected profile. */

@@ -89,6 +89,11 @@ struct callstack {
     struct span frames; /* uint32_t frame ids, root first, possibly unaligned */
 };
 
+/* Short enough that a whole file name fits any file system. */
+enum {
+    MAX_FILE_LABEL_BYTES = 160
+};
+
 /* A series of dumps: one heap of one process, or that process's Java heap graphs. */
 struct heap {
     uint32_t process;
@@ -119,6 +124,17 @@ struct dump {
     int64_t live_count;
     int64_t live_bytes;
 };
+
+/* Turns the totals of a dump's own records into the heap's. */
+static inline void dump_add_totals(struct dump *dump, const struct dump *before)
+{
+    if (dump->stands_alone)
+        return;
+    dump->allocated_count += before->allocated_count;
+    dump->allocated_bytes += before->allocated_bytes;
+    dump->live_count += before->live_count;
+    dump->live_bytes += before->live_bytes;
+}
 
 /* What one dump adds to a callstack's counters. A callstack can come several times. */
 struct heap_change {
