@@ -66,7 +66,9 @@ bool append_map_packets(struct buffer *packets, const struct t2p_proguard_map *m
 {
     struct buffer message = {0};
     bool ok = r8_encode_file(&message, map->path, error);
-    if (ok && map->package)
+    if (ok && message.size == 0)
+        say_warning(R8_EMPTY_MAP_WARNING, map->path);
+    else if (ok && map->package)
         ok = name_packets_append_map(packets, span_of_text(map->package), buffer_span(&message));
     else if (ok)
         ok = append_for_each_package(packets, map->path, buffer_span(&message), &converter->catalog,

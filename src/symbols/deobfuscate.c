@@ -36,6 +36,7 @@ struct renamer {
     /* The map being applied. */
     struct span package;
     bool for_every_package;
+    bool has_classes;
     size_t matched;                   /* frames and classes that it knows, in its package */
     struct span other_package;        /* of one that it knows in another; `data` is NULL if none */
     struct string_pool *packages_met; /* NULL unless they are wanted */
@@ -350,7 +351,9 @@ static bool rename_methods(struct renamer *renamer, const struct r8_class *mappe
 
 static bool apply_class(void *context, const struct r8_class *mapped)
 {
-    return rename_classes(context, mapped) && rename_methods(context, mapped);
+    struct renamer *renamer = context;
+    renamer->has_classes = true;
+    return rename_classes(renamer, mapped) && rename_methods(renamer, mapped);
 }
 
 static bool apply_file(struct renamer *renamer, const struct t2p_proguard_map *map,
@@ -358,10 +361,13 @@ static bool apply_file(struct renamer *renamer, const struct t2p_proguard_map *m
 {
     renamer->package = span_of_text(map->package ? map->package : "");
     renamer->for_every_package = !map->package;
+    renamer->has_classes = false;
     renamer->matched = 0;
     renamer->other_package = (struct span){0};
     if (!r8_read_file(map->path, apply_class, renamer, error))
         return false;
+    if (!renamer->has_classes)
+        return warnings_add(warnings, R8_EMPTY_MAP_WARNING, map->path);
     struct span other = renamer->other_package;
     if (renamer->matched > 0 || !other.data)
         return true;

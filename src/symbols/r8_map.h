@@ -7,6 +7,8 @@
 #include "symbols/text_file.h"
 #include "trace.pb.h"
 
+#define R8_EMPTY_MAP_WARNING "the map %s lists no class, so it renames nothing"
+
 typedef ARRAY(ObfuscatedMember) member_array;
 
 struct r8_class {

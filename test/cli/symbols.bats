@@ -137,6 +137,14 @@ demo::cache::leak_session_cache(int) demo::serve()"
     contains "$stderr" "bad, line 2"
 }
 
+@test "an empty map gets a warning" {
+    : >empty
+    run -0 folded --proguard-map empty "$obfuscated"
+    contains "$output" "empty lists no class"
+    run -0 "$t2p" deobfuscate --proguard-map a=empty "$obfuscated"
+    contains "$output" "empty lists no class"
+}
+
 @test "a bundle holds the trace unchanged, and converts with its names" {
     gzip <"$stripped" >trace.gz
     write_breakpad_file
