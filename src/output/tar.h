@@ -10,6 +10,7 @@ struct tar {
     const struct sink *sink;
     struct error *error;
     int64_t time_s; /* of every member */
+    bool failed;
 };
 
 /* Finish it even after a failure. */
