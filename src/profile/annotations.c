@@ -58,8 +58,8 @@ enum annotation annotation_of_frame(enum annotation of_mapping, const char *name
 enum frame_role annotation_role(enum annotation annotation, const char *name)
 {
     if (is_jni_trampoline(name))
-        return ROLE_JNI_TRAMPOLINE;
+        return FRAME_JNI_TRAMPOLINE;
     if (annotation_is_java(annotation))
-        return ROLE_JAVA;
-    return annotation == ANNOTATION_NONE ? ROLE_NATIVE : ROLE_RUNTIME;
+        return FRAME_JAVA;
+    return annotation == ANNOTATION_NONE ? FRAME_NATIVE : FRAME_RUNTIME;
 }

@@ -28,10 +28,10 @@ enum annotation annotation_of_mapping(const char *path);
 enum annotation annotation_of_frame(enum annotation of_mapping, const char *name);
 
 enum frame_role {
-    ROLE_NATIVE = 0,
-    ROLE_JAVA = 1,
-    ROLE_RUNTIME = 2,
-    ROLE_JNI_TRAMPOLINE = 4,
+    FRAME_NATIVE = 0,
+    FRAME_JAVA = 1,
+    FRAME_RUNTIME = 2,
+    FRAME_JNI_TRAMPOLINE = 4,
 };
 
 enum frame_role annotation_role(enum annotation annotation, const char *name);
@@ -47,8 +47,8 @@ struct annotation_walk {
  * every callstack, so it does not branch. */
 static inline bool annotation_applies(struct annotation_walk *walk, enum frame_role role)
 {
-    unsigned is_java = (role & ROLE_JAVA) != 0, is_runtime = (role & ROLE_RUNTIME) != 0;
-    unsigned is_trampoline = (role & ROLE_JNI_TRAMPOLINE) != 0;
+    unsigned is_java = (role & FRAME_JAVA) != 0, is_runtime = (role & FRAME_RUNTIME) != 0;
+    unsigned is_trampoline = (role & FRAME_JNI_TRAMPOLINE) != 0;
     unsigned may_apply = !walk->below_trampoline;
     walk->below_java |= is_java | walk->below_trampoline;
     walk->below_trampoline = is_trampoline & may_apply;

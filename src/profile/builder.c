@@ -34,7 +34,7 @@ static bool add_heap_samples(struct builder *builder, const struct choice *choic
     return heap_replay_at(&builder->replay, choice->last_dump, is_final, &profile->samples, error);
 }
 
-static bool add_java_tree(const struct dump *dump, struct profile *profile, struct error *error)
+bool builder_add_java_tree(const struct dump *dump, struct profile *profile, struct error *error)
 {
     const struct catalog *catalog = profile->catalog;
     uint32_t first_node = (uint32_t)profile->nodes.count;
@@ -56,7 +56,7 @@ static bool add_java_samples(const struct choice *choice, struct profile *profil
                              struct error *error)
 {
     for (uint32_t dump = choice->first_dump; dump <= choice->last_dump; dump++) {
-        if (!add_java_tree(&profile->catalog->dumps.items[dump], profile, error))
+        if (!builder_add_java_tree(&profile->catalog->dumps.items[dump], profile, error))
             return false;
     }
     return true;

@@ -1,0 +1,180 @@
+#include "analysis/growth.h"
+
+#include "profile/builder.h"
+#include "profile/filter.h"
+#include "store/records.h"
+
+/* Beside each series, what is known of it since the last dump that was kept. */
+struct running_total {
+    int64_t live_bytes;
+    int64_t allocated_bytes;
+    int64_t allocated_count;
+    bool is_touched;
+    bool is_in_use;
+};
+
+struct tracker {
+    struct growth *growth;
+    struct sites *sites;
+    ARRAY(struct running_total) totals; /* by series */
+    index_array touched;                /* the series that changed since the last kept dump */
+    index_array in_use;                 /* those that changed since a dump last stood alone */
+};
+
+static bool touch(struct tracker *tracker, uint32_t series)
+{
+    bool was_touched = tracker->totals.items[series].is_touched;
+    tracker->totals.items[series].is_touched = true;
+    return was_touched || array_append(&tracker->touched, series);
+}
+
+/* NULL if memory runs out. */
+static struct running_total *total_of(struct tracker *tracker, uint32_t site)
+{
+    bool is_new;
+    struct site_series *series = table_intern(&tracker->growth->series, &site, &is_new);
+    if (!series)
+        return NULL;
+    if (is_new)
+        series->first_point = series->last_point = NO_INDEX;
+    uint32_t index = table_index_of(&tracker->growth->series, series);
+    if (!array_extend_to(&tracker->totals, (size_t)index + 1) || !touch(tracker, index))
+        return NULL;
+    struct running_total *total = &tracker->totals.items[index];
+    if (!total->is_in_use && !array_append(&tracker->in_use, index))
+        return NULL;
+    total->is_in_use = true;
+    return total;
+}
+
+static bool start_from_zero(struct tracker *tracker)
+{
+    for (size_t i = 0; i < tracker->in_use.count; i++) {
+        uint32_t series = tracker->in_use.items[i];
+        if (!touch(tracker, series))
+            return false;
+        tracker->totals.items[series] = (struct running_total){.is_touched = true};
+    }
+    tracker->in_use.count = 0;
+    return true;
+}
+
+static bool add_change(struct tracker *tracker, const struct heap_change *change)
+{
+    uint32_t site;
+    if (!sites_of_callstack(tracker->sites, (uint32_t)change->callstack, &site))
+        return false;
+    struct running_total *total = total_of(tracker, site);
+    if (!total)
+        return false;
+    total->live_bytes += change->allocated_bytes - change->freed_bytes;
+    total->allocated_bytes += change->allocated_bytes;
+    total->allocated_count += change->allocated_count;
+    return true;
+}
+
+static bool add_native_dump(struct tracker *tracker, const struct dump *dump, struct error *error)
+{
+    struct record_reader changes =
+        records_of(tracker->growth->catalog->store, STORE_DUMP_RECORDS, dump->records, error);
+    bool ok = true;
+    for (struct heap_change change; ok && records_next(&changes, &change, sizeof change);)
+        ok = add_change(tracker, &change);
+    return scan_end(&changes.scan) && ok;
+}
+
+static bool add_java_dump(struct tracker *tracker, const struct dump *dump, struct error *error)
+{
+    struct profile profile = {.catalog = tracker->growth->catalog};
+    index_array sites = {0};
+    bool ok = builder_add_java_tree(dump, &profile, error) &&
+              sites_of_samples(tracker->sites, &profile, &sites);
+    for (size_t i = 0; ok && i < sites.count; i++) {
+        struct running_total *total = total_of(tracker, sites.items[i]);
+        ok = total != NULL;
+        if (ok)
+            total->live_bytes += profile.samples.items[i].values[VALUE_LIVE_BYTES];
+    }
+    free(sites.items);
+    profile_free(&profile);
+    return ok;
+}
+
+static bool add_point(struct growth *growth, struct site_series *series, int64_t live_bytes)
+{
+    bool is_first = series->last_point == NO_INDEX;
+    if (live_bytes == (is_first ? 0 : growth->points.items[series->last_point].live_bytes))
+        return true;
+    uint32_t point = (uint32_t)growth->points.count;
+    if (!array_append(&growth->points,
+                      (struct growth_point){(uint32_t)growth->dumps.count, NO_INDEX, live_bytes}))
+        return false;
+    *(is_first ? &series->first_point : &growth->points.items[series->last_point].next) = point;
+    series->last_point = point;
+    return true;
+}
+
+static bool keep_dump(struct tracker *tracker, uint32_t dump)
+{
+    struct growth *growth = tracker->growth;
+    for (size_t i = 0; i < tracker->touched.count; i++) {
+        struct running_total *total = &tracker->totals.items[tracker->touched.items[i]];
+        struct site_series *series = table_at(&growth->series, tracker->touched.items[i]);
+        total->is_touched = false;
+        series->allocated_bytes = total->allocated_bytes;
+        series->allocated_count = total->allocated_count;
+        if (!add_point(growth, series, total->live_bytes))
+            return false;
+    }
+    tracker->touched.count = 0;
+    struct growth_dump kept = {dump, growth->catalog->dumps.items[dump].packet_time_ns};
+    if (growth->dumps.count > 0 &&
+        kept.time_ns < growth->dumps.items[growth->dumps.count - 1].time_ns)
+        kept.time_ns = growth->dumps.items[growth->dumps.count - 1].time_ns;
+    return array_append(&growth->dumps, kept);
+}
+
+bool growth_build(struct growth *growth, struct sites *sites, uint32_t heap,
+                  const struct t2p_options *options, struct error *error)
+{
+    const struct catalog *catalog = sites->catalog;
+    const struct catalog_heap *row = &catalog->heaps.items[heap];
+    *growth =
+        (struct growth){.catalog = catalog, .heap = heap, .series = TABLE_OF(struct site_series)};
+    struct tracker tracker = {.growth = growth, .sites = sites};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < row->dump_count; i++) {
+        const struct dump *dump = &catalog_dumps(catalog, row)[i];
+        ok = (!dump->stands_alone || start_from_zero(&tracker)) &&
+             (row->row.kind == T2P_KIND_HEAP ? add_native_dump(&tracker, dump, error)
+                                             : add_java_dump(&tracker, dump, error)) &&
+             (!filter_keeps_timestamp(options, dump->timestamp_ns) ||
+              keep_dump(&tracker, row->first_dump + i));
+    }
+    free(tracker.totals.items);
+    free(tracker.touched.items);
+    free(tracker.in_use.items);
+    return ok;
+}
+
+void growth_free(struct growth *growth)
+{
+    free(growth->dumps.items);
+    table_free(&growth->series);
+    free(growth->points.items);
+    *growth = (struct growth){0};
+}
+
+void growth_expand(const struct growth *growth, const struct site_series *series,
+                   int64_t *live_bytes)
+{
+    int64_t level = 0;
+    uint32_t next = series->first_point;
+    for (size_t dump = 0; dump < growth->dumps.count; dump++) {
+        if (next != NO_INDEX && growth->points.items[next].dump == dump) {
+            level = growth->points.items[next].live_bytes;
+            next = growth->points.items[next].next;
+        }
+        live_bytes[dump] = level;
+    }
+}

@@ -1,0 +1,228 @@
+#include "analysis/known_code.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#include "base/text.h"
+
+#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    while (*prefixes && !text_starts_with(text, *prefixes))
+        prefixes++;
+    return *prefixes != NULL;
+}
+
+struct library_traits known_library(const char *path)
+{
+    const char *name = text_base_name(path);
+    struct library_traits traits = {
+        .role = ROLE_PROGRAM,
+        .is_kernel = strcmp(path, "/kernel") == 0 || text_starts_with(name, "[kernel."),
+        .may_hold_java = annotation_is_java(annotation_of_mapping(path)),
+    };
+    if (starts_with_any(name, LIST("heapprofd_client", "libheapprofd", "heapprofd_standalone")))
+        traits.role = ROLE_PROFILER;
+    else if (starts_with_any(name, LIST("libjemalloc", "libtcmalloc", "libmimalloc", "libscudo",
+                                        "libc_malloc_", "libclang_rt.")))
+        traits.role = ROLE_ALLOCATOR;
+    else if (traits.is_kernel ||
+             starts_with_any(name, LIST("libc.so", "libc-2.", "libc.musl", "ld-musl", "ld-linux",
+                                        "libm.so", "libm-2.", "libdl.so", "libpthread", "libgcc_s.",
+                                        "libstdc++.", "libc++.", "libc++_shared.", "libc++abi.",
+                                        "[vdso]")))
+        traits.role = ROLE_RUNTIME;
+    return traits;
+}
+
+/* A name without its return type, template arguments and parameters. */
+struct bare_name {
+    char text[256]; /* a longer one is cut */
+    size_t size;
+    size_t last_at; /* where the last part starts */
+    bool has_parameters;
+    bool is_in_template;
+};
+
+static bool is_identifier(char character)
+{
+    return isalnum((unsigned char)character) || character == '_';
+}
+
+/* Returns what follows the bracket that closes the one at `text`. */
+static const char *skip_brackets(const char *text)
+{
+    size_t depth = 0;
+    do {
+        if (strchr("<({[", *text))
+            depth++;
+        else if (strchr(")}]", *text) || (*text == '>' && text[-1] != '-'))
+            depth--;
+    } while (*++text && depth > 0);
+    return text;
+}
+
+static void keep(struct bare_name *bare, const char *text, size_t size)
+{
+    if (size >= sizeof bare->text - bare->size)
+        size = sizeof bare->text - bare->size - 1;
+    memcpy(bare->text + bare->size, text, size);
+    bare->size += size;
+    bare->text[bare->size] = '\0';
+}
+
+/* What follows the word says which operator it is, and may be any brackets. */
+static void keep_operator(struct bare_name *bare, const char *text)
+{
+    keep(bare, text, strcspn(text, "([<"));
+    bare->has_parameters = strchr(text, '(') != NULL;
+}
+
+static void strip_name(const char *name, struct bare_name *bare)
+{
+    *bare = (struct bare_name){0};
+    /* Rust puts a trait's method under its type, as in <alloc::string::String as Clone>::clone. */
+    for (const char *at = name + strspn(name, "<&"); *at;) {
+        if (text_starts_with(at, "operator") && !is_identifier(at[strlen("operator")]) &&
+            bare->size == bare->last_at) {
+            keep_operator(bare, at);
+            return;
+        }
+        if (text_starts_with(at, "::")) {
+            bare->is_in_template = at > name && at[-1] == '>';
+            keep(bare, at, 2);
+            bare->last_at = bare->size;
+            at += 2;
+        } else if (strchr("<({[", *at)) {
+            bool follows_name = *at == '(' && bare->size > bare->last_at;
+            at = skip_brackets(at);
+            bare->has_parameters |= follows_name;
+            if (follows_name && !text_starts_with(at, "::") && !text_starts_with(at, " const::") &&
+                !text_starts_with(bare->text, "decltype"))
+                return;
+        } else if (text_starts_with(at, " const::")) {
+            at += strlen(" const");
+        } else if (text_starts_with(at, " as ")) {
+            at += strcspn(at, ">");
+        } else if (*at == ' ') {
+            *bare = (struct bare_name){0}; /* that was the return type */
+            at++;
+        } else {
+            keep(bare, at++, 1);
+        }
+    }
+}
+
+/* Steps through the words of snake_case and CamelCase. Empty at the end. */
+static struct span next_word(const char **text)
+{
+    const char *start = *text;
+    while (*start && !isalpha((unsigned char)*start))
+        start++;
+    const char *end = start;
+    while (isupper((unsigned char)*end))
+        end++;
+    while (islower((unsigned char)*end))
+        end++;
+    *text = end;
+    return (struct span){(const uint8_t *)start, (size_t)(end - start)};
+}
+
+static bool is_one_of(struct span word, const char *const *words)
+{
+    while (*words && !(strlen(*words) == word.size &&
+                       strncasecmp(*words, (const char *)word.data, word.size) == 0))
+        words++;
+    return *words != NULL;
+}
+
+/* True of a name that is one of the verbs, after at most `prefixes` words of any kind, and with
+ * any number of the words that allocators qualify them with. */
+static bool is_made_of(const char *name, const char *const *verbs, size_t prefixes)
+{
+    bool has_verb = false;
+    for (struct span word; (word = next_word(&name)).size > 0;) {
+        if (is_one_of(word, verbs))
+            has_verb = true;
+        else if (!is_one_of(word, LIST("aligned", "array", "bytes", "canfail", "checked", "default",
+                                       "flags", "impl", "internal", "mem", "memory", "n", "nothrow",
+                                       "raw", "safe", "slow", "throw", "try", "zero", "zeroed")) &&
+                 (has_verb || prefixes-- == 0))
+            return false;
+    }
+    return has_verb;
+}
+
+static bool is_allocator(const struct bare_name *bare)
+{
+    const char *last = bare->text + bare->last_at;
+    if (starts_with_any(last, LIST("operator new", "operator delete")) ||
+        starts_with_any(bare->text,
+                        LIST("scudo::", "scudo_", "je_", "tcmalloc::", "partition_alloc::",
+                             "allocator_shim::", "__rust_alloc", "__rust_realloc", "__rdl_",
+                             "__rg_", "artAlloc", "art_quick_alloc_", "art::gc::Heap::Alloc",
+                             "llvm::allocate_buffer", "llvm::BumpPtrAllocator")))
+        return true;
+    /* Such as xmalloc, g_malloc0, sqlite3Malloc and PyMem_RawRealloc. */
+    if (is_made_of(last,
+                   LIST("malloc", "calloc", "realloc", "memalign", "valloc", "pvalloc", "mallocz",
+                        "reallocarray", "xmalloc", "xcalloc", "xrealloc", "zmalloc", "zcalloc",
+                        "zrealloc"),
+                   1))
+        return true;
+    /* Such as MemoryManager::Allocate. A numbered name is somebody's own function. */
+    if (!strpbrk(last, "0123456789") &&
+        is_made_of(last, LIST("alloc", "allocate", "reallocate"), 0))
+        return true;
+    return strcmp(bare->text, "free") == 0;
+}
+
+static bool is_runtime(const struct bare_name *bare, const char *file)
+{
+    /* C++ may have namespaces of these names too, but Rust's names show no parameters. */
+    if (!bare->has_parameters &&
+        starts_with_any(bare->text, LIST("alloc::", "core::", "hashbrown::")))
+        return true;
+    struct span last = span_of_text(bare->text + bare->last_at);
+    if (bare->is_in_template &&
+        is_one_of(last, LIST("reserve", "push_back", "emplace_back", "rehash")))
+        return true;
+    return strstr(file, "/include/c++/") || strcmp(bare->text, "_start") == 0 ||
+           starts_with_any(bare->text,
+                           LIST("std::", "__gnu_cxx::", "__cxxabiv1::", "__cxa_", "__libc_",
+                                "absl::container_internal::", "llvm::SmallVector", "llvm::DenseMap",
+                                "llvm::StringMap", "llvm::SmallPtrSet", "android::VectorImpl::",
+                                "android::SortedVectorImpl::", "android::SharedBuffer::"));
+}
+
+enum role known_native_function(const char *name, const char *file)
+{
+    if (text_starts_with(name, "ERROR "))
+        return ROLE_PROFILER;
+    struct bare_name bare;
+    strip_name(name, &bare);
+    if (starts_with_any(bare.text,
+                        LIST("perfetto::profiling::Client::", "perfetto::profiling::wrap_",
+                             "AHeapProfile_", "heapprofd_", "art::HeapSampler::")))
+        return ROLE_PROFILER;
+    if (is_allocator(&bare))
+        return ROLE_ALLOCATOR;
+    return is_runtime(&bare, file) ? ROLE_RUNTIME : ROLE_PROGRAM;
+}
+
+enum role known_java_function(const char *name)
+{
+    /* ART gives one of their names to methods that were compiled to the same code. */
+    return starts_with_any(name, LIST("java.", "javax.", "jdk.", "sun.", "libcore.", "dalvik.",
+                                      "kotlin.", "[DEDUPED]"))
+               ? ROLE_RUNTIME
+               : ROLE_PROGRAM;
+}
+
+bool known_as_platform_java(const char *name)
+{
+    return starts_with_any(name, LIST("android.", "androidx.", "com.android.", "kotlinx.",
+                                      "com.google.android.material.", "com.google.common.",
+                                      "org.json.", "org.apache.harmony.", "org.xml."));
+}

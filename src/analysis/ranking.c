@@ -1,0 +1,211 @@
+#include "analysis/ranking.h"
+
+struct sum {
+    uint32_t key;
+    struct rank rank;
+    uint64_t last_sample; /* so that a recursive stack counts once */
+};
+
+enum value ranked_value(const struct profile *profile)
+{
+    return profile->types.items[profile->types.shown].value;
+}
+
+void ranking_init(struct ranking *ranking, struct sites *sites, enum grouping grouping)
+{
+    *ranking = (struct ranking){.sites = sites, .grouping = grouping, .sums = TABLE_OF(struct sum)};
+}
+
+void ranking_free(struct ranking *ranking)
+{
+    free(ranking->rows.items);
+    table_free(&ranking->sums);
+    free(ranking->sum_of_line.items);
+}
+
+static void add_values(int64_t *sum, const int64_t *values)
+{
+    for (enum value value = 0; value < VALUE_COUNT; value++)
+        sum[value] += values[value];
+}
+
+static bool charge(struct ranking *ranking, uint32_t key, const struct sample *sample)
+{
+    struct sum *sum = table_intern(&ranking->sums, &key, NULL);
+    if (sum)
+        add_values(sum->rank.values, sample->values);
+    return sum != NULL;
+}
+
+static bool add_by_site(struct ranking *ranking, const struct profile *profile)
+{
+    index_array sites = {0};
+    bool ok = sites_of_samples(ranking->sites, profile, &sites);
+    for (size_t i = 0; ok && i < sites.count; i++)
+        ok = charge(ranking, sites.items[i], &profile->samples.items[i]);
+    free(sites.items);
+    return ok;
+}
+
+/* The sum of the function or the library of one line of a location. NULL if memory runs out. */
+static struct sum *sum_at(struct ranking *ranking, uint32_t location, uint32_t line)
+{
+    const struct dictionary *dictionary = &ranking->sites->catalog->dictionary;
+    const struct location *row = &dictionary->locations.items[location];
+    uint32_t *known = &ranking->sum_of_line.items[row->first_line + line];
+    if (*known == 0) {
+        struct site names = {.library = dictionary->mappings.items[row->mapping].path};
+        if (ranking->grouping == BY_FUNCTION) {
+            uint32_t function = dictionary_lines(dictionary, row)[line].function;
+            names.function = dictionary_function(dictionary, function)->plain_name;
+            if (roles_is_java(&ranking->sites->roles, location))
+                names.library = 0;
+        }
+        uint32_t site, sum;
+        if (!table_intern_index(&ranking->sites->table, &names, &site, NULL) ||
+            !table_intern_index(&ranking->sums, &site, &sum, NULL))
+            return NULL;
+        *known = sum + 1;
+    }
+    return table_at(&ranking->sums, *known - 1);
+}
+
+/* CPU time is spent in the leaf. Memory is asked for above the allocator, and by a library above
+ * the runtime too. */
+static struct stack charged_stack(struct ranking *ranking, struct stack stack)
+{
+    struct roles *roles = &ranking->sites->roles;
+    if (ranking->is_perf)
+        return stack;
+    for (size_t depth = stack.depth; ranking->grouping == BY_LIBRARY && depth > 0; depth--) {
+        enum role role = roles_of_location(roles, stack.locations[depth - 1]);
+        uint32_t mapping = roles->dictionary->locations.items[stack.locations[depth - 1]].mapping;
+        if ((role == ROLE_PROGRAM || role == ROLE_UNNAMED) &&
+            roles->libraries[mapping].role == ROLE_PROGRAM)
+            return (struct stack){stack.locations, depth};
+    }
+    return roles_trim(roles, stack);
+}
+
+static bool add_by_frame(struct ranking *ranking, const struct sample *sample)
+{
+    const struct catalog *catalog = ranking->sites->catalog;
+    struct stack stack = charged_stack(ranking, catalog->stacks.items[sample->stack]);
+    int64_t weight = sample->values[ranking->ranked];
+    ranking->sample_count++;
+    for (size_t at = 0; weight != 0 && at < stack.depth; at++) {
+        uint32_t line_count = catalog->dictionary.locations.items[stack.locations[at]].line_count;
+        for (uint32_t line = 0; line < line_count; line++) {
+            struct sum *sum = sum_at(ranking, stack.locations[at], line);
+            if (!sum)
+                return false;
+            if (sum->last_sample != ranking->sample_count)
+                sum->rank.cumulative += weight;
+            sum->last_sample = ranking->sample_count;
+        }
+    }
+    struct sum *own = sum_at(ranking, stack.locations[stack.depth - 1], 0);
+    if (own)
+        add_values(own->rank.values, sample->values);
+    return own != NULL;
+}
+
+static bool add_sample(struct ranking *ranking, const struct sample *sample, uint32_t process)
+{
+    const struct catalog *catalog = ranking->sites->catalog;
+    if (ranking->grouping == BY_THREAD)
+        return charge(ranking, sample->thread, sample);
+    if (ranking->grouping != BY_PROCESS)
+        return add_by_frame(ranking, sample);
+    return charge(ranking,
+                  ranking->is_perf ? catalog->threads.items[sample->thread].row.process : process,
+                  sample);
+}
+
+bool ranking_add(struct ranking *ranking, const struct profile *profile, uint32_t process)
+{
+    ranking->ranked = ranked_value(profile);
+    ranking->is_perf = ranking->ranked == VALUE_SAMPLES;
+    for (size_t i = 0; i < profile->samples.count; i++)
+        add_values(ranking->totals, profile->samples.items[i].values);
+
+    bool is_by_frame = ranking->grouping == BY_FUNCTION || ranking->grouping == BY_LIBRARY;
+    if (ranking->grouping == BY_SITE || (is_by_frame && profile->nodes.count > 0))
+        return add_by_site(ranking, profile);
+    bool ok =
+        !is_by_frame || array_extend_to(&ranking->sum_of_line, profile->dictionary->lines.count);
+    for (size_t i = 0; ok && i < profile->samples.count; i++)
+        ok = add_sample(ranking, &profile->samples.items[i], process);
+    return ok;
+}
+
+/* qsort passes no context, so each row carries its own order. */
+struct ordered_rank {
+    int64_t order[3];
+    struct rank rank;
+};
+
+static int compare_ranks(const void *a, const void *b)
+{
+    const struct ordered_rank *left = a, *right = b;
+    for (size_t i = 0; i < COUNT_OF(left->order); i++) {
+        if (left->order[i] != right->order[i])
+            return COMPARE(right->order[i], left->order[i]);
+    }
+    return COMPARE(left->rank.key, right->rank.key);
+}
+
+static bool sort_rows(struct ranking *ranking)
+{
+    struct ordered_rank *ordered = allocate_zeroed(ranking->rows.count, sizeof *ordered);
+    if (!ordered)
+        return false;
+    for (size_t i = 0; i < ranking->rows.count; i++) {
+        const struct rank *row = &ranking->rows.items[i];
+        ordered[i] = (struct ordered_rank){
+            {row->values[ranking->ranked], row->values[VALUE_ALLOCATED_BYTES], row->cumulative},
+            *row};
+    }
+    qsort(ordered, ranking->rows.count, sizeof *ordered, compare_ranks);
+    for (size_t i = 0; i < ranking->rows.count; i++)
+        ranking->rows.items[i] = ordered[i].rank;
+    free(ordered);
+    return true;
+}
+
+/* The rows are sorted, so the first of each function has its hottest line. */
+static bool merge_lines(struct ranking *ranking)
+{
+    struct table merged = TABLE_OF_KEYS(struct site);
+    bool ok = true;
+    for (size_t i = 0; ok && i < ranking->rows.count; i++) {
+        struct rank row = ranking->rows.items[i];
+        struct site site = *sites_at(ranking->sites, row.key);
+        site.offset = site.file = site.line = 0;
+        uint32_t place;
+        bool is_new;
+        ok = table_intern_index(&merged, &site, &place, &is_new);
+        if (ok && is_new)
+            ranking->rows.items[place] = row;
+        else if (ok)
+            add_values(ranking->rows.items[place].values, row.values);
+    }
+    ranking->rows.count = merged.count;
+    table_free(&merged);
+    return ok && sort_rows(ranking);
+}
+
+bool ranking_finish(struct ranking *ranking)
+{
+    static const int64_t zeros[VALUE_COUNT];
+    for (size_t i = 0; i < ranking->sums.count; i++) {
+        struct sum *sum = table_at(&ranking->sums, i);
+        sum->rank.key = sum->key;
+        bool is_zero =
+            sum->rank.cumulative == 0 && memcmp(sum->rank.values, zeros, sizeof zeros) == 0;
+        if (!is_zero && !array_append(&ranking->rows, sum->rank))
+            return false;
+    }
+    return sort_rows(ranking) &&
+           (!ranking->is_perf || ranking->grouping != BY_SITE || merge_lines(ranking));
+}

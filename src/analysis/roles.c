@@ -1,0 +1,180 @@
+#include "analysis/roles.h"
+
+#include "analysis/known_code.h"
+#include "base/text.h"
+#include "symbols/package.h"
+
+bool skip_patterns_add(skip_patterns *patterns, const char *text, struct error *error)
+{
+    if (!array_reserve(patterns, 1))
+        return false;
+    struct skip_pattern *pattern = &patterns->items[patterns->count];
+    *pattern = (struct skip_pattern){.text = text};
+    int code = regcomp(&pattern->compiled, text, REG_EXTENDED | REG_NOSUB);
+    if (code != 0) {
+        char reason[128];
+        regerror(code, &pattern->compiled, reason, sizeof reason);
+        return fail(error, T2P_ERROR_USAGE,
+                    "--skip takes an extended regular expression, and '%s' is none: %s", text,
+                    reason);
+    }
+    patterns->count++;
+    return true;
+}
+
+void skip_patterns_free(skip_patterns *patterns)
+{
+    for (size_t i = 0; i < patterns->count; i++)
+        regfree(&patterns->items[i].compiled);
+    free(patterns->items);
+    *patterns = (skip_patterns){0};
+}
+
+bool roles_init(struct roles *roles, const struct dictionary *dictionary, skip_patterns *skips)
+{
+    *roles = (struct roles){
+        .dictionary = dictionary,
+        .skips = skips,
+        .libraries = allocate_zeroed(dictionary->mappings.count, sizeof *roles->libraries),
+        .of_function = allocate_zeroed(dictionary->functions.count, 1),
+        .of_location = allocate_zeroed(dictionary->locations.count, 1),
+    };
+    if (!roles->libraries || !roles->of_function || !roles->of_location)
+        return false;
+    for (size_t i = 0; i < dictionary->mappings.count; i++) {
+        roles->libraries[i] =
+            known_library(dictionary_text(dictionary, dictionary->mappings.items[i].path));
+        roles->has_java |= roles->libraries[i].may_hold_java;
+    }
+    return true;
+}
+
+void roles_free(struct roles *roles)
+{
+    free(roles->libraries);
+    free(roles->of_function);
+    free(roles->of_location);
+}
+
+static const char *name_of(const struct roles *roles, const struct line *line)
+{
+    return dictionary_text(roles->dictionary,
+                           dictionary_function(roles->dictionary, line->function)->plain_name);
+}
+
+static const struct line *outermost_line(const struct roles *roles, uint32_t location)
+{
+    const struct location *row = &roles->dictionary->locations.items[location];
+    return &dictionary_lines(roles->dictionary, row)[row->line_count - 1];
+}
+
+bool roles_is_java(const struct roles *roles, uint32_t location)
+{
+    uint32_t mapping = roles->dictionary->locations.items[location].mapping;
+    if (mapping == NO_INDEX || !roles->libraries[mapping].may_hold_java)
+        return false;
+    /* An APK can hold native code too. */
+    const char *name = name_of(roles, outermost_line(roles, location));
+    return strpbrk(name, ".[") && !strstr(name, "::") && !text_starts_with(name, "operator ");
+}
+
+static bool is_skipped(struct roles *roles, const char *name)
+{
+    bool has_matched = false;
+    for (size_t i = 0; roles->skips && i < roles->skips->count; i++) {
+        struct skip_pattern *pattern = &roles->skips->items[i];
+        if (regexec(&pattern->compiled, name, 0, NULL, 0) == 0)
+            has_matched = pattern->has_matched = true;
+    }
+    return has_matched;
+}
+
+static enum role work_out_function(struct roles *roles, uint32_t location, const struct line *line)
+{
+    const char *name = name_of(roles, line);
+    if (!name[0])
+        return ROLE_UNNAMED;
+    if (is_skipped(roles, name))
+        return ROLE_SKIPPED;
+    if (roles->dictionary->locations.items[location].mapping == NO_INDEX)
+        return ROLE_PROGRAM;
+    if (roles_is_java(roles, location))
+        return known_java_function(name);
+    uint32_t file = dictionary_function(roles->dictionary, line->function)->key.file;
+    return known_native_function(name, dictionary_text(roles->dictionary, file));
+}
+
+static enum role role_of_line(struct roles *roles, uint32_t location, const struct line *line)
+{
+    uint8_t *role = &roles->of_function[line->function];
+    if (*role == 0)
+        *role = (uint8_t)work_out_function(roles, location, line);
+    return (enum role)(*role);
+}
+
+const struct line *roles_naming_line(struct roles *roles, uint32_t location)
+{
+    const struct line *innermost =
+        dictionary_lines(roles->dictionary, &roles->dictionary->locations.items[location]);
+    const struct line *outermost = outermost_line(roles, location), *line = outermost;
+    while (line > innermost && role_of_line(roles, location, line) == ROLE_RUNTIME)
+        line--;
+    return role_of_line(roles, location, line) == ROLE_PROGRAM ? line : outermost;
+}
+
+static enum role work_out_location(struct roles *roles, uint32_t location)
+{
+    const struct location *row = &roles->dictionary->locations.items[location];
+    enum role role = role_of_line(roles, location, roles_naming_line(roles, location));
+    enum role of_library =
+        row->mapping == NO_INDEX ? ROLE_PROGRAM : roles->libraries[row->mapping].role;
+    if (of_library == ROLE_PROFILER || of_library == ROLE_ALLOCATOR)
+        return of_library;
+    bool is_between_java = row->annotation >= ANNOTATION_COMMON_FRAME;
+    if (role == ROLE_UNNAMED && is_between_java)
+        return ROLE_RUNTIME;
+    return role == ROLE_PROGRAM && (of_library == ROLE_RUNTIME || is_between_java) ? ROLE_RUNTIME
+                                                                                   : role;
+}
+
+enum role roles_of_location(struct roles *roles, uint32_t location)
+{
+    uint8_t *role = &roles->of_location[location];
+    if (*role == 0)
+        *role = (uint8_t)work_out_location(roles, location);
+    return (enum role)(*role);
+}
+
+/* Whether the name begins with the first two parts of the package, as in "com.android.". */
+static bool shares_domain(const char *name, struct span package)
+{
+    size_t dots = 0;
+    for (size_t i = 0; i < package.size && (uint8_t)name[i] == package.data[i]; i++) {
+        if (name[i] == '.' && ++dots == 2)
+            return true;
+    }
+    return false;
+}
+
+bool roles_is_app_java(struct roles *roles, uint32_t location)
+{
+    if (!roles_is_java(roles, location) || roles_of_location(roles, location) != ROLE_PROGRAM)
+        return false;
+    const struct dictionary *dictionary = roles->dictionary;
+    const char *name = name_of(roles, roles_naming_line(roles, location));
+    uint32_t mapping = dictionary->locations.items[location].mapping;
+    const char *path = dictionary_text(dictionary, dictionary->mappings.items[mapping].path);
+    if (known_as_platform_java(name))
+        return shares_domain(name, package_of_path(path));
+    return !text_starts_with(path, "/system/framework/") && !text_starts_with(path, "/apex/");
+}
+
+struct stack roles_trim(struct roles *roles, struct stack stack)
+{
+    for (; stack.depth > 1; stack.depth--) {
+        enum role role = roles_of_location(roles, stack.locations[stack.depth - 1]);
+        if (role != ROLE_PROFILER && role != ROLE_ALLOCATOR)
+            break;
+    }
+    return stack;
+}

@@ -1,0 +1,209 @@
+#include "analysis/sites.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+_Static_assert(sizeof(struct site) == sizeof(uint64_t) + 6 * sizeof(uint32_t),
+               "sites are hashed as bytes, so they must have no padding");
+
+bool sites_init(struct sites *sites, const struct catalog *catalog, skip_patterns *skips)
+{
+    *sites = (struct sites){
+        .catalog = catalog,
+        .table = TABLE_OF_KEYS(struct site),
+        .of_callstack = allocate_zeroed(catalog->stacks.count, sizeof *sites->of_callstack),
+    };
+    return roles_init(&sites->roles, &catalog->dictionary, skips) && sites->of_callstack;
+}
+
+void sites_free(struct sites *sites)
+{
+    roles_free(&sites->roles);
+    table_free(&sites->table);
+    free(sites->of_callstack);
+}
+
+static const struct location *location_at(const struct sites *sites, uint32_t location)
+{
+    return &sites->catalog->dictionary.locations.items[location];
+}
+
+static const struct mapped_file *file_of(const struct sites *sites, uint32_t location)
+{
+    return &sites->catalog->dictionary.mappings.items[location_at(sites, location)->mapping];
+}
+
+static const struct library_traits *traits_of(const struct sites *sites, uint32_t location)
+{
+    return &sites->roles.libraries[location_at(sites, location)->mapping];
+}
+
+static const struct function *naming_function(struct sites *sites, uint32_t location)
+{
+    return dictionary_function(&sites->catalog->dictionary,
+                               roles_naming_line(&sites->roles, location)->function);
+}
+
+/* How well a frame would serve as a site; the first of the best is taken. */
+enum fitness {
+    FIT_PROFILER,
+    FIT_UNNAMED_RUNTIME,
+    FIT_KERNEL,
+    FIT_ALLOCATOR,
+    FIT_RUNTIME,
+    FIT_SKIPPED,
+    FIT_UNNAMED,
+    FIT_PROGRAM,
+};
+
+static enum fitness fitness_of(struct sites *sites, uint32_t location)
+{
+    static const enum fitness of_role[] = {
+        [ROLE_PROGRAM] = FIT_PROGRAM,     [ROLE_PROFILER] = FIT_PROFILER,
+        [ROLE_ALLOCATOR] = FIT_ALLOCATOR, [ROLE_RUNTIME] = FIT_RUNTIME,
+        [ROLE_SKIPPED] = FIT_SKIPPED,     [ROLE_UNNAMED] = FIT_UNNAMED,
+    };
+    enum role role = roles_of_location(&sites->roles, location);
+    const struct library_traits *library = traits_of(sites, location);
+    if (library->is_kernel)
+        return FIT_KERNEL;
+    return role == ROLE_UNNAMED && library->role == ROLE_RUNTIME ? FIT_UNNAMED_RUNTIME
+                                                                 : of_role[role];
+}
+
+static struct site site_at_frame(struct sites *sites, uint32_t location)
+{
+    const struct function *function = naming_function(sites, location);
+    const struct mapped_file *file = file_of(sites, location);
+    if (function->plain_name == 0)
+        return (struct site){.library = file->path,
+                             .offset = location_at(sites, location)->address - file->start +
+                                       file->file_offset};
+    /* One Java method runs from several files, as ART compiles it. */
+    return (struct site){.function = function->plain_name,
+                         .library = roles_is_java(&sites->roles, location) ? 0 : file->path,
+                         .file = function->key.file,
+                         .line = roles_naming_line(&sites->roles, location)->number};
+}
+
+/* Of the frames from `first` to the leaf: a program's library says more than the kernel, and that
+ * more than the C library. */
+static uint32_t library_passed(struct sites *sites, struct stack stack, size_t first)
+{
+    uint32_t path = 0;
+    for (size_t at = stack.depth; at-- > first;) {
+        enum fitness fitness = fitness_of(sites, stack.locations[at]);
+        if (fitness == FIT_UNNAMED)
+            return file_of(sites, stack.locations[at])->path;
+        if (path == 0 && (fitness == FIT_KERNEL || fitness == FIT_UNNAMED_RUNTIME))
+            path = file_of(sites, stack.locations[at])->path;
+    }
+    return path;
+}
+
+/* Nothing if the site, at `site_at`, is the app's code itself. */
+static uint32_t app_frame_above(struct sites *sites, struct stack stack, size_t site_at)
+{
+    for (size_t at = site_at + 1; sites->roles.has_java && at-- > 0;) {
+        if (roles_is_app_java(&sites->roles, stack.locations[at]))
+            return at == site_at ? 0 : naming_function(sites, stack.locations[at])->plain_name;
+    }
+    return 0;
+}
+
+static struct site site_of_stack(struct sites *sites, struct stack stack)
+{
+    size_t best_at = stack.depth - 1;
+    enum fitness best = FIT_PROFILER;
+    for (size_t at = stack.depth; best != FIT_PROGRAM && at-- > 0;) {
+        enum fitness fitness = fitness_of(sites, stack.locations[at]);
+        if (fitness > best) {
+            best = fitness;
+            best_at = at;
+        }
+    }
+    struct site site = site_at_frame(sites, stack.locations[best_at]);
+    site.via = library_passed(sites, stack, best_at + 1);
+    site.app_frame = app_frame_above(sites, stack, best_at);
+    return site;
+}
+
+bool sites_of_callstack(struct sites *sites, uint32_t callstack, uint32_t *site)
+{
+    if (sites->of_callstack[callstack] == 0) {
+        struct site found = site_of_stack(sites, sites->catalog->stacks.items[callstack]);
+        if (!table_intern_index(&sites->table, &found, site, NULL))
+            return false;
+        sites->of_callstack[callstack] = *site + 1;
+    }
+    *site = sites->of_callstack[callstack] - 1;
+    return true;
+}
+
+/* Objects of a skipped class count for the class that holds them. */
+static bool add_java_sites(struct sites *sites, const struct profile *profile, index_array *of_node)
+{
+    const struct catalog *catalog = sites->catalog;
+    for (size_t i = 0; i < profile->nodes.count; i++) {
+        struct stack_node node = profile->nodes.items[i];
+        const struct function *function = naming_function(sites, node.location);
+        bool is_native =
+            catalog->java_labels.items[node.location - catalog->first_java_location].is_native;
+        struct site site = {.function = is_native ? function->key.name : function->plain_name};
+        if (node.parent != NO_INDEX &&
+            roles_of_location(&sites->roles, node.location) == ROLE_SKIPPED)
+            of_node->items[i] = of_node->items[node.parent];
+        else if (!table_intern_index(&sites->table, &site, &of_node->items[i], NULL))
+            return false;
+    }
+    return true;
+}
+
+bool sites_of_samples(struct sites *sites, const struct profile *profile, index_array *of_sample)
+{
+    of_sample->count = 0;
+    if (!array_extend_to(of_sample, profile->samples.count))
+        return false;
+    /* A Java heap has one sample for each node, in their order. */
+    if (profile->nodes.count > 0)
+        return add_java_sites(sites, profile, of_sample);
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        if (!sites_of_callstack(sites, profile->samples.items[i].stack, &of_sample->items[i]))
+            return false;
+    }
+    return true;
+}
+
+struct site_names sites_names(const struct sites *sites, uint32_t site)
+{
+    const struct dictionary *dictionary = &sites->catalog->dictionary;
+    const struct site *row = sites_at(sites, site);
+    return (struct site_names){
+        .function = dictionary_text(dictionary, row->function),
+        .library = text_base_name(dictionary_text(dictionary, row->library)),
+        .file = dictionary_text(dictionary, row->file),
+        .via = text_base_name(dictionary_text(dictionary, row->via)),
+        .app_frame = dictionary_text(dictionary, row->app_frame),
+        .line = row->line,
+        .offset = row->offset,
+    };
+}
+
+void site_append(struct buffer *out, const struct site_names *site)
+{
+    if (site->function[0])
+        buffer_append_text(out, site->function);
+    else
+        buffer_printf(out, "[%s]", site->library[0] ? site->library : "unknown");
+    if (site->offset > 0)
+        buffer_printf(out, "+0x%" PRIx64, site->offset);
+    if (site->file[0])
+        buffer_printf(out, " at %s", text_base_name(site->file));
+    if (site->line > 0)
+        buffer_printf(out, ":%" PRIu32, site->line);
+    if (site->via[0])
+        buffer_printf(out, " via %s", site->via);
+    if (site->app_frame[0])
+        buffer_printf(out, " from %s", site->app_frame);
+}
