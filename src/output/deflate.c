@@ -20,7 +20,8 @@ struct deflater {
 
 struct deflater *deflater_create(void)
 {
-    return malloc(sizeof(struct deflater));
+    /* ISA-L 2.30 does not set hist_bits, and a stray value there shrinks its window. */
+    return calloc(1, sizeof(struct deflater));
 }
 
 void deflater_destroy(struct deflater *deflater)
