@@ -2,10 +2,11 @@
  *
  * Create a converter, load one trace into it, then write the profiles that it found. The
  * library never prints, never exits and keeps no global state. One thread at a time may use a
- * converter; different converters are independent. All text is UTF-8.
+ * converter; different converters are independent. Paths are bytes, and all other text is UTF-8.
+ * A callback must return, and must not use the converter that called it.
  *
  * Later releases add functions, enum values and fields at the end of structs, and change
- * nothing else. */
+ * nothing else. Take a status that you do not know as a failure. Messages may be reworded. */
 #ifndef TRACE_TO_TEXT_H
 #define TRACE_TO_TEXT_H
 
@@ -17,6 +18,7 @@ extern "C" {
 #endif
 
 #define T2P_VERSION "1.0.0"
+#define T2P_VERSION_NUMBER 10000 /* major * 10000 + minor * 100 + patch */
 
 /* The version of the library that is running, which may be later than T2P_VERSION. */
 const char *t2p_version(void);
@@ -29,7 +31,10 @@ enum t2p_status {
     T2P_ERROR_BAD_INPUT = 4,  /* not a trace, or damaged beyond trust */
     T2P_ERROR_LIMIT = 5,      /* the input is past a limit that the manual states */
     T2P_ERROR_NO_PROFILE = 6, /* the trace holds no profile that the options select */
-    T2P_ERROR_CANCELLED = 7   /* the progress callback asked to stop */
+    T2P_ERROR_CANCELLED = 7,  /* a callback asked to stop */
+
+    /* Never returned. It fixes the type's size, and lets it hold later values in C++. */
+    T2P_STATUS_RESERVED = 0x7fffffff
 };
 
 /* Kinds of profile. They are bits, so that options can name several. */
@@ -66,22 +71,23 @@ struct t2p_proguard_map {
 };
 
 /* Fills `buffer` with 1 to `size` bytes and returns how many. Returns 0 at the end of the
- * input, and -1 with errno set on failure. */
+ * input, and -1 with errno set on failure. No failure is retried, not even EINTR.
+ * ECANCELED ends the call with T2P_ERROR_CANCELLED. */
 typedef ptrdiff_t t2p_read_fn(void *context, void *buffer, size_t size);
 
-/* Takes all `size` bytes and returns 0, or returns -1 with errno set. */
+/* Takes all `size` bytes and returns 0, or fails as a t2p_read_fn does. */
 typedef int t2p_write_fn(void *context, const void *data, size_t size);
 
-/* Called often while profiles are written, possibly on several threads at once. `done` of
+/* Called often by t2p_converter_write_files, possibly on several threads at once. `done` of
  * `total` profiles are complete. Returning anything but 0 cancels the work. */
 typedef int t2p_progress_fn(void *context, size_t done, size_t total);
 
 /* Zero the struct, set struct_size, then set what you need: zero is always the default.
- * Whatever the options point to must outlive the converter. */
+ * The converter copies the struct, but whatever it points to must outlive the converter. */
 struct t2p_options {
     size_t struct_size; /* sizeof(struct t2p_options) */
     uint32_t flags;     /* t2p_flag bits */
-    uint32_t kinds;     /* t2p_kind bits; 0 is every kind */
+    uint32_t kinds;     /* t2p_kind bits; 0 is every kind, those of later releases too */
 
     /* Filters. A profile must pass all that are set. */
     const uint32_t *pids;
@@ -112,14 +118,14 @@ struct t2p_options {
     size_t proguard_map_count;
     const char *kallsyms; /* the path of a saved /proc/kallsyms */
 
-    size_t jobs; /* the most threads to use; 0 is one for each core */
+    size_t jobs; /* the most threads to use, the caller's included; 0 is one for each core */
     t2p_progress_fn *progress;
     void *progress_context;
 };
 
-/* Describes one profile. The converter owns it. */
+/* Describes one profile. It lasts as long as its converter. Later releases may make it longer. */
 struct t2p_profile {
-    enum t2p_kind kind;
+    uint32_t kind;         /* one t2p_kind */
     uint32_t pid;          /* 0 for a merged profile */
     const char *process;   /* "" if the trace does not name it */
     const char *heap;      /* "" unless the kind is T2P_KIND_HEAP */
@@ -143,8 +149,8 @@ enum t2p_status t2p_converter_load(struct t2p_converter *converter, t2p_read_fn 
 /* Loads a file that `trace_to_text export-db` wrote, in place of a trace. */
 enum t2p_status t2p_converter_load_database(struct t2p_converter *converter, const char *path);
 
-/* Why the last call failed, or "". Like warnings, it is one line that may quote names from
- * the trace: escape control characters before showing it on a terminal. */
+/* Why the last load or write failed, or "". The next one overwrites it. Like warnings, it may
+ * quote names from the trace: escape control characters before showing it on a terminal. */
 const char *t2p_converter_error(const struct t2p_converter *converter);
 
 /* What the user should know about the trace, or NULL past the last warning. A load that
@@ -159,12 +165,13 @@ const struct t2p_profile *t2p_converter_profile(const struct t2p_converter *conv
                                                 size_t index);
 
 /* Writes one profile. `write` is called in order and never twice at once, but not always on
- * this thread. Profiles can be written in any order; rising order is the fastest. */
+ * this thread. Profiles can be written in any order, and again after a failure; rising order is
+ * the fastest. */
 enum t2p_status t2p_converter_write(struct t2p_converter *converter, size_t index,
                                     t2p_write_fn *write, void *context);
 
 /* Writes every profile under its file name into `directory`, which must exist. The files
- * appear only once all of them are complete. */
+ * appear only once all of them are complete, and replace those of the same names. */
 enum t2p_status t2p_converter_write_files(struct t2p_converter *converter, const char *directory);
 
 #ifdef __cplusplus

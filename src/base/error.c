@@ -13,7 +13,9 @@ void error_record(struct error *error, enum t2p_status status, int errno_value, 
 {
     if (error->status != T2P_OK)
         return;
-    error->status = errno_value == ENOMEM ? T2P_ERROR_NO_MEMORY : status;
+    error->status = errno_value == ENOMEM      ? T2P_ERROR_NO_MEMORY
+                    : errno_value == ECANCELED ? T2P_ERROR_CANCELLED
+                                               : status;
 
     va_list arguments;
     va_start(arguments, format);

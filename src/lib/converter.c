@@ -17,10 +17,10 @@ struct t2p_converter *t2p_converter_create(const struct t2p_options *options)
     struct t2p_converter *converter = calloc(1, sizeof *converter);
     if (!converter)
         return NULL;
-    /* A failure waits in the error for the load. */
     if (options_adopt(&converter->options, options, &converter->error) &&
         !filter_check(&converter->options, &converter->warnings, &converter->error))
         error_settle(&converter->error);
+    converter->option_error = converter->error;
     workers_init(&converter->workers, converter->options.jobs);
     return converter;
 }
@@ -45,6 +45,11 @@ static bool settle(struct t2p_converter *converter, bool ok)
     return ok;
 }
 
+static bool require(struct t2p_converter *converter, bool condition, const char *otherwise)
+{
+    return condition || fail(&converter->error, T2P_ERROR_USAGE, "%s", otherwise);
+}
+
 static bool begin_load(struct t2p_converter *converter)
 {
     if (converter->stage != CONVERTER_NEW) {
@@ -52,6 +57,7 @@ static bool begin_load(struct t2p_converter *converter)
         return fail(&converter->error, T2P_ERROR_USAGE, "a converter loads only once");
     }
     converter->stage = CONVERTER_FAILED;
+    converter->error = converter->option_error;
     if (converter->error.status == T2P_OK)
         converter->store = store_create(&converter->workers, &converter->error);
     return converter->store != NULL;
@@ -76,6 +82,7 @@ static bool build_catalog(struct t2p_converter *converter)
 bool converter_read(struct t2p_converter *converter, t2p_read_fn *read, void *context)
 {
     return settle(converter, begin_load(converter) &&
+                                 require(converter, read, "the read callback is NULL") &&
                                  ingest_trace(converter->store, &converter->workers, read, context,
                                               &converter->error) &&
                                  build_catalog(converter));
@@ -151,6 +158,7 @@ bool converter_write(struct t2p_converter *converter, size_t index, const struct
 {
     struct profile profile = {0};
     bool ok = begin_write(converter, index) &&
+              require(converter, sink->write, "the write callback is NULL") &&
               builder_build(&converter->builder, &converter->selection.choices.items[index],
                             &profile, &converter->error) &&
               profile_write(&converter->writer, &profile, &converter->options, sink,
@@ -174,6 +182,7 @@ enum t2p_status t2p_converter_write(struct t2p_converter *converter, size_t inde
 enum t2p_status t2p_converter_write_files(struct t2p_converter *converter, const char *directory)
 {
     settle(converter, begin_write(converter, 0) &&
+                          require(converter, directory && directory[0], "no folder is named") &&
                           profile_files_write(&converter->selection, directory, &converter->workers,
                                               &converter->error));
     return converter->error.status;

@@ -15,7 +15,8 @@ enum converter_stage {
 struct t2p_converter {
     enum converter_stage stage;
     struct t2p_options options;
-    struct error error;
+    struct error option_error; /* waits for the load */
+    struct error error;        /* of the last call */
     struct warnings warnings;
     struct workers workers;
     struct store *store;

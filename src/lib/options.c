@@ -15,15 +15,27 @@ static bool has_unknown_fields(const struct t2p_options *given)
     return false;
 }
 
+static bool lacks_a_path(const char *const *paths, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!paths || !paths[i])
+            return true;
+    }
+    return false;
+}
+
 static bool has_missing_list(const struct t2p_options *options)
 {
+    for (size_t i = 0; i < options->proguard_map_count; i++) {
+        if (!options->proguard_maps || !options->proguard_maps[i].path)
+            return true;
+    }
     return (options->pid_count > 0 && !options->pids) ||
            (options->timestamp_count > 0 && !options->timestamps_ns) ||
            (options->tid_count > 0 && !options->tids) ||
-           (options->symbol_dir_count > 0 && !options->symbol_dirs) ||
-           (options->symbol_root_count > 0 && !options->symbol_roots) ||
-           (options->breakpad_dir_count > 0 && !options->breakpad_dirs) ||
-           (options->proguard_map_count > 0 && !options->proguard_maps);
+           lacks_a_path(options->symbol_dirs, options->symbol_dir_count) ||
+           lacks_a_path(options->symbol_roots, options->symbol_root_count) ||
+           lacks_a_path(options->breakpad_dirs, options->breakpad_dir_count);
 }
 
 bool options_adopt(struct t2p_options *options, const struct t2p_options *given,
@@ -39,7 +51,7 @@ bool options_adopt(struct t2p_options *options, const struct t2p_options *given,
         return fail(error, T2P_ERROR_USAGE,
                     "an option is set that libtrace_to_text " T2P_VERSION " does not know");
     if (has_missing_list(given))
-        return fail(error, T2P_ERROR_USAGE, "a list in the options has a count but is NULL");
+        return fail(error, T2P_ERROR_USAGE, "a list in the options, or a path in one, is NULL");
     memcpy(options, given, given->struct_size < sizeof *given ? given->struct_size : sizeof *given);
     return true;
 }

@@ -26,14 +26,18 @@ struct reader {
 static size_t pull_input(struct stream *stream, uint8_t *out, size_t size)
 {
     struct reader *reader = stream->source;
+    errno = 0;
     ptrdiff_t count = reader->read(reader->read_context, out, size);
-    if (count > 0) {
+    if (count > 0 && (size_t)count <= size) {
         reader->walker.expansion.input_bytes += (uint64_t)count;
         return (size_t)count;
     }
     stream->state = count == 0 ? STREAM_ENDED : STREAM_FAILED;
     if (count < 0)
         error_record(reader->walker.error, T2P_ERROR_IO, errno, "cannot read");
+    else if (count > 0)
+        error_record(reader->walker.error, T2P_ERROR_USAGE, 0,
+                     "the read callback returned more bytes than were asked for");
     return 0;
 }
 
