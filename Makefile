@@ -7,7 +7,7 @@ CFLAGS ?= -O2 -g
 WERROR ?=
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wvla -Wundef \
 	-Wstrict-prototypes -Wmissing-prototypes -Wcast-qual -Wwrite-strings $(WERROR)
-TEST_WARNINGS := -Wall -Wextra $(WERROR)
+TEST_WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers $(WERROR)
 
 include third_party/dependencies.mk
 

@@ -1,0 +1,95 @@
+#!/usr/bin/env bats
+# When writing goes wrong: a clear error, no partial or temporary file, no earlier file damaged.
+# shellcheck disable=SC2154 # helpers.bash and bats set these
+
+load helpers
+
+@test "a full disk leaves the earlier files as they were" {
+    "$t2p" profile --no-gzip --output-dir out "$testdata/demo-continuous.pftrace"
+    cp -r out before
+    run -1 prlimit --fsize=1000 "$t2p" profile --no-gzip --no-annotations --output-dir out \
+        "$testdata/demo-continuous.pftrace"
+    contains "$output" "cannot write out/heap_dump."
+    run -1 prlimit --fsize=1000 "$t2p" profile -o out/heap_dump.1.*.pb "$testdata/demo-single.pftrace"
+    diff -r before out
+    run -1 prlimit --fsize=1000 "$t2p" profile "$testdata/demo-continuous.pftrace"
+    [[ -z $(ls -A tmp) ]]
+}
+
+@test "a full disk under the store is named" {
+    for _ in {1..600}; do cat "$testdata/demo-continuous.pftrace"; done >part
+    cat part part part part part part part part >long.pftrace
+    run -1 prlimit --fsize=100000 "$t2p" profile --dump last --output-dir out long.pftrace
+    contains "$output" "set TMPDIR"
+    [[ ! -e out && -z $(ls -A tmp) ]]
+}
+
+@test "no file appears unless all can" {
+    mkdir -p out/heap_dump.7.23559.libc.malloc.pb.gz
+    run -1 "$t2p" profile --output-dir out "$testdata/two-processes.pftrace"
+    contains "$output" "Is a directory"
+    [[ -z $(find out -type f) ]]
+}
+
+@test "a folder that cannot be used is named" {
+    touch file
+    run -1 "$t2p" profile --output-dir file "$testdata/demo-single.pftrace"
+    contains "$output" "folder file: Not a directory"
+    run -1 "$t2p" profile -o missing/out.pb.gz "$testdata/demo-single.pftrace"
+    contains "$output" "cannot create missing/out.pb.gz"
+    TMPDIR=$PWD/missing run -1 "$t2p" profile "$testdata/demo-single.pftrace"
+    contains "$output" "set TMPDIR"
+}
+
+@test "-o never overwrites the input, under any of its names" {
+    cp "$testdata/demo-single.pftrace" trace
+    ln trace hard
+    ln -s trace soft
+    local name
+    for name in trace ./trace hard soft; do
+        run -1 "$t2p" profile -o "$name" trace
+        contains "$output" "will not overwrite"
+    done
+    run -1 "$t2p" profile -o hard <trace
+    cmp trace "$testdata/demo-single.pftrace"
+}
+
+@test "-o keeps a link, a private mode and a named pipe" {
+    (umask 077 && touch target)
+    ln -s target link
+    "$t2p" profile -o link "$testdata/demo-single.pftrace"
+    [[ -L link && $(stat -c %a target) == 600 ]]
+    mkfifo pipe
+    "$t2p" profile -o pipe "$testdata/demo-single.pftrace" &
+    cmp pipe target
+    wait $!
+    [[ -p pipe ]]
+}
+
+@test "a closed pipe is an error, not a signal" {
+    run -1 python3 -c '
+import os, subprocess, sys
+reader, writer = os.pipe()
+os.close(reader)
+sys.exit(subprocess.run(sys.argv[1:], stdout=writer).returncode)' \
+        "$t2p" profile -o - "$testdata/demo-single.pftrace"
+    contains "$output" "cannot write standard output: Broken pipe"
+}
+
+# Sends SIGINT to the command as soon as a file matches the pattern. Fails unless it dies of it.
+interrupt_at() {
+    python3 -c '
+import glob, signal, subprocess, sys
+child = subprocess.Popen(sys.argv[2:], preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+while not glob.glob(sys.argv[1]) and child.poll() is None:
+    pass
+child.send_signal(signal.SIGINT)
+sys.exit(child.wait() != -signal.SIGINT)' "$@"
+}
+
+@test "SIGINT while writing leaves nothing" {
+    python3 "$root/test/support/many_dumps.py" 20000 >long.pftrace
+    run -0 interrupt_at 'out/.*.tmp' "$t2p" profile --output-dir out long.pftrace
+    contains "$output" "interrupted"
+    [[ ! -e out ]]
+}
