@@ -157,3 +157,10 @@ double() {
     run -1 "$t2p" decompress_packets copy /dev/full
     contains "$output" 'No space left'
 }
+
+@test "a packet that does not fit in memory is an error, not damage" {
+    skip_if_sanitized
+    run -1 within_memory 100 "$t2p" profile \
+        < <(cat "$trace" && printf '\n\x86\x80\x80\x64\xa2\x02\x80\x80\x80\x64' && head -c 200M /dev/zero)
+    contains "$output" 'out of memory'
+}
