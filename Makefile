@@ -32,7 +32,7 @@ CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter src/cli/%,$(SOURCES)))
 MODULE_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/%,$(SOURCES))) \
 	$(PROTO_HEADERS:.h=.o)
 
-.PHONY: all help clean
+.PHONY: all demo help clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 MAKEFLAGS += --no-print-directory
@@ -66,6 +66,16 @@ ALL_CPPFLAGS += '-DEACH_COMMAND(X)=$(foreach name,$(COMMAND_NAMES),X($(name)))'
 $(CLI_OBJECTS): $(wildcard src/cli/command_*.c)
 
 include $(wildcard test/*.mk test/*/*.mk packaging/*.mk)
+
+DEMO_TRACE := testdata/demo-continuous.pftrace --symbols testdata/symbols
+
+demo: ## install what is missing, build, and find the leaks in a real trace
+	third_party/install-packages build
+	$(MAKE) -j$(JOBS) $(PROGRAM)
+	$(PROGRAM) profile $(DEMO_TRACE) --output-dir $(BUILD)/demo
+	$(PROGRAM) leaks $(DEMO_TRACE)
+	$(PROGRAM) report $(DEMO_TRACE) -o $(BUILD)/demo/report.html
+	@echo Open the report in a browser: $(abspath $(BUILD)/demo/report.html)
 
 clean: ## remove all output
 	rm -rf $(BUILD)

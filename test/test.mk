@@ -10,7 +10,7 @@ BATS_FILES ?= $(wildcard test/cli/*.bats)
 ASAN := BUILD=$(BUILD)/asan CFLAGS='-O1 -g' \
 	SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
 
-.PHONY: test check check-unit check-cli check-asan lint format
+.PHONY: test check check-unit check-cli check-asan check-corpus check-clang-zlib bench lint format
 
 test: ## install what is missing, then run the tests, plain and under ASan and UBSan
 	third_party/install-packages build test
@@ -27,6 +27,24 @@ check-cli: $(PROGRAM)
 
 check-asan:
 	$(MAKE) $(ASAN) check
+
+NEEDS_SHARED = @[ -d $(SHARED)/tools ] || \
+	{ echo "make $@ needs the corpus and its tools in $(SHARED); SHARED=DIR names another place"; exit 1; }
+export PYTHONDONTWRITEBYTECODE := 1
+
+check-corpus: $(PROGRAM) ## convert the traces of ../shared and compare with their right results
+	$(NEEDS_SHARED)
+	python3 $(SHARED)/tools/check_corpus.py $(PROGRAM)
+
+# One more build covers both the other compiler and the other gzip encoder.
+check-clang-zlib:
+	$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS=-O1 ISAL=no check-corpus check-unit \
+		UNIT_TESTS=$(BUILD)/clang/test/unit/pprof_test
+
+bench: $(PROGRAM) ## measure speed and memory against traceconv; needs ../shared
+	$(NEEDS_SHARED)
+	third_party/install-packages bench
+	python3 $(SHARED)/tools/bench.py $(PROGRAM) --verify
 
 $(BUILD)/test/%.o: test/%.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
