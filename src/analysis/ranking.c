@@ -180,8 +180,7 @@ static bool merge_lines(struct ranking *ranking)
     bool ok = true;
     for (size_t i = 0; ok && i < ranking->rows.count; i++) {
         struct rank row = ranking->rows.items[i];
-        struct site site = *sites_at(ranking->sites, row.key);
-        site.offset = site.file = site.line = 0;
+        struct site site = site_without_line(*sites_at(ranking->sites, row.key));
         uint32_t place;
         bool is_new;
         ok = table_intern_index(&merged, &site, &place, &is_new);

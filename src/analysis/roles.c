@@ -122,10 +122,10 @@ const struct line *roles_naming_line(struct roles *roles, uint32_t location)
     return role_of_line(roles, location, line) == ROLE_PROGRAM ? line : outermost;
 }
 
-static enum role work_out_location(struct roles *roles, uint32_t location)
+enum role roles_of_line(struct roles *roles, uint32_t location, const struct line *line)
 {
     const struct location *row = &roles->dictionary->locations.items[location];
-    enum role role = role_of_line(roles, location, roles_naming_line(roles, location));
+    enum role role = role_of_line(roles, location, line);
     enum role of_library =
         row->mapping == NO_INDEX ? ROLE_PROGRAM : roles->libraries[row->mapping].role;
     if (of_library == ROLE_PROFILER || of_library == ROLE_ALLOCATOR)
@@ -141,7 +141,7 @@ enum role roles_of_location(struct roles *roles, uint32_t location)
 {
     uint8_t *role = &roles->of_location[location];
     if (*role == 0)
-        *role = (uint8_t)work_out_location(roles, location);
+        *role = (uint8_t)roles_of_line(roles, location, roles_naming_line(roles, location));
     return (enum role)(*role);
 }
 

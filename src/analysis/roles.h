@@ -50,6 +50,9 @@ void roles_free(struct roles *roles);
 
 enum role roles_of_location(struct roles *roles, uint32_t location);
 
+/* That of one of the location's functions, inlined or not. */
+enum role roles_of_line(struct roles *roles, uint32_t location, const struct line *line);
+
 /* The line that names a location: that of the function that is not inlined, or, if that is the
  * runtime's, of the outermost function of the program that was inlined into it. */
 const struct line *roles_naming_line(struct roles *roles, uint32_t location);

@@ -50,6 +50,12 @@ static inline const struct site *sites_at(const struct sites *sites, uint32_t si
     return table_at(&sites->table, site);
 }
 
+static inline struct site site_without_line(struct site site)
+{
+    site.offset = site.file = site.line = 0;
+    return site;
+}
+
 struct site_names sites_names(const struct sites *sites, uint32_t site);
 
 /* Appends, for example, "load() at a.cc:12 via libz.so from com.example.Main.run". Not escaped. */
