@@ -11,11 +11,6 @@
 #include "cli/progress.h"
 #include "store/database_header.h"
 
-bool is_standard_stream(const char *path)
-{
-    return !path || strcmp(path, "-") == 0;
-}
-
 bool input_open(struct input *input, const char *path, struct error *error)
 {
     *input = (struct input){.name = "standard input", .descriptor = STDIN_FILENO};

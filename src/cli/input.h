@@ -2,6 +2,8 @@
 #ifndef CLI_INPUT_H
 #define CLI_INPUT_H
 
+#include <string.h>
+
 #include "base/error.h"
 
 struct input {
@@ -17,8 +19,11 @@ bool input_open(struct input *input, const char *path, struct error *error);
 void input_close(struct input *input);
 
 /* A t2p_read_fn that shows progress. */
-ptrdiff_t input_read(void *input, void *buffer, size_t size);
+ptrdiff_t input_read(void *context, void *buffer, size_t size);
 
-bool is_standard_stream(const char *path);
+static inline bool is_standard_stream(const char *path)
+{
+    return !path || strcmp(path, "-") == 0;
+}
 
 #endif

@@ -105,8 +105,8 @@ bool heap_replay_at(struct heap_replay *replay, uint32_t dump, bool is_final, sa
     if (!array_reserve(samples, state->samples.count))
         return false;
     samples->count = state->samples.count;
-    if (samples->count > 0)
-        memcpy(samples->items, state->samples.items, samples->count * sizeof *samples->items);
+    for (size_t i = 0; i < samples->count; i++)
+        samples->items[i] = state->samples.items[i];
     return true;
 }
 

@@ -91,6 +91,8 @@ static bool apply_symbol_packets(struct frame_table *table, struct symbol_packet
                                  struct store *store, struct error *error)
 {
     bool ok = store_load(store, STORE_SYMBOL_MODULES, &packets->modules, &table->strings, error);
+    if (!ok || packets->modules.count == 0)
+        return ok;
     for (size_t i = 0; ok && i < table->frames.count; i++) {
         struct address_key key = key_of_frame(table, i);
         ok = table_intern(&packets->addresses, &key, NULL) != NULL;
@@ -114,8 +116,7 @@ bool recorded_names_load(struct frame_table *table, struct store *store, struct 
 {
     struct symbol_packets packets = {.addresses = TABLE_OF(struct known_address)};
     bool ok = load_rows(table, store, error) && load_frame_symbols(table, store, error) &&
-              (store_row_count(store, STORE_ADDRESS_SYMBOLS) == 0 ||
-               apply_symbol_packets(table, &packets, store, error));
+              apply_symbol_packets(table, &packets, store, error);
     free(packets.modules.items);
     table_free(&packets.addresses);
     free(packets.lines.items);
