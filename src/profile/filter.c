@@ -1,6 +1,7 @@
 #include "profile/filter.h"
 
 #include "base/text.h"
+#include "store/statistics.h"
 
 static bool picks_dumps(const struct t2p_options *options)
 {
@@ -103,6 +104,26 @@ bool filter_keeps_timestamp(const struct t2p_options *options, int64_t timestamp
     return options->timestamp_count == 0;
 }
 
+static int64_t absolute_time(const struct catalog *catalog, int64_t time_ns, bool is_relative)
+{
+    int64_t start_ns = is_relative ? catalog_statistic(catalog, NO_INDEX, STAT_START_NS) : 0;
+    return __builtin_add_overflow(start_ns, time_ns, &time_ns) ? INT64_MAX : time_ns;
+}
+
+struct time_window filter_time_window(const struct t2p_options *options,
+                                      const struct catalog *catalog)
+{
+    struct time_window window = {INT64_MIN, INT64_MAX};
+    if (options->from_ns)
+        window.first_ns =
+            absolute_time(catalog, *options->from_ns, options->flags & T2P_FROM_RELATIVE);
+    if (options->to_ns) {
+        int64_t to_ns = absolute_time(catalog, *options->to_ns, options->flags & T2P_TO_RELATIVE);
+        window.last_ns = to_ns > 0 ? to_ns - 1 : -1;
+    }
+    return window;
+}
+
 uint32_t filter_dump_number(const struct catalog *catalog, const struct catalog_heap *heap,
                             int64_t dump)
 {
@@ -118,6 +139,14 @@ uint32_t filter_dump_number(const struct catalog *catalog, const struct catalog_
     return peak->number;
 }
 
+bool filter_keeps_warning(const struct t2p_options *options, const struct catalog *catalog,
+                          const struct warning *warning)
+{
+    return (warning->kinds & filter_kinds(options)) &&
+           (warning->process == NO_INDEX ||
+            filter_keeps_process(options, &catalog->processes.items[warning->process].row));
+}
+
 bool filter_warnings(const struct t2p_options *options, const struct catalog *catalog,
                      struct warnings *warnings, struct error *error)
 {
@@ -125,9 +154,7 @@ bool filter_warnings(const struct t2p_options *options, const struct catalog *ca
     for (size_t i = 0; i < catalog->warnings.count; i++) {
         const struct warning *row = &catalog->warnings.items[i].row;
         bool refuses = is_strict && row->is_damage;
-        bool applies = (row->kinds & filter_kinds(options)) &&
-                       (row->process == NO_INDEX ||
-                        filter_keeps_process(options, &catalog->processes.items[row->process].row));
+        bool applies = filter_keeps_warning(options, catalog, row);
         if ((refuses || applies) && !warnings_add(warnings, "%s", row->text))
             return false;
         is_refused |= refuses;

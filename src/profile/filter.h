@@ -21,10 +21,26 @@ bool filter_keeps_thread(const struct t2p_options *options, const struct catalog
 
 bool filter_keeps_timestamp(const struct t2p_options *options, int64_t timestamp_ns);
 
+/* The times of the perf samples to keep. */
+struct time_window {
+    int64_t first_ns, last_ns;
+};
+
+struct time_window filter_time_window(const struct t2p_options *options,
+                                      const struct catalog *catalog);
+
+static inline bool time_window_holds(struct time_window window, int64_t time_ns)
+{
+    return time_ns >= window.first_ns && time_ns <= window.last_ns;
+}
+
 /* The number of the dump that `dump` names, which is a number or a t2p_dump other than
  * T2P_DUMP_ALL. It is 0 if the heap has no such dump. */
 uint32_t filter_dump_number(const struct catalog *catalog, const struct catalog_heap *heap,
                             int64_t dump);
+
+bool filter_keeps_warning(const struct t2p_options *options, const struct catalog *catalog,
+                          const struct warning *warning);
 
 /* Adds the trace's warnings about the processes and kinds that pass. With T2P_STRICT, fails if
  * any part of the trace was lost to damage. */

@@ -2,7 +2,6 @@
 
 #include "profile/filter.h"
 #include "store/records.h"
-#include "store/statistics.h"
 
 enum {
     BATCH_KEYS = 1024
@@ -16,7 +15,7 @@ struct used_event {
 struct counting {
     const struct catalog *catalog;
     struct perf_tally *tally;
-    int64_t first_kept_ns, last_kept_ns;
+    struct time_window window;
     struct thread_state {
         uint32_t counted_as; /* a thread, or NO_INDEX if the filters leave it out */
         uint32_t last_event;
@@ -26,26 +25,6 @@ struct counting {
     struct stack_count_key batch[BATCH_KEYS];
     size_t batch_count;
 };
-
-static int64_t absolute_time(const struct catalog *catalog, int64_t time_ns, bool is_relative)
-{
-    int64_t start_ns = is_relative ? catalog_statistic(catalog, NO_INDEX, STAT_START_NS) : 0;
-    return __builtin_add_overflow(start_ns, time_ns, &time_ns) ? INT64_MAX : time_ns;
-}
-
-static void plan_times(struct counting *counting, const struct t2p_options *options)
-{
-    counting->first_kept_ns = INT64_MIN;
-    counting->last_kept_ns = INT64_MAX;
-    if (options->from_ns)
-        counting->first_kept_ns =
-            absolute_time(counting->catalog, *options->from_ns, options->flags & T2P_FROM_RELATIVE);
-    if (options->to_ns) {
-        int64_t to_ns =
-            absolute_time(counting->catalog, *options->to_ns, options->flags & T2P_TO_RELATIVE);
-        counting->last_kept_ns = to_ns > 0 ? to_ns - 1 : -1;
-    }
-}
 
 static bool plan_threads(struct counting *counting, const struct t2p_options *options)
 {
@@ -94,8 +73,7 @@ static bool count_sample(struct counting *counting, const struct perf_sample *sa
     tally->first_ns = sample->time_ns < tally->first_ns ? sample->time_ns : tally->first_ns;
     tally->last_ns = sample->time_ns > tally->last_ns ? sample->time_ns : tally->last_ns;
     const struct thread_state *thread = &counting->threads[sample->thread];
-    if (thread->counted_as == NO_INDEX || sample->time_ns < counting->first_kept_ns ||
-        sample->time_ns > counting->last_kept_ns)
+    if (thread->counted_as == NO_INDEX || !time_window_holds(counting->window, sample->time_ns))
         return true;
     if (thread->last_event != sample->event && !note_event(counting, sample))
         return false;
@@ -133,9 +111,9 @@ bool perf_tally_build(struct perf_tally *tally, const struct catalog *catalog,
     tally->first_ns = INT64_MAX;
     struct counting counting = {.catalog = catalog,
                                 .tally = tally,
+                                .window = filter_time_window(options, catalog),
                                 .events = TABLE_OF_KEYS(struct used_event),
                                 .counts = TABLE_OF(struct stack_count)};
-    plan_times(&counting, options);
     bool ok = array_extend_to(&tally->processes, catalog->processes.count) &&
               plan_threads(&counting, options) && count_samples(&counting, error) &&
               split_by_process(&counting);
