@@ -16,7 +16,8 @@ enum exit_status load_trace(const char *path, const struct t2p_options *options,
     bool ok = input_open(&input, path, &loading->error) &&
               (input.is_database ? converter_read_database(loading, path)
                                  : converter_read(loading, input_read, &input)) &&
-              (stage == CONVERTER_READ || converter_select(loading));
+              (stage != CONVERTER_SELECTED || converter_select(loading)) &&
+              (stage != CONVERTER_EXCERPTED || converter_excerpt(loading));
     input_close(&input);
     progress_clear();
     say_warnings(&loading->warnings, 0);

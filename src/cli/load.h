@@ -5,9 +5,9 @@
 #include "cli/messages.h"
 #include "lib/converter.h"
 
-/* Takes a new converter to `stage`, which is CONVERTER_READ or CONVERTER_SELECTED, and says its
- * warnings and any error. `path` is as for input_open. Destroy the converter even after a
- * failure. */
+/* Takes a new converter to `stage`, which is CONVERTER_READ or a later one, and says its warnings
+ * and any error. `path` is as for input_open, and may be an exported database. Destroy the
+ * converter even after a failure. */
 enum exit_status load_trace(const char *path, const struct t2p_options *options,
                             enum converter_stage stage, struct t2p_converter **converter);
 

@@ -32,6 +32,7 @@ void t2p_converter_destroy(struct t2p_converter *converter)
     pprof_writer_free(&converter->writer);
     builder_free(&converter->builder);
     selection_free(&converter->selection);
+    excerpt_free(&converter->excerpt);
     catalog_free(&converter->catalog);
     store_destroy(converter->store);
     warnings_free(&converter->warnings);
@@ -105,6 +106,16 @@ bool converter_select(struct t2p_converter *converter)
               builder_init(&converter->builder, selection);
     if (ok)
         converter->stage = CONVERTER_SELECTED;
+    return settle(converter, ok);
+}
+
+bool converter_excerpt(struct t2p_converter *converter)
+{
+    bool ok = excerpt_build(&converter->excerpt, &converter->catalog, &converter->options,
+                            options_name_symbol_files(&converter->options), &converter->warnings,
+                            &converter->error);
+    if (ok)
+        converter->stage = CONVERTER_EXCERPTED;
     return settle(converter, ok);
 }
 

@@ -4,12 +4,14 @@
 
 #include "output/pprof.h"
 #include "profile/builder.h"
+#include "profile/excerpt.h"
 
 enum converter_stage {
     CONVERTER_NEW,
     CONVERTER_FAILED,
-    CONVERTER_READ,     /* the catalog is built */
-    CONVERTER_SELECTED, /* so is the selection */
+    CONVERTER_READ,      /* the catalog is built */
+    CONVERTER_SELECTED,  /* so is the selection */
+    CONVERTER_EXCERPTED, /* or else the excerpt */
 };
 
 struct t2p_converter {
@@ -22,6 +24,7 @@ struct t2p_converter {
     struct store *store;
     struct catalog catalog;
     struct selection selection;
+    struct excerpt excerpt;
     struct builder builder;
     struct pprof_writer writer;
 };
@@ -31,6 +34,9 @@ struct t2p_converter {
 bool converter_read(struct t2p_converter *converter, t2p_read_fn *read, void *context);
 bool converter_read_database(struct t2p_converter *converter, const char *path);
 bool converter_select(struct t2p_converter *converter);
+
+/* In place of selecting, for a database. */
+bool converter_excerpt(struct t2p_converter *converter);
 
 /* Writes a selected profile. */
 bool converter_write(struct t2p_converter *converter, size_t index, const struct sink *sink);

@@ -74,7 +74,7 @@ static void append_row(const struct text_table *table, size_t first_cell, struct
     buffer_append_text(out, "\n");
 }
 
-void text_table_finish(struct text_table *table, struct buffer *out)
+void text_table_flush(struct text_table *table, struct buffer *out)
 {
     size_t columns = table->columns.count;
     out->failed |= table->text.failed;
@@ -83,6 +83,14 @@ void text_table_finish(struct text_table *table, struct buffer *out)
         for (size_t cell = has_headings ? 0 : columns; cell < table->cells.count; cell += columns)
             append_row(table, cell, out);
     }
+    table->cells.count = table->text.size = 0;
+    for (size_t i = 0; i < columns; i++)
+        text_table_add(table, "");
+}
+
+void text_table_finish(struct text_table *table, struct buffer *out)
+{
+    text_table_flush(table, out);
     free(table->columns.items);
     free(table->cells.items);
     buffer_free(&table->text);

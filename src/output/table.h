@@ -35,6 +35,9 @@ void text_table_add_column(struct text_table *table, const char *heading, enum a
 void text_table_add(struct text_table *table, const char *text);
 void text_table_printf(struct text_table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Appends the lines so far, and forgets them. Later rows can still widen a column. */
+void text_table_flush(struct text_table *table, struct buffer *out);
+
 /* Appends the lines, none of which ends in padding, and frees the table. */
 void text_table_finish(struct text_table *table, struct buffer *out);
 

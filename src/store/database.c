@@ -21,6 +21,7 @@ const char *const database_table_names[DATABASE_TABLE_COUNT] = {
     [DATABASE_DUMPS] = "dumps",
     [DATABASE_HEAP_CHANGES] = "heap_changes",
     [DATABASE_JAVA_CLASSES] = "java_classes",
+    [DATABASE_JAVA_LABELS] = "java_labels",
     [DATABASE_JAVA_NODES] = "java_nodes",
     [DATABASE_PERF_EVENTS] = "perf_events",
     [DATABASE_PERF_SAMPLES] = "perf_samples",
@@ -125,10 +126,14 @@ static bool insert_waiting(struct database *database, struct error *error)
            database_write_failed(database, error);
 }
 
-bool database_add_row(struct database *database, enum database_table table,
-                      const struct cell *cells, size_t count, struct error *error)
+void database_begin_table(struct database *database, enum database_table table)
 {
     database->table = table;
+}
+
+bool database_add_row(struct database *database, const struct cell *cells, size_t count,
+                      struct error *error)
+{
     database->column_count = count;
     if (!array_reserve(&database->waiting, count))
         return false;

@@ -27,6 +27,7 @@ enum database_table {
     DATABASE_DUMPS,
     DATABASE_HEAP_CHANGES,
     DATABASE_JAVA_CLASSES,
+    DATABASE_JAVA_LABELS,
     DATABASE_JAVA_NODES,
     DATABASE_PERF_EVENTS,
     DATABASE_PERF_SAMPLES,
@@ -68,10 +69,10 @@ bool database_create(struct database *database, const char *path, const char *na
                      struct error *error);
 void database_free(struct database *database);
 
-/* Adds a row, whose text must last until database_end_table. That call must come before a row of
- * another table. */
-bool database_add_row(struct database *database, enum database_table table,
-                      const struct cell *cells, size_t count, struct error *error);
+/* Tables are filled one at a time. The text of a row must last until its table is ended. */
+void database_begin_table(struct database *database, enum database_table table);
+bool database_add_row(struct database *database, const struct cell *cells, size_t count,
+                      struct error *error);
 bool database_end_table(struct database *database, struct error *error);
 
 /* Completes the file. */

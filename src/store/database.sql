@@ -96,13 +96,17 @@ CREATE TABLE java_classes (
     deobfuscated_name TEXT NOT NULL,
     location TEXT NOT NULL
 );
+CREATE TABLE java_labels (
+    id INTEGER PRIMARY KEY,
+    class_id INTEGER NOT NULL REFERENCES java_classes,
+    root_type TEXT NOT NULL,
+    is_native INTEGER NOT NULL
+);
 CREATE TABLE java_nodes (
     id INTEGER PRIMARY KEY,
     dump_id INTEGER NOT NULL REFERENCES dumps,
     parent_id INTEGER REFERENCES java_nodes,
-    class_id INTEGER NOT NULL REFERENCES java_classes,
-    root_type TEXT NOT NULL,
-    is_native INTEGER NOT NULL,
+    label_id INTEGER NOT NULL REFERENCES java_labels,
     live_count INTEGER NOT NULL,
     live_bytes INTEGER NOT NULL
 );
@@ -172,3 +176,7 @@ SELECT c.id AS id, parent_id, depth, c.frame_id AS frame_id, f.name AS name, m.p
        coalesce(s.file, '') AS file, coalesce(s.line, 0) AS line
 FROM callsites c JOIN frames f ON f.id = c.frame_id JOIN mappings m ON m.id = f.mapping_id
 LEFT JOIN symbols s ON s.frame_id = f.id AND s.inline_depth = 0;
+
+CREATE VIEW named_java_nodes AS
+SELECT n.id AS id, dump_id, parent_id, c.name AS name, root_type, is_native, live_count, live_bytes
+FROM java_nodes n JOIN java_labels l ON l.id = n.label_id JOIN java_classes c ON c.id = l.class_id;

@@ -63,6 +63,12 @@ static bool take_java_class(void *import, const struct field_value *row)
                   &(struct java_class){row[0].small, row[1].text, row[2].text, row[3].text});
 }
 
+static bool take_java_label(void *import, const struct field_value *row)
+{
+    return insert(import, STORE_JAVA_LABELS,
+                  &(struct java_label){row[0].small, row[1].text, row[2].small});
+}
+
 static bool take_perf_event(void *import, const struct field_value *row)
 {
     return insert(import, STORE_PERF_EVENTS,
@@ -119,6 +125,9 @@ static const struct table_reading readings[] = {
     {DATABASE_JAVA_CLASSES, take_java_class,
      .fields = {ID_FIELD("process_id", PROCESSES), FIELD("recorded_name", TEXT),
                 FIELD("location", TEXT), FIELD("deobfuscated_name", TEXT)}},
+    {DATABASE_JAVA_LABELS, take_java_label,
+     .fields = {ID_FIELD("class_id", JAVA_CLASSES), FIELD("root_type", TEXT),
+                FIELD("is_native", FLAG)}},
     {DATABASE_PERF_EVENTS, take_perf_event,
      .fields = {FIELD("name", TEXT), FIELD("rate", TEXT), FIELD("is_cpu_time", FLAG)}},
     {DATABASE_WARNINGS, take_warning,

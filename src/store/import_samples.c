@@ -28,12 +28,6 @@ struct imported_node {
     uint32_t depth;
 };
 
-struct label_key {
-    uint32_t java_class;
-    uint32_t root_type;
-    uint32_t is_native;
-};
-
 struct sample_import {
     struct database_reader *reader;
     struct store *store;
@@ -41,8 +35,6 @@ struct sample_import {
     ARRAY(struct imported_heap) heaps;
     ARRAY(struct imported_dump) dumps;
     ARRAY(struct imported_node) nodes;
-    struct string_pool root_types;
-    struct table labels;
     struct record_writer dump_records;
     struct record_writer perf_records;
     int64_t grand_total; /* see struct dump */
@@ -98,6 +90,9 @@ static bool take_dump(void *context, const struct field_value *row)
                              "timestamp_ns must not fall within a heap");
     if (heap->kind == T2P_KIND_JAVA_HEAP && !dump.row.stands_alone)
         return reader_refuse(import->reader, "stands_alone must be 1 in a Java heap");
+    /* A Java dump keeps its time as it is if no clock snapshot can place it. */
+    if (heap->kind == T2P_KIND_HEAP && dump.row.packet_time_ns < 0)
+        return reader_refuse(import->reader, "packet_time_ns is negative");
     heap->last_number = number;
     return array_append(&import->dumps, dump);
 }
@@ -134,16 +129,6 @@ static bool take_heap_change(void *context, const struct field_value *row)
     return add_record(import, row[0].small, T2P_KIND_HEAP, &change, sizeof change);
 }
 
-static bool find_label(struct sample_import *import, const struct java_label *label, uint32_t *id)
-{
-    struct label_key key = {label->java_class,
-                            string_pool_intern(&import->root_types, span_of_text(label->root_type)),
-                            label->is_native};
-    bool added;
-    return key.root_type != NO_INDEX && table_intern_index(&import->labels, &key, id, &added) &&
-           (!added || store_insert(import->store, STORE_JAVA_LABELS, label, import->reader->error));
-}
-
 static bool take_java_node(void *context, const struct field_value *row)
 {
     struct sample_import *import = context;
@@ -158,11 +143,9 @@ static bool take_java_node(void *context, const struct field_value *row)
         return reader_refuse(import->reader, "its path is longer than %d nodes",
                              MAX_JAVA_NODE_DEPTH);
 
-    struct java_node record = {parent.position, 0, row[5].integer, row[6].integer};
+    struct java_node record = {parent.position, row[2].small, row[3].integer, row[4].integer};
     if (!reader_add_up(import->reader, &import->object_total, record.count) ||
         !reader_add_up(import->reader, &import->grand_total, record.size_bytes) ||
-        !find_label(import, &(struct java_label){row[2].small, row[3].text, row[4].small},
-                    &record.label) ||
         !add_record(import, node.dump, T2P_KIND_JAVA_HEAP, &record, sizeof record))
         return false;
     dump->row.live_count = dump->row.allocated_count += record.count;
@@ -185,7 +168,7 @@ static const struct table_reading readings[] = {
     {DATABASE_DUMPS, take_dump,
      .fields = {ID_FIELD("heap_id", HEAPS), FIELD("number", 32_BITS),
                 FIELD("packet_order", INTEGER), FIELD("timestamp_ns", INTEGER),
-                FIELD("packet_time_ns", AMOUNT), FIELD("sampling_interval_bytes", AMOUNT),
+                FIELD("packet_time_ns", INTEGER), FIELD("sampling_interval_bytes", AMOUNT),
                 FIELD("is_changed", FLAG), FIELD("stands_alone", FLAG)}},
     {DATABASE_HEAP_CHANGES, take_heap_change,
      .fields = {ID_FIELD("dump_id", DUMPS), ID_FIELD("callsite_id", CALLSITES),
@@ -194,8 +177,7 @@ static const struct table_reading readings[] = {
                 FIELD("idle_bytes", AMOUNT)}},
     {DATABASE_JAVA_NODES, take_java_node,
      .fields = {ID_FIELD("dump_id", DUMPS), OPTIONAL_ID_FIELD("parent_id", JAVA_NODES),
-                ID_FIELD("class_id", JAVA_CLASSES), FIELD("root_type", TEXT),
-                FIELD("is_native", FLAG), FIELD("live_count", AMOUNT),
+                ID_FIELD("label_id", JAVA_LABELS), FIELD("live_count", AMOUNT),
                 FIELD("live_bytes", AMOUNT)}},
     {DATABASE_PERF_SAMPLES, take_perf_sample,
      .fields = {FIELD("time_ns", AMOUNT), ID_FIELD("thread_id", THREADS),
@@ -255,7 +237,6 @@ bool import_samples(struct database_reader *reader, struct store *store)
         .reader = reader,
         .store = store,
         .callsites.reader = reader,
-        .labels = TABLE_OF_KEYS(struct label_key),
         .dump_records = {.store = store, .table = STORE_DUMP_RECORDS},
         .perf_records = {.store = store, .table = STORE_PERF_SAMPLES},
     };
@@ -272,8 +253,6 @@ bool import_samples(struct database_reader *reader, struct store *store)
     free(import.heaps.items);
     free(import.dumps.items);
     free(import.nodes.items);
-    string_pool_free(&import.root_types);
-    table_free(&import.labels);
     records_free(&import.dump_records);
     records_free(&import.perf_records);
     return ok;

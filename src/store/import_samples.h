@@ -6,7 +6,7 @@
 #include "store/database_reader.h"
 #include "store/store.h"
 
-/* Processes, threads, frames, Java classes and perf events must have been read. */
+/* Processes, threads, frames, Java labels and perf events must have been read. */
 bool import_samples(struct database_reader *reader, struct store *store);
 
 #endif

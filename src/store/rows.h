@@ -89,6 +89,18 @@ struct callstack {
     struct span frames; /* uint32_t frame ids, root first, possibly unaligned */
 };
 
+static inline size_t callstack_depth(const struct callstack *callstack)
+{
+    return callstack->frames.size / sizeof(uint32_t);
+}
+
+static inline uint32_t callstack_frame(const struct callstack *callstack, size_t position)
+{
+    uint32_t frame;
+    memcpy(&frame, callstack->frames.data + position * sizeof frame, sizeof frame);
+    return frame;
+}
+
 /* Short enough that a whole file name fits any file system. */
 enum {
     MAX_FILE_LABEL_BYTES = 160
