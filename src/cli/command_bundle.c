@@ -127,8 +127,8 @@ static bool copy_trace(struct tar *tar, struct input *input, uint64_t size, stru
 static bool add_trace(struct tar *tar, const char *path, uint64_t size, struct error *error)
 {
     struct input input;
-    bool ok = input_open(&input, path, error) && tar_begin_member(tar, "trace.perfetto", size) &&
-              copy_trace(tar, &input, size, error);
+    bool ok = input_open(&input, path, error) && input_check_has_packets(&input, error) &&
+              tar_begin_member(tar, "trace.perfetto", size) && copy_trace(tar, &input, size, error);
     input_close(&input);
     progress_clear();
     return ok;

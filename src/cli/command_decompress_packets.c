@@ -86,7 +86,8 @@ static enum exit_status run_decompress_packets(const struct call *call,
     if (!output_check(path, OUTPUT_BINARY, call, 1, &copier.error))
         return say_error(NULL, &copier.error);
     struct input input;
-    enum exit_status status = input_open(&input, call_operand(call, 0), &copier.error)
+    enum exit_status status = input_open(&input, call_operand(call, 0), &copier.error) &&
+                                      input_check_has_packets(&input, &copier.error)
                                   ? copy_packets(&copier, &input, path)
                                   : say_error(input.name, &copier.error);
     input_close(&input);

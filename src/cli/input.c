@@ -38,6 +38,13 @@ void input_close(struct input *input)
     input->descriptor = -1;
 }
 
+bool input_check_has_packets(const struct input *input, struct error *error)
+{
+    return !input->is_database ||
+           fail(error, T2P_ERROR_BAD_INPUT,
+                "a database holds no packets to copy; give the trace itself");
+}
+
 ptrdiff_t input_read(void *context, void *buffer, size_t size)
 {
     struct input *input = context;

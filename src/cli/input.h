@@ -18,6 +18,9 @@ struct input {
 bool input_open(struct input *input, const char *path, struct error *error);
 void input_close(struct input *input);
 
+/* Refuses a database, for a command that copies the trace's packets. */
+bool input_check_has_packets(const struct input *input, struct error *error);
+
 /* A t2p_read_fn that shows progress. */
 ptrdiff_t input_read(void *context, void *buffer, size_t size);
 

@@ -2,6 +2,7 @@
 #include "output/database_rows.h"
 
 #include "output/callsite_tree.h"
+#include "output/running_totals.h"
 #include "store/records.h"
 
 struct row_writer {
@@ -150,7 +151,7 @@ static bool write_dumps_of_heap(struct row_writer *writer, const struct catalog_
 {
     const struct dump *dumps = writer->catalog->dumps.items;
     const uint32_t *first_taken_in = writer->excerpt->first_taken_in;
-    uint32_t end = heap->first_dump + heap->dump_count, base = NO_INDEX;
+    uint32_t end = heap->first_dump + heap->dump_count;
     while (end > heap->first_dump && first_taken_in[end - 1] == NO_INDEX)
         end--;
     bool is_changed = false;
@@ -160,14 +161,12 @@ static bool write_dumps_of_heap(struct row_writer *writer, const struct catalog_
         if (first_taken_in[i] == NO_INDEX)
             continue;
         bool stands_alone = dumps[first_taken_in[i]].stands_alone;
-        if (stands_alone || base == NO_INDEX)
-            base = i;
         if (!ADD_ROW(writer, id(i), id(row->heap), integer(row->number), id(row->order),
                      integer(row->timestamp_ns), integer(row->packet_time_ns),
                      integer(row->sampling_interval_bytes), integer(is_changed),
-                     integer(stands_alone), integer(i + 1 == end), id(base),
-                     integer(row->allocated_count), integer(row->allocated_bytes),
-                     integer(row->live_count), integer(row->live_bytes)))
+                     integer(stands_alone), integer(i + 1 == end), integer(row->allocated_count),
+                     integer(row->allocated_bytes), integer(row->live_count),
+                     integer(row->live_bytes)))
             return false;
         is_changed = false;
     }
@@ -183,17 +182,21 @@ static bool write_dumps(struct row_writer *writer)
     return true;
 }
 
-static bool write_heap_change(void *context, uint32_t dump, const struct heap_change *row)
+static bool write_heap_change(void *context, uint32_t dump, const struct heap_change *row,
+                              const struct running_total *total)
 {
     struct row_writer *writer = context;
     return ADD_ROW(writer, NEXT_ID, id(dump), id(writer->tree.leaves.items[row->callstack]),
                    integer(row->allocated_count), integer(row->allocated_bytes),
-                   integer(row->freed_count), integer(row->freed_bytes), integer(row->idle_bytes));
+                   integer(row->freed_count), integer(row->freed_bytes), integer(row->idle_bytes),
+                   id(total->last_dump), integer(total->allocated_count),
+                   integer(total->allocated_bytes), integer(total->live_count),
+                   integer(total->live_bytes));
 }
 
 static bool write_heap_changes(struct row_writer *writer)
 {
-    return excerpt_visit_heap_changes(writer->excerpt, write_heap_change, writer, writer->error);
+    return running_totals_visit(writer->excerpt, write_heap_change, writer, writer->error);
 }
 
 static bool keeps_class(const struct row_writer *writer, size_t index)

@@ -132,8 +132,30 @@ bool excerpt_keeps_process(const struct excerpt *excerpt, uint32_t process)
            filter_keeps_process(excerpt->options, &excerpt->catalog->processes.items[process].row);
 }
 
-static bool visit_dump(const struct excerpt *excerpt, uint32_t dump, heap_change_fn *visit,
-                       void *context, struct error *error)
+/* The changes of one dump, with one for each callstack. */
+struct merged_changes {
+    ARRAY(struct heap_change) changes;
+    uint32_t *places; /* by callstack, 1 plus its place among them */
+};
+
+static bool merge_change(struct merged_changes *merged, const struct heap_change *change)
+{
+    uint32_t *place = &merged->places[change->callstack];
+    if (*place == 0) {
+        *place = (uint32_t)merged->changes.count + 1;
+        return array_append(&merged->changes, *change);
+    }
+    struct heap_change *sum = &merged->changes.items[*place - 1];
+    sum->allocated_count += change->allocated_count;
+    sum->allocated_bytes += change->allocated_bytes;
+    sum->freed_count += change->freed_count;
+    sum->freed_bytes += change->freed_bytes;
+    sum->idle_bytes += change->idle_bytes;
+    return true;
+}
+
+static bool merge_dump(const struct excerpt *excerpt, uint32_t dump, struct merged_changes *merged,
+                       struct error *error)
 {
     const struct catalog *catalog = excerpt->catalog;
     bool ok = true;
@@ -143,7 +165,7 @@ static bool visit_dump(const struct excerpt *excerpt, uint32_t dump, heap_change
         for (struct heap_change change; ok && records_next(&changes, &change, sizeof change);) {
             if (source != dump)
                 change.idle_bytes = 0;
-            ok = visit(context, dump, &change);
+            ok = merge_change(merged, &change);
         }
         ok = scan_end(&changes.scan) && ok;
     }
@@ -153,12 +175,22 @@ static bool visit_dump(const struct excerpt *excerpt, uint32_t dump, heap_change
 bool excerpt_visit_heap_changes(const struct excerpt *excerpt, heap_change_fn *visit, void *context,
                                 struct error *error)
 {
-    for (uint32_t dump = 0; dump < excerpt->catalog->dumps.count; dump++) {
-        if (excerpt_keeps_dump(excerpt, dump, T2P_KIND_HEAP) &&
-            !visit_dump(excerpt, dump, visit, context, error))
-            return false;
+    struct merged_changes merged = {
+        .places = allocate_zeroed(excerpt->catalog->stacks.count, sizeof *merged.places)};
+    bool ok = merged.places != NULL;
+    for (uint32_t dump = 0; ok && dump < excerpt->catalog->dumps.count; dump++) {
+        if (!excerpt_keeps_dump(excerpt, dump, T2P_KIND_HEAP))
+            continue;
+        merged.changes.count = 0;
+        ok = merge_dump(excerpt, dump, &merged, error);
+        for (size_t i = 0; ok && i < merged.changes.count; i++) {
+            merged.places[merged.changes.items[i].callstack] = 0;
+            ok = visit(context, dump, &merged.changes.items[i]);
+        }
     }
-    return true;
+    free(merged.changes.items);
+    free(merged.places);
+    return ok;
 }
 
 bool excerpt_visit_perf_samples(const struct excerpt *excerpt, perf_sample_fn *visit, void *context,

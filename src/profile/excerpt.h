@@ -32,7 +32,8 @@ void excerpt_free(struct excerpt *excerpt);
 /* NO_INDEX, which is the whole trace, is kept. */
 bool excerpt_keeps_process(const struct excerpt *excerpt, uint32_t process);
 
-/* These pass each record that is kept to `visit`, in order, until it fails. */
+/* These pass each record that is kept to `visit`, in order, until it fails. A callstack has
+ * at most one change in a dump. */
 typedef bool heap_change_fn(void *context, uint32_t dump, const struct heap_change *change);
 bool excerpt_visit_heap_changes(const struct excerpt *excerpt, heap_change_fn *visit, void *context,
                                 struct error *error);

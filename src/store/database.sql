@@ -70,7 +70,6 @@ CREATE TABLE dumps (
     is_changed INTEGER NOT NULL,
     stands_alone INTEGER NOT NULL,
     is_last INTEGER NOT NULL,
-    base_dump_id INTEGER NOT NULL REFERENCES dumps,
     allocated_count INTEGER NOT NULL,
     allocated_bytes INTEGER NOT NULL,
     live_count INTEGER NOT NULL,
@@ -84,9 +83,13 @@ CREATE TABLE heap_changes (
     allocated_bytes INTEGER NOT NULL,
     freed_count INTEGER NOT NULL,
     freed_bytes INTEGER NOT NULL,
-    idle_bytes INTEGER NOT NULL
+    idle_bytes INTEGER NOT NULL,
+    last_dump_id INTEGER NOT NULL REFERENCES dumps,
+    total_allocated_count INTEGER NOT NULL,
+    total_allocated_bytes INTEGER NOT NULL,
+    total_live_count INTEGER NOT NULL,
+    total_live_bytes INTEGER NOT NULL
 );
-CREATE INDEX heap_changes_by_dump ON heap_changes (dump_id);
 
 CREATE TABLE java_classes (
     id INTEGER PRIMARY KEY,
@@ -154,16 +157,12 @@ CREATE TABLE packet_types (
     bytes INTEGER NOT NULL
 );
 
--- SQLite applies a condition before the sums only if its column is in GROUP BY.
 CREATE VIEW samples AS
-SELECT d.id AS dump_id, d.is_last AS is_last, c.callsite_id AS callsite_id,
-       sum(c.allocated_count) AS allocated_count,
-       sum(c.allocated_bytes) AS allocated_bytes,
-       sum(c.allocated_count - c.freed_count) AS live_count,
-       sum(c.allocated_bytes - c.freed_bytes) AS live_bytes,
-       sum(CASE c.dump_id WHEN d.id THEN c.idle_bytes ELSE 0 END) AS idle_bytes
-FROM dumps d CROSS JOIN heap_changes c ON c.dump_id BETWEEN d.base_dump_id AND d.id
-GROUP BY d.id, c.callsite_id, d.is_last;
+SELECT d.id AS dump_id, is_last, callsite_id, total_allocated_count AS allocated_count,
+       total_allocated_bytes AS allocated_bytes, total_live_count AS live_count,
+       total_live_bytes AS live_bytes,
+       CASE d.id WHEN c.dump_id THEN c.idle_bytes ELSE 0 END AS idle_bytes
+FROM heap_changes c JOIN dumps d ON d.id BETWEEN c.dump_id AND c.last_dump_id;
 
 CREATE VIEW named_dumps AS
 SELECT d.id AS id, p.pid AS pid, p.name AS process, h.kind AS kind, h.name AS heap, number,
