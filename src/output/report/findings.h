@@ -1,0 +1,14 @@
+/* What `leaks` finds in a report's heaps: the worst of each behavior, each with a small plot. */
+#ifndef OUTPUT_REPORT_FINDINGS_H
+#define OUTPUT_REPORT_FINDINGS_H
+
+#include "analysis/leaks.h"
+#include "output/report/names.h"
+#include "output/report/source.h"
+
+/* Writes the findings and obstacles of page/data.js's Index, and adds the sites that it names to
+ * `sites`, a table of indexes. */
+bool findings_write(const source_array *sources, struct names *names, struct table *sites,
+                    struct json *json, struct error *error);
+
+#endif

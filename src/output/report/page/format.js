@@ -1,0 +1,136 @@
+// Numbers and names, as people read them.
+
+/**
+ * @param {number} count
+ * @returns {string}
+ */
+function formatCount(count) {
+    return count.toLocaleString('en-US').replace('-', '−');
+}
+
+/**
+ * @param {number} bytes
+ * @returns {string}
+ */
+function formatBytes(bytes) {
+    const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
+    let size = Math.abs(bytes), unit = 0;
+    for (; size >= 1023.5; unit++)
+        size /= 1024;
+    const decimals = unit === 0 || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2;
+    return `${bytes < 0 ? '−' : ''}${size.toFixed(decimals)} ${units[unit]}`;
+}
+
+/**
+ * @param {Value} value
+ * @param {number} amount
+ * @param {boolean} [isChange]
+ * @returns {string}
+ */
+function formatAmount(value, amount, isChange) {
+    return (isChange && amount > 0 ? '+' : '') + (value.isBytes ? formatBytes : formatCount)(amount);
+}
+
+/**
+ * @param {number} part
+ * @param {number} whole
+ * @returns {string}
+ */
+function formatShare(part, whole) {
+    const percent = whole ? 100 * part / whole : 0;
+    if (percent > 0 && percent < 0.05)
+        return '<0.1%';
+    return part < whole && percent >= 99.95 ? '>99.9%' : `${percent.toFixed(1)}%`;
+}
+
+/**
+ * @param {number} ns
+ * @returns {string}
+ */
+function formatTime(ns) {
+    return `${formatCount(Number((ns / 1e9).toFixed(3)))} s`;
+}
+
+/**
+ * @param {number} count
+ * @param {string} one
+ * @param {string} [many]
+ * @returns {string}
+ */
+function counted(count, one, many = `${one}s`) {
+    return `${formatCount(count)} ${count === 1 ? one : many}`;
+}
+
+/**
+ * @param {string} path
+ * @returns {string}
+ */
+function baseName(path) {
+    return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/**
+ * @param {string} file
+ * @param {number} line
+ * @returns {string}
+ */
+function formatPlace(file, line) {
+    return file && line ? `${file}:${line}` : file;
+}
+
+/**
+ * A C++ name without its parameters and template arguments. Other names stay whole.
+ * @param {string} name
+ * @returns {string}
+ */
+function shortName(name) {
+    if (!/::|\)$/.test(name) || name.startsWith('<'))
+        return name;
+    const tokens = /\(anonymous namespace\)|\boperator(?:\(\)|[-<=>]+)|[<>()]|\w+|[^<>()\w]/g;
+    let short = '', depth = 0;
+    for (const token of name.match(tokens) || []) {
+        if (token === '<' || token === '(')
+            short += depth++ === 0 && token === '<' ? '<…>' : '';
+        else if (token === '>' || token === ')')
+            depth--;
+        else if (depth === 0)
+            short += token;
+    }
+    return depth === 0 && short ? short.replace(/ const$/, '') : name;
+}
+
+/**
+ * @param {Source} source
+ * @returns {string}
+ */
+function sourceTitle(source) {
+    return source.kind === 'cpu' ? 'CPU samples' : baseName(source.process) || `pid ${source.pid}`;
+}
+
+/**
+ * @param {Source} source
+ * @returns {string}
+ */
+function sourceSubtitle(source) {
+    if (source.kind === 'cpu')
+        return source.name;
+    return joinFacts(source.process && `pid ${source.pid}`,
+                     source.kind === 'java' ? 'Java heap' : source.name);
+}
+
+/**
+ * @param {Site} site
+ * @returns {string}
+ */
+function siteSubtitle(site) {
+    return joinFacts(formatPlace(baseName(site.file), site.line) || baseName(site.library),
+                     site.via && `via ${baseName(site.via)}`, site.java && `from ${site.java}`);
+}
+
+/**
+ * @param {...(string|false)} facts the empty ones are left out
+ * @returns {string}
+ */
+function joinFacts(...facts) {
+    return facts.filter(Boolean).join(' · ');
+}

@@ -1,0 +1,137 @@
+// The table of sites, beside the flame graph.
+
+const ROWS_AT_A_TIME = 100;
+
+/**
+ * @typedef {object} Column
+ * @property {string} id
+ * @property {string} label
+ * @property {Map<number, number>} amounts by site
+ * @property {boolean} isMain it is what the flame graph shows
+ */
+
+/**
+ * @param {Scene} scene
+ * @returns {Column[]}
+ */
+function makeColumns(scene) {
+    const {view: {from, dump}, value, source} = scene;
+    if (scene.isDifference) {
+        return [
+            {id: 'before', label: 'Before', amounts: siteAmounts(scene, value, 0, from), isMain: false},
+            {id: 'after', label: 'After', amounts: siteAmounts(scene, value, 0, dump), isMain: false},
+            {id: 'change', label: 'Change', amounts: siteAmounts(scene, value, from, dump), isMain: true},
+        ];
+    }
+    return source.values.filter(other => other.isBytes === value.isBytes).map(other => {
+        const amounts = siteAmounts(scene, other, from, dump);
+        return {id: other.id, label: other.label.split(' ')[0], amounts, isMain: other === value};
+    });
+}
+
+class SiteTable {
+    /**
+     * @param {Navigate} navigate
+     * @param {Scene} scene
+     * @param {Band[]} bands
+     * @param {Column[]} columns
+     */
+    constructor(navigate, scene, bands, columns) {
+        this.navigate = navigate;
+        this.scene = scene;
+        this.bands = bands;
+        this.columns = columns;
+        this.main = columns.find(column => column.isMain) || columns[0];
+        this.total = sum([...this.main.amounts.values()].map(Math.abs));
+        const wanted = scene.view.sort.replace(/^-/, '');
+        const isKnown = wanted === 'name' || columns.some(({id}) => id === wanted);
+        this.sortedBy = isKnown ? wanted : this.main.id;
+        this.isReversed = scene.view.sort.startsWith('-');
+        this.sites = this.sortSites();
+    }
+
+    /** @returns {number[]} names from A, and amounts from the largest, unless reversed */
+    sortSites() {
+        const {index} = this.scene;
+        const sites = [...new Set(this.columns.flatMap(({amounts}) => [...amounts.keys()]))];
+        const column = this.columns.find(({id}) => id === this.sortedBy);
+        if (column) {
+            sites.sort((a, b) => (column.amounts.get(b) || 0) - (column.amounts.get(a) || 0));
+        } else {
+            const names = new Map(sites.map(site => [site, siteLabel(index, site)]));
+            const {compare} = new Intl.Collator('en');
+            sites.sort((a, b) => compare(names.get(a) || '', names.get(b) || ''));
+        }
+        return this.isReversed ? sites.reverse() : sites;
+    }
+
+    /** @param {number} rowCount */
+    show(rowCount) {
+        const {isDifference, source} = this.scene;
+        const heads = this.columns.map(({id, label}) => this.makeHead(id, label));
+        const title = this.makeHead('name', source.kind === 'java' ? 'Class' : 'Site');
+        const share = isDifference ? [] : [make('th', 'share', 'Share')];
+        refill(byId('site-head'), [title, ...heads, ...share]);
+        refill(byId('site-rows'), this.sites.slice(0, rowCount).map(site => this.makeRow(site)));
+        refill(byId('site-total'), [
+            make('td', '', `Total of ${formatCount(this.sites.length)}`),
+            ...this.columns.map(column => this.makeCell(column, sum([...column.amounts.values()]))),
+            ...share.map(() => make('td', '')),
+        ]);
+        byId('more-sites').hidden = rowCount >= this.sites.length;
+        byId('more-sites').onclick = () => this.show(rowCount * 2);
+    }
+
+    /**
+     * @param {string} id
+     * @param {string} label
+     * @returns {HTMLElement}
+     */
+    makeHead(id, label) {
+        const isSorted = id === this.sortedBy;
+        const sort = isSorted && !this.isReversed ? `-${id}` : id;
+        const button = makeButton('', () => this.navigate({sort}), label);
+        button.dataset.key = id;
+        const head = make('th', '', button);
+        const isRising = (id === 'name') !== this.isReversed;
+        if (isSorted)
+            head.setAttribute('aria-sort', isRising ? 'ascending' : 'descending');
+        return head;
+    }
+
+    /**
+     * @param {Column} column
+     * @param {number} amount
+     * @returns {HTMLElement}
+     */
+    makeCell(column, amount) {
+        const isChange = column.isMain && this.scene.isDifference;
+        const tone = amount === 0 ? 'zero' : !isChange ? '' : amount > 0 ? 'grown' : 'shrunk';
+        const cell = make('td', tone, formatAmount(this.scene.value, amount, isChange));
+        cell.title = formatCount(amount);
+        return cell;
+    }
+
+    /**
+     * @param {number} site
+     * @returns {HTMLElement}
+     */
+    makeRow(site) {
+        const {index, view, isDifference} = this.scene;
+        const known = index.sites[site];
+        const size = Math.abs(this.main.amounts.get(site) || 0);
+        const choose = () => this.navigate({site: site === view.site ? -1 : site, zoom: ''});
+        const subtitle = known ? siteSubtitle(known) : 'each too small to list';
+        const button =
+            makeButton('site', choose, makeSwatch(bandColour(this.bands, site)),
+                       make('span', 'name', siteLabel(index, site)), make('span', 'note', subtitle));
+        button.title = known ? `${known.name}\n${subtitle}` : '';
+        button.dataset.key = String(site);
+        button.disabled = !known;
+        const row = make('tr', known && site === view.site ? 'chosen' : '', make('td', '', button),
+                         ...this.columns.map(each => this.makeCell(each, each.amounts.get(site) || 0)),
+                         ...isDifference ? [] : [make('td', 'zero', formatShare(size, this.total))]);
+        row.style.backgroundSize = `${this.total && 100 * size / this.total}% calc(100% - 2px)`;
+        return row;
+    }
+}

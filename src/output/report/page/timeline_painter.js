@@ -1,0 +1,160 @@
+// Draws the timeline: areas between dumps, or bars for slices of CPU samples.
+
+const PLOT_MARGIN = {left: 68, right: 20, top: 10, bottom: 26};
+
+/**
+ * @param {number} least
+ * @param {boolean} isBytes
+ * @returns {number} a round distance between an axis's ticks, of `least` or more
+ */
+function tickDistance(least, isBytes) {
+    if (isBytes)
+        return 2 ** Math.ceil(Math.log2(Math.max(1, least)));
+    const power = 10 ** Math.floor(Math.log10(Math.max(1, least)));
+    return power * ([1, 2, 5].find(times => times * power >= least) || 10);
+}
+
+class TimelinePainter {
+    /**
+     * @param {HTMLCanvasElement} canvas
+     * @param {Scene} scene
+     * @param {Band[]} bands
+     */
+    constructor(canvas, scene, bands) {
+        const {timesNs, sliceNs} = scene.source;
+        this.canvas = canvas;
+        this.scene = scene;
+        this.bands = bands;
+        this.totals = timesNs.map((_, step) => sum(bands.map(band => band.amounts[step])));
+        this.highest = Math.max(1, largest(this.totals)) * 1.05;
+        this.firstNs = timesNs.reduce((a, b) => Math.min(a, b)) - sliceNs;
+        this.spanNs = largest(timesNs) - this.firstNs;
+        this.width = canvas.clientWidth - PLOT_MARGIN.left - PLOT_MARGIN.right;
+        this.bottom = canvas.clientHeight - PLOT_MARGIN.bottom;
+        this.halfBar = sliceNs && sliceNs / this.spanNs * this.width / 2;
+        /** The middle of each step. Dumps that share one time are spread out evenly. */
+        this.xs = timesNs.map((ns, step) => {
+            const share = this.spanNs ? (ns - this.firstNs) / this.spanNs
+                                      : step / (timesNs.length - 1);
+            return PLOT_MARGIN.left + share * this.width - this.halfBar;
+        });
+    }
+
+    /**
+     * @param {number} amount
+     * @returns {number}
+     */
+    yOf(amount) {
+        return this.bottom - amount / this.highest * (this.bottom - PLOT_MARGIN.top);
+    }
+
+    /**
+     * @param {number} x
+     * @returns {number} the nearest step, from 1
+     */
+    stepAt(x) {
+        const distances = this.xs.map(at => Math.abs(at - x));
+        return distances.lastIndexOf(distances.reduce((a, b) => Math.min(a, b))) + 1;
+    }
+
+    /**
+     * @param {number} first of the chosen steps
+     * @param {number} last
+     * @param {number} hovered 0 if none is
+     */
+    paint(first, last, hovered) {
+        const context = clearCanvas(this.canvas);
+        this.paintAxes(context);
+        this.paintBands(context);
+        const left = this.xs[first - 1] - this.halfBar, right = this.xs[last - 1] + this.halfBar;
+        if (right > left) {
+            context.fillStyle = `${themeColour('panel')}a8`;
+            context.fillRect(PLOT_MARGIN.left, 0, left - PLOT_MARGIN.left, this.bottom);
+            context.fillRect(right, 0, PLOT_MARGIN.left + this.width - right, this.bottom);
+        }
+        if (hovered)
+            this.paintCursor(context, this.xs[hovered - 1], themeColour('faint'));
+        if (!this.halfBar)
+            this.paintDots(context, [first, last]);
+        if (!this.halfBar || last - first + 1 < this.xs.length)
+            [left, right].forEach(x => this.paintCursor(context, x, themeColour('text')));
+    }
+
+    /** @param {CanvasRenderingContext2D} context */
+    paintAxes(context) {
+        const {value} = this.scene;
+        const grid = themeColour('line'), ink = themeColour('faint');
+        const rise = tickDistance(this.highest / 5, value.isBytes);
+        context.textAlign = 'right';
+        for (let amount = 0; amount <= this.highest; amount += rise) {
+            const y = Math.round(this.yOf(amount));
+            context.fillStyle = grid;
+            context.fillRect(PLOT_MARGIN.left, y, this.width, 1);
+            context.fillStyle = ink;
+            context.fillText(formatAmount(value, amount).replace(/\.0+ /, ' '),
+                             PLOT_MARGIN.left - 10, y);
+        }
+        const run = tickDistance(Math.max(1e6, this.spanNs * 90 / this.width), false);
+        context.textAlign = 'center';
+        for (let tick = Math.ceil(this.firstNs / run); tick * run < this.firstNs + this.spanNs;
+             tick++) {
+            const x = PLOT_MARGIN.left + (tick * run - this.firstNs) / this.spanNs * this.width;
+            context.fillRect(Math.round(x), this.bottom, 1, 4);
+            context.fillText(formatTime(tick * run || 0), x, this.bottom + 15);
+        }
+    }
+
+    /** @param {CanvasRenderingContext2D} context */
+    paintBands(context) {
+        const {site: chosen} = this.scene.view;
+        const bar = Math.max(1, 2 * this.halfBar - 1);
+        let floor = this.xs.map(() => 0);
+        for (const {site, amounts} of this.bands) {
+            const below = floor.map(amount => this.yOf(amount));
+            floor = floor.map((amount, step) => amount + amounts[step]);
+            const above = floor.map(amount => this.yOf(amount));
+            context.beginPath();
+            if (this.halfBar) {
+                this.xs.forEach(
+                    (x, i) => context.rect(x - bar / 2, above[i], bar, below[i] - above[i]));
+            } else {
+                this.xs.forEach((x, i) => context.lineTo(x, above[i]));
+                for (let i = below.length - 1; i >= 0; i--)
+                    context.lineTo(this.xs[i], below[i]);
+            }
+            context.globalAlpha = chosen < 0 || chosen === site ? 0.9 : 0.25;
+            context.fillStyle = bandColour(this.bands, site);
+            context.fill();
+        }
+        context.globalAlpha = 1;
+    }
+
+    /**
+     * @param {CanvasRenderingContext2D} context
+     * @param {number[]} chosen steps, which get a dot even where there is no room for all
+     */
+    paintDots(context, chosen) {
+        const hasRoom = this.xs.length * 12 < this.width;
+        context.strokeStyle = themeColour('text');
+        const fills = [themeColour('panel'), themeColour('text')];
+        for (const step of hasRoom ? this.xs.map((_, i) => i + 1) : chosen) {
+            const isChosen = chosen.includes(step);
+            context.beginPath();
+            context.arc(this.xs[step - 1], this.yOf(this.totals[step - 1]), isChosen ? 4 : 2.5, 0,
+                        2 * Math.PI);
+            context.fillStyle = fills[Number(isChosen)];
+            context.fill();
+            context.stroke();
+        }
+    }
+
+    /**
+     * @param {CanvasRenderingContext2D} context
+     * @param {number} x
+     * @param {string} colour
+     */
+    paintCursor(context, x, colour) {
+        context.fillStyle = colour;
+        context.fillRect(x - 0.75, 0, 1.5, this.bottom);
+    }
+}
