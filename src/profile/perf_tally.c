@@ -75,6 +75,10 @@ static bool count_sample(struct counting *counting, const struct perf_sample *sa
     const struct thread_state *thread = &counting->threads[sample->thread];
     if (thread->counted_as == NO_INDEX || !time_window_holds(counting->window, sample->time_ns))
         return true;
+    if (sample->time_ns < tally->first_counted_ns)
+        tally->first_counted_ns = sample->time_ns;
+    if (sample->time_ns > tally->last_counted_ns)
+        tally->last_counted_ns = sample->time_ns;
     if (thread->last_event != sample->event && !note_event(counting, sample))
         return false;
     counting->batch[counting->batch_count++] =
@@ -108,7 +112,7 @@ bool perf_tally_build(struct perf_tally *tally, const struct catalog *catalog,
 {
     if (catalog->threads.count == 0 || !(filter_kinds(options) & T2P_KIND_PERF))
         return true;
-    tally->first_ns = INT64_MAX;
+    tally->first_ns = tally->first_counted_ns = INT64_MAX;
     struct counting counting = {.catalog = catalog,
                                 .tally = tally,
                                 .window = filter_time_window(options, catalog),

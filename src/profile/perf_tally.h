@@ -21,6 +21,7 @@ struct process_tally {
 struct perf_tally {
     ARRAY(struct process_tally) processes; /* by process; empty if the trace has no threads */
     int64_t first_ns, last_ns;             /* of all samples, whatever the filters */
+    int64_t first_counted_ns, last_counted_ns;
 };
 
 bool perf_tally_build(struct perf_tally *tally, const struct catalog *catalog,

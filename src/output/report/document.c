@@ -1,5 +1,6 @@
 #include "output/report/document.h"
 
+#include <stdlib.h>
 #include <zlib.h>
 
 static const uint8_t markup[] = {
@@ -8,33 +9,33 @@ static const uint8_t markup[] = {
 };
 
 static const uint8_t styles[] = {
-#include "output/report/page/theme.css.inc"
 #include "output/report/page/controls.css.inc"
-#include "output/report/page/overview.css.inc"
 #include "output/report/page/explorer.css.inc"
+#include "output/report/page/overview.css.inc"
+#include "output/report/page/theme.css.inc"
 };
 
 static const uint8_t script[] = {
+#include "output/report/page/bands.js.inc"
+#include "output/report/page/call_tree.js.inc"
 #include "output/report/page/data.js.inc"
 #include "output/report/page/dom.js.inc"
-#include "output/report/page/format.js.inc"
-#include "output/report/page/view.js.inc"
-#include "output/report/page/scene.js.inc"
-#include "output/report/page/theme.js.inc"
-#include "output/report/page/call_tree.js.inc"
+#include "output/report/page/findings.js.inc"
+#include "output/report/page/flame.js.inc"
 #include "output/report/page/flame_painter.js.inc"
 #include "output/report/page/flame_tooltip.js.inc"
-#include "output/report/page/flame.js.inc"
-#include "output/report/page/bands.js.inc"
-#include "output/report/page/timeline_painter.js.inc"
-#include "output/report/page/timeline.js.inc"
-#include "output/report/page/site_table.js.inc"
-#include "output/report/page/sparkline.js.inc"
-#include "output/report/page/overview.js.inc"
-#include "output/report/page/findings.js.inc"
-#include "output/report/page/source_list.js.inc"
-#include "output/report/page/toolbar.js.inc"
+#include "output/report/page/format.js.inc"
 #include "output/report/page/main.js.inc"
+#include "output/report/page/overview.js.inc"
+#include "output/report/page/scene.js.inc"
+#include "output/report/page/site_table.js.inc"
+#include "output/report/page/source_list.js.inc"
+#include "output/report/page/sparkline.js.inc"
+#include "output/report/page/theme.js.inc"
+#include "output/report/page/timeline.js.inc"
+#include "output/report/page/timeline_painter.js.inc"
+#include "output/report/page/toolbar.js.inc"
+#include "output/report/page/view.js.inc"
 };
 
 /* The page's own <style> and <script> elements are empty, and are filled in here. */

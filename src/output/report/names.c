@@ -51,7 +51,8 @@ bool names_frame_of_line(struct names *names, uint32_t location, uint32_t line, 
     uint32_t *known = &names->frame_of_line[row->first_line + line];
     if (*known == 0) {
         const struct line *source = &dictionary_lines(dictionary, row)[line];
-        const struct function_key *function = &dictionary_function(dictionary, source->function)->key;
+        const struct function_key *function =
+            &dictionary_function(dictionary, source->function)->key;
         struct report_frame wanted = {
             .name = function->name,
             .file = function->file,
@@ -59,7 +60,7 @@ bool names_frame_of_line(struct names *names, uint32_t location, uint32_t line, 
             .library = row->mapping == NO_INDEX ? 0 : dictionary->mappings.items[row->mapping].path,
             .flags = (line + 1 < row->line_count ? FRAME_INLINED : 0U) |
                      (function->name == 0 ? FRAME_UNNAMED : 0U) |
-                     (is_runtime(&names->sites->roles, location, source) ? FRAME_RUNTIME : 0U),
+                     (is_runtime(&names->sites->roles, location, source) ? FRAME_HIDEABLE : 0U),
         };
         if (!intern_frame(names, wanted, known))
             return false;
@@ -175,7 +176,8 @@ static void write_threads(const struct names *names, struct json *json)
     const struct catalog *catalog = names->sites->catalog;
     json_begin_array(json, "threads");
     for (size_t i = 0; i < names->shown_threads.count; i++) {
-        const struct thread *thread = &catalog->threads.items[shown_at(&names->shown_threads, i)].row;
+        const struct thread *thread =
+            &catalog->threads.items[shown_at(&names->shown_threads, i)].row;
         const struct process *process = &catalog->processes.items[thread->process].row;
         json_begin_object(json, NULL);
         json_integer(json, "process", thread->process);

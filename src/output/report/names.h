@@ -9,7 +9,7 @@
 /* As in page/data.js. */
 enum frame_flag {
     FRAME_INLINED = 1,
-    FRAME_RUNTIME = 2, /* or the profiler's: the page can hide it */
+    FRAME_HIDEABLE = 2, /* the profiler's or the runtime's */
     FRAME_FOLDED = 4,
     FRAME_GROUP = 8, /* a process or a thread */
     FRAME_UNNAMED = 16,

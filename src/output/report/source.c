@@ -40,8 +40,8 @@ static void plan_dumps(struct source *source)
 static void plan_slices(struct source *source)
 {
     const struct perf_tally *tally = &source->selection->perf;
-    int64_t span_ns = tally->last_kept_ns - tally->first_kept_ns;
-    source->first_ns = tally->first_kept_ns;
+    int64_t span_ns = tally->last_counted_ns - tally->first_counted_ns;
+    source->first_ns = tally->first_counted_ns;
     source->slice_ns = SHORTEST_SLICE_NS;
     for (unsigned i = 0; span_ns / source->slice_ns >= MOST_SLICES; i++)
         source->slice_ns = i % 3 == 1 ? source->slice_ns / 2 * 5 : source->slice_ns * 2;
@@ -83,7 +83,7 @@ bool sources_list(source_array *sources, const struct selection *selection, stru
     return ok;
 }
 
-static struct profile empty_profile(const struct source *source)
+struct profile source_empty_profile(const struct source *source)
 {
     const struct catalog *catalog = source->selection->catalog;
     return (struct profile){.dictionary = &catalog->dictionary,
@@ -96,20 +96,19 @@ static bool replay_dumps(const struct source *source, step_visitor *visit, void 
                          struct error *error)
 {
     uint32_t first_dump = source->selection->catalog->heaps.items[source->heap].first_dump;
-    struct builder builder = {.selection = source->selection,
-                              .replay.catalog = source->selection->catalog};
+    struct heap_replay replay = {.catalog = source->selection->catalog};
     bool ok = true;
     for (uint32_t step = 0; ok && step < source->step_count; step++) {
         uint32_t dump = first_dump + step;
-        struct profile profile = empty_profile(source);
+        struct profile profile = source_empty_profile(source);
         if (source->kind == T2P_KIND_HEAP)
-            ok = heap_replay_interval(&builder.replay, dump, dump, &profile.samples, error);
+            ok = heap_replay_interval(&replay, dump, dump, &profile.samples, error);
         else
             ok = builder_add_java_tree(&dumps_of(source)[step], &profile, error);
         ok = ok && visit(context, step, &profile);
         profile_free(&profile);
     }
-    builder_free(&builder);
+    heap_replay_free(&replay);
     return ok;
 }
 
@@ -119,12 +118,12 @@ static bool replay_slices(const struct source *source, step_visitor *visit, void
     const struct selection *selection = source->selection;
     const struct catalog *catalog = selection->catalog;
     struct sample sample = {.values[VALUE_SAMPLES] = 1};
-    struct profile profile = empty_profile(source);
+    struct profile profile = source_empty_profile(source);
     profile.samples = (sample_array){&sample, 1, 1};
     struct record_reader rows = records_of(catalog->store, STORE_PERF_SAMPLES, 0, error);
     bool ok = true;
     for (struct perf_sample row; ok && records_next(&rows, &row, sizeof row);) {
-        if (row.time_ns < source->first_ns || row.time_ns > selection->perf.last_kept_ns ||
+        if (row.time_ns < source->first_ns || row.time_ns > selection->perf.last_counted_ns ||
             !filter_keeps_thread(&selection->options, catalog,
                                  &catalog->threads.items[row.thread].row))
             continue;

@@ -4,6 +4,7 @@
 #define OUTPUT_REPORT_SOURCE_H
 
 #include "output/json.h"
+#include "profile/profile.h"
 #include "profile/selection.h"
 
 struct source {
@@ -33,6 +34,8 @@ static inline int64_t source_peak(const struct source *source)
 {
     return source->peaks[source->types.items[source->types.shown].value];
 }
+
+struct profile source_empty_profile(const struct source *source);
 
 /* Dumps come once each and in order. A slice's samples come in any number of parts. */
 typedef bool step_visitor(void *context, uint32_t step, const struct profile *samples);

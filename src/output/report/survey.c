@@ -38,11 +38,11 @@ static bool descend_stack(struct survey *survey, struct survey_stack_key key, ui
     struct names *names = survey->names;
     const struct catalog *catalog = names->sites->catalog;
     uint32_t frame;
-    bool ok = key.thread == NO_INDEX ||
-              (names_frame_of_process(names, catalog->threads.items[key.thread].row.process,
-                                      &frame) &&
-               descend(survey, frame, node) && names_frame_of_thread(names, key.thread, &frame) &&
-               descend(survey, frame, node));
+    bool ok =
+        key.thread == NO_INDEX ||
+        (names_frame_of_process(names, catalog->threads.items[key.thread].row.process, &frame) &&
+         descend(survey, frame, node) && names_frame_of_thread(names, key.thread, &frame) &&
+         descend(survey, frame, node));
     struct stack stack = catalog->stacks.items[key.stack];
     for (size_t i = 0; ok && i < stack.depth; i++)
         ok = descend_location(survey, stack.locations[i], node);
@@ -65,16 +65,16 @@ static bool place_java_nodes(struct survey *survey, const struct profile *profil
 bool survey_place(struct survey *survey, const struct profile *profile)
 {
     enum t2p_kind kind = survey->source->kind;
-    survey->stack_of_sample.count = survey->site_of_sample.count = 0;
+    survey->stack_of_sample.count = 0;
     if (!place_java_nodes(survey, profile) ||
         !sites_of_samples(survey->names->sites, profile, &survey->site_of_sample))
         return false;
     for (size_t i = 0; i < profile->samples.count; i++) {
         const struct sample *sample = &profile->samples.items[i];
-        struct survey_stack_key key = {
-            kind == T2P_KIND_JAVA_HEAP ? survey->node_of_java_node.items[sample->stack]
-                                       : sample->stack,
-            kind == T2P_KIND_PERF ? sample->thread : NO_INDEX};
+        struct survey_stack_key key = {kind == T2P_KIND_JAVA_HEAP
+                                           ? survey->node_of_java_node.items[sample->stack]
+                                           : sample->stack,
+                                       kind == T2P_KIND_PERF ? sample->thread : NO_INDEX};
         uint32_t index;
         bool added;
         if (!table_intern_index(&survey->stacks, &key, &index, &added) ||
@@ -119,11 +119,48 @@ static bool weigh_step(void *context, uint32_t step, const struct profile *profi
     return true;
 }
 
+static bool rank_stacks(const struct survey *survey, struct ranking *ranking)
+{
+    struct profile all = source_empty_profile(survey->source);
+    bool ok = true;
+    for (size_t i = 0; ok && i < survey->stacks.count; i++) {
+        const struct survey_stack *stack = survey_stack(survey, i);
+        struct sample sample = {
+            stack->key.stack, stack->key.thread, {[VALUE_SAMPLES] = stack->values[VALUE_SAMPLES]}};
+        ok = array_append(&all.samples, sample);
+    }
+    ok = ok && ranking_add(ranking, &all, NO_INDEX) && ranking_finish(ranking);
+    profile_free(&all);
+    return ok;
+}
+
 /* Gives perf samples the sites that `top` shows for them, where a function's lines are one. */
 static bool merge_lines(struct survey *survey)
 {
-    (void)survey;
-    return true;
+    struct hottest_line {
+        struct site key;
+        uint32_t site;
+    };
+    struct sites *sites = survey->names->sites;
+    struct table hottest = TABLE_OF(struct hottest_line);
+    struct ranking ranking;
+    ranking_init(&ranking, sites, BY_SITE);
+    bool ok = rank_stacks(survey, &ranking);
+    for (size_t i = 0; ok && i < ranking.rows.count; i++) {
+        struct site function = site_without_line(*sites_at(sites, ranking.rows.items[i].key));
+        struct hottest_line *line = table_intern(&hottest, &function, NULL);
+        ok = line != NULL;
+        if (ok)
+            line->site = ranking.rows.items[i].key;
+    }
+    for (size_t i = 0; ok && i < survey->stacks.count; i++) {
+        struct survey_stack *stack = survey_stack(survey, i);
+        struct site function = site_without_line(*sites_at(sites, stack->site));
+        stack->site = ((const struct hottest_line *)table_find(&hottest, &function))->site;
+    }
+    ranking_free(&ranking);
+    table_free(&hottest);
+    return ok;
 }
 
 bool survey_build(struct survey *survey, const struct source *source, struct names *names,

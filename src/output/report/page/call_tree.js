@@ -37,7 +37,7 @@ class CallTree {
     /** @returns {Int32Array} by node, itself or its nearest caller that is not hidden */
     findKeptNodes() {
         const {flags} = this.scene.index.frames;
-        const hidden = this.scene.view.runtime ? 0 : FRAME.runtime;
+        const hidden = this.scene.view.runtime ? 0 : FRAME.hideable;
         const kept = new Int32Array(this.frames.length);
         for (let node = 1; node < kept.length; node++)
             kept[node] = flags[this.frames[node]] & hidden ? kept[this.parents[node]] : node;

@@ -79,7 +79,7 @@
  */
 
 /** As in names.h. */
-const FRAME = {inlined: 1, runtime: 2, folded: 4, group: 8, unnamed: 16};
+const FRAME = {inlined: 1, hideable: 2, folded: 4, group: 8, unnamed: 16};
 
 /** The frame that stands for all that was folded away. */
 const FOLDED_FRAME = 0;

@@ -56,7 +56,7 @@ class FlamePainter {
         /** @type {Map<number, number>} */
         const uses = new Map();
         for (const frame of this.tree.frames) {
-            if (!(flags[frame] & (FRAME.runtime | FRAME.folded | FRAME.group)))
+            if (!(flags[frame] & (FRAME.hideable | FRAME.folded | FRAME.group)))
                 uses.set(library[frame], (uses.get(library[frame]) || 0) + 1);
         }
         const ranked = [...uses].sort((a, b) => b[1] - a[1]);
@@ -74,7 +74,7 @@ class FlamePainter {
             return mixColours(this.plain, tint, Math.abs(box.net) / box.size);
         }
         const colour = this.libraryColours.get(frames.library[box.frame]);
-        if (!colour || frames.flags[box.frame] & (FRAME.runtime | FRAME.folded | FRAME.group))
+        if (!colour || frames.flags[box.frame] & (FRAME.hideable | FRAME.folded | FRAME.group))
             return this.plain;
         // Neighbours from one library differ in shade.
         return mixColours(colour, this.paper, frames.name[box.frame] * 0.618 % 1 * 0.35);
