@@ -5,7 +5,12 @@ const {spawn} = require('node:child_process');
 const {once} = require('node:events');
 const {pathToFileURL} = require('node:url');
 
-const KEY_CODES = {Backspace: 8, Tab: 9, Enter: 13, Escape: 27};
+const KEY_CODES = {
+    Backspace: 8,
+    Tab: 9,
+    Enter: 13,
+    Escape: 27
+};
 const SHIFT = 8;
 
 class Browser {
@@ -23,9 +28,14 @@ class Browser {
 
     constructor(profileFolder) {
         const flags = [
-            '--headless', '--remote-debugging-pipe', `--user-data-dir=${profileFolder}`,
-            '--disable-gpu', '--no-first-run', '--disable-background-networking',
-            '--disable-component-update', '--host-resolver-rules=MAP * ~NOTFOUND',
+            '--headless',
+            '--remote-debugging-pipe',
+            `--user-data-dir=${profileFolder}`,
+            '--disable-gpu',
+            '--no-first-run',
+            '--disable-background-networking',
+            '--disable-component-update',
+            '--host-resolver-rules=MAP * ~NOTFOUND',
             // Chromium's sandbox does not run as root, which is what CI's containers are.
             ...process.getuid() === 0 ? ['--no-sandbox'] : [],
         ];
@@ -36,7 +46,8 @@ class Browser {
         this.problems = [];
         this.requests = [];
         this.exited = once(this.process, 'exit');
-        this.exited.then(() => this.waiting.forEach(answer => answer({error: {message: 'Chromium ended'}})));
+        this.exited.then(
+            () => this.waiting.forEach(answer => answer({error: {message: 'Chromium ended'}})));
         let unread = '';
         this.process.stdio[4].setEncoding('utf8').on('data', text => {
             const messages = (unread + text).split('\0');
@@ -57,7 +68,8 @@ class Browser {
 
     async send(method, params = {}) {
         const id = ++this.lastId;
-        this.process.stdio[3].write(`${JSON.stringify({id, method, params, sessionId: this.sessionId})}\0`);
+        this.process.stdio[3].write(
+            `${JSON.stringify({id, method, params, sessionId: this.sessionId})}\0`);
         const {result, error} = await new Promise(resolve => this.waiting.set(id, resolve));
         if (error)
             throw new Error(`${method}: ${error.message}`);
@@ -96,19 +108,23 @@ class Browser {
     }
 
     resize(width, height) {
-        return this.send('Emulation.setDeviceMetricsOverride', {width, height, deviceScaleFactor: 1, mobile: false});
+        return this.send('Emulation.setDeviceMetricsOverride',
+                         {width, height, deviceScaleFactor: 1, mobile: false});
     }
 
     prefer(features) {
         return this.send('Emulation.setEmulatedMedia', {
-            features: Object.entries(features).map(([name, value]) => ({name: `prefers-${name}`, value})),
+            features:
+                Object.entries(features).map(([name, value]) => ({name: `prefers-${name}`, value})),
         });
     }
 
     // The text of each match that can be seen.
     texts(selector) {
-        return this.run(selector => [...document.querySelectorAll(selector)].filter(
-            element => element.checkVisibility()).map(element => element.textContent), selector);
+        return this.run(selector => [...document.querySelectorAll(selector)]
+                                        .filter(element => element.checkVisibility())
+                                        .map(element => element.textContent),
+                        selector);
     }
 
     async text(selector) {
@@ -130,8 +146,10 @@ class Browser {
     }
 
     async drag(from, to) {
-        for (const [type, point] of [['mousePressed', from], ['mouseMoved', to], ['mouseReleased', to]])
-            await this.send('Input.dispatchMouseEvent', {type, ...point, button: 'left', clickCount: 1});
+        for (const [type, point] of [['mousePressed', from], ['mouseMoved', to],
+                                     ['mouseReleased', to]])
+            await this.send('Input.dispatchMouseEvent',
+                            {type, ...point, button: 'left', clickCount: 1});
         await this.settle();
     }
 
@@ -143,7 +161,11 @@ class Browser {
     async press(...keys) {
         for (const name of keys) {
             const key = name.replace('Shift+', '');
-            const event = {key, windowsVirtualKeyCode: KEY_CODES[key], modifiers: key === name ? 0 : SHIFT};
+            const event = {
+                key,
+                windowsVirtualKeyCode: KEY_CODES[key],
+                modifiers: key === name ? 0 : SHIFT
+            };
             const text = key === 'Enter' ? '\r' : key.length === 1 ? key : undefined;
             await this.send('Input.dispatchKeyEvent', {type: 'keyDown', text, ...event});
             await this.send('Input.dispatchKeyEvent', {type: 'keyUp', ...event});

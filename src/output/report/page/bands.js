@@ -4,7 +4,7 @@
 
 /**
  * @param {Scene} scene
- * @returns {number[]} the sites that are largest at any time, the steadily large ones first
+ * @returns {number[]} the sites that are largest at any time, the longest lived first
  */
 function largestSites(scene) {
     const {detail: {sites}, value, source} = scene;
@@ -18,8 +18,14 @@ function largestSites(scene) {
         sizes.set(sites.site[row], size);
     });
     sizes.delete(-1);
-    const chosen = [...sizes].sort((a, b) => b[1].peak - a[1].peak).slice(0, PALETTE_SIZE);
-    return chosen.sort((a, b) => b[1].area - a[1].area).map(([site]) => site);
+    const chosen = [...sizes]
+                       .filter(([, {peak}]) => peak > 0)
+                       .sort((a, b) => b[1].peak - a[1].peak)
+                       .slice(0, PALETTE_SIZE);
+    if (source.kind === 'cpu' || source.totals.length === 1)
+        return chosen.map(([site]) => site);
+    return chosen.sort((a, b) => b[1].area / b[1].peak - a[1].area / a[1].peak)
+        .map(([site]) => site);
 }
 
 /**
@@ -30,8 +36,10 @@ function makeBands(scene) {
     const {detail: {sites}, value, source} = scene;
     const chosen = [...largestSites(scene), -1];
     const bands = chosen.map(site => ({site, amounts: new Float64Array(source.totals.length)}));
-    const bandOfRow = sites.site.map(site => bands[chosen.indexOf(site)] || bands[bands.length - 1]);
-    eachCell(scene, sites, value, (row, step, amount) => bandOfRow[row].amounts[step - 1] += amount);
+    const bandOfRow =
+        sites.site.map(site => bands[chosen.indexOf(site)] || bands[bands.length - 1]);
+    eachCell(scene, sites, value,
+             (row, step, amount) => bandOfRow[row].amounts[step - 1] += amount);
     for (const {amounts} of value.isRunning && source.kind !== 'cpu' ? bands : []) {
         for (let step = 1; step < amounts.length; step++)
             amounts[step] += amounts[step - 1];
@@ -42,11 +50,11 @@ function makeBands(scene) {
 /**
  * @param {Band[]} bands
  * @param {number} site
- * @returns {string}
+ * @returns {string} the name of one of the theme's colours
  */
 function bandColour(bands, site) {
     const place = site < 0 ? -1 : bands.findIndex(band => band.site === site);
-    return themeColour(place < 0 ? 'series-other' : `series-${place}`);
+    return place < 0 ? 'series-other' : `series-${place}`;
 }
 
 /**

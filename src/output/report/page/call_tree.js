@@ -114,8 +114,8 @@ class CallTree {
             return box.parts.flatMap(part => this.partsBelow.get(part.node) || []);
         if (!box.parent)
             return this.leaves;
-        return box.parts.map(
-            ({node, grown, shrunk}) => ({node: this.keptAbove[this.parents[node]], grown, shrunk}));
+        return box.parts.map(({node, grown, shrunk}) =>
+                                 ({node: this.keptAbove[this.parents[node]], grown, shrunk}));
     }
 
     /**

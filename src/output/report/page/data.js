@@ -1,3 +1,5 @@
+'use strict';
+
 // What the C side writes, and how it is unpacked. All the page's scripts share one scope.
 
 /**
@@ -38,8 +40,13 @@
  * @property {boolean} isRunning its cells add to the step before, and do not stand alone
  */
 
-/** @typedef {{process: number, pid: number, processName: string, tid: number, name: string}} Thread */
-/** @typedef {{name: string, file: string, line: number, library: string, via: string, java: string}} Site */
+/**
+ * @typedef {{process: number, pid: number, processName: string, tid: number, name: string}} Thread
+ */
+/**
+ * @typedef {{name: string, file: string, line: number, library: string, via: string, java:
+ * string}} Site
+ */
 /** @typedef {'leak'|'suspect'|'transient'|'oneTime'|'churn'} Behavior */
 
 /**
@@ -54,7 +61,8 @@
 
 /**
  * Columns, by frame. Text is an index into the strings.
- * @typedef {{name: number[], file: number[], line: number[], library: number[], flags: number[]}} Frames
+ * @typedef {{name: number[], file: number[], line: number[], library: number[], flags: number[]}}
+ * Frames
  */
 
 /**
@@ -79,7 +87,13 @@
  */
 
 /** As in names.h. */
-const FRAME = {inlined: 1, hideable: 2, folded: 4, group: 8, unnamed: 16};
+const FRAME = {
+    inlined: 1,
+    hideable: 2,
+    folded: 4,
+    group: 8,
+    unnamed: 16
+};
 
 /** The frame that stands for all that was folded away. */
 const FOLDED_FRAME = 0;
@@ -105,7 +119,14 @@ async function readIndex() {
         [0, 1, 2, 3, 4].map(column => packed.frames.map(frame => frame[column]));
     const sites = packed.sites.map(site => {
         const texts = site.slice(0, 5).map(text => packed.strings[text]);
-        return {name: texts[0], library: texts[1], file: texts[2], via: texts[3], java: texts[4], line: site[5]};
+        return {
+            name: texts[0],
+            library: texts[1],
+            file: texts[2],
+            via: texts[3],
+            java: texts[4],
+            line: site[5]
+        };
     });
     return {...packed, sites, frames: {name, library, file, line, flags}};
 }

@@ -36,12 +36,12 @@ function makeButton(className, onClick, ...children) {
 }
 
 /**
- * @param {string} colour
+ * @param {string} colour its name in the theme
  * @returns {HTMLElement}
  */
 function makeSwatch(colour) {
     const swatch = make('i', 'swatch');
-    swatch.style.background = colour;
+    swatch.style.background = `var(--${colour})`;
     return swatch;
 }
 
@@ -119,5 +119,6 @@ function showSome(parent, items, count, makeItem) {
         /** @type {HTMLElement} */ (parent.children[count]).focus();
     };
     const more = makeButton('more', showMore, `${formatCount(items.length - count)} more`);
-    refill(parent, [...items.slice(0, count).map(makeItem), ...items.length > count ? [more] : []]);
+    more.hidden = items.length <= count;
+    refill(parent, [...items.slice(0, count).map(makeItem), more]);
 }

@@ -19,16 +19,20 @@ function showFindings(index, navigate) {
     byId('verdict').textContent = leakVerdict(index, heapCount);
 
     /** @type {(parent: HTMLElement, behavior: Behavior) => void} */
-    const showCards = (parent, behavior) => showSome(parent, index.findings[behavior].listed, 3,
-        finding => makeFindingCard(index, behavior, finding, navigate));
+    const showCards = (parent, behavior) =>
+        showSome(parent, index.findings[behavior].listed, 3,
+                 finding => makeFindingCard(index, behavior, finding, navigate));
     showCards(byId('leaks'), 'leak');
 
     /** @type {Behavior[]} */
     const others = ['suspect', 'transient', 'oneTime', 'churn'];
     const found = others.filter(behavior => index.findings[behavior].count > 0);
     byId('other-findings').hidden = found.length === 0;
-    byId('other-counts').textContent = `Other sites: ${found.map(behavior =>
-        `${formatCount(index.findings[behavior].count)} ${BEHAVIORS[behavior].tag.toLowerCase()}`).join(', ')}`;
+    byId('other-counts').textContent = `Other sites: ${
+        found
+            .map(behavior => `${formatCount(index.findings[behavior].count)} ${
+                     BEHAVIORS[behavior].tag.toLowerCase()}`)
+            .join(', ')}`;
     refill(byId('other-cards'), found.map(behavior => {
         const cards = make('div', 'cards');
         showCards(cards, behavior);
@@ -46,11 +50,13 @@ function leakVerdict({findings: {leak, suspect}, obstacles}, heapCount) {
     if (obstacles.length === heapCount)
         return `Cannot tell: ${reasons}.`;
     const sentences = [
-        leak.count > 0 ? `${counted(leak.count, 'site keeps', 'sites keep')} growing.` : 'None found.',
+        leak.count > 0 ? `${counted(leak.count, 'site keeps', 'sites keep')} growing.`
+                       : 'None found.',
         leak.count > leak.listed.length && `These are the fastest ${leak.listed.length}.`,
         leak.count === 0 && suspect.count > 0 &&
             `${counted(suspect.count, 'suspect was', 'suspects were')} still growing at the end.`,
-        obstacles.length > 0 && `${counted(obstacles.length, 'heap')} could not be judged: ${reasons}.`,
+        obstacles.length > 0 &&
+            `${counted(obstacles.length, 'heap')} could not be judged: ${reasons}.`,
     ];
     return sentences.filter(Boolean).join(' ');
 }
@@ -76,14 +82,17 @@ function makeFindingCard(index, behavior, finding, navigate) {
         });
         byId('explorer').scrollIntoView();
     };
-    const owner = index.sources.length > 1 && joinFacts(sourceTitle(source), sourceSubtitle(source));
+    const owner =
+        index.sources.length > 1 && joinFacts(sourceTitle(source), sourceSubtitle(source));
     const {tag, measure} = BEHAVIORS[behavior];
-    const card = makeButton(`card ${behavior}`, open,
-        make('span', 'name', make('span', 'tag', tag), shortName(site.name)),
-        make('span', 'note place', joinFacts(siteSubtitle(site), owner)),
-        make('b', '', measure(formatBytes(finding.severity))),
-        make('span', 'note', `${formatBytes(finding.firstBytes)} → ${formatBytes(finding.lastBytes)}`),
-        makeSparkline(finding.points.map(([step]) => source.timesNs[step]), amounts));
+    const card =
+        makeButton(`card ${behavior}`, open,
+                   make('span', 'name', make('span', 'tag', tag), shortName(site.name)),
+                   make('span', 'note place', joinFacts(siteSubtitle(site), owner)),
+                   make('b', '', measure(formatBytes(finding.severity))),
+                   make('span', 'note',
+                        `${formatBytes(finding.firstBytes)} → ${formatBytes(finding.lastBytes)}`),
+                   makeSparkline(finding.points.map(([step]) => source.timesNs[step]), amounts));
     card.title = `${site.name}\n${joinFacts(siteSubtitle(site), owner)}`;
     return card;
 }

@@ -133,22 +133,22 @@ class Flame {
         const holdsZoomed = /** @param {Box} child */ child =>
             child.start + child.size > this.zoomed.start;
         switch (key) {
-        case 'ArrowUp':
-            return box.parent || box;
-        case 'ArrowDown':
-            return this.tree.childrenOf(box).find(holdsZoomed) || box;
-        case 'ArrowLeft':
-            return siblings[siblings.indexOf(box) - 1] || box;
-        case 'ArrowRight':
-            return siblings[siblings.indexOf(box) + 1] || box;
-        case 'Enter':
-            return box;
-        case 'Backspace':
-            return this.zoomed.parent || this.zoomed;
-        case 'Escape':
-            return this.tree.root;
-        default:
-            return undefined;
+            case 'ArrowUp':
+                return box.parent || box;
+            case 'ArrowDown':
+                return this.tree.childrenOf(box).find(holdsZoomed) || box;
+            case 'ArrowLeft':
+                return siblings[siblings.indexOf(box) - 1] || box;
+            case 'ArrowRight':
+                return siblings[siblings.indexOf(box) + 1] || box;
+            case 'Enter':
+                return box;
+            case 'Backspace':
+                return this.zoomed.parent || this.zoomed;
+            case 'Escape':
+                return this.tree.root;
+            default:
+                return undefined;
         }
     }
 

@@ -90,7 +90,8 @@ class FlamePainter {
             return 'all';
         const name = strings[frames.name[frame]];
         return remember(this.labels, frame,
-                        () => frames.flags[frame] & FRAME.group ? name : shortName(name));
+                        () => frames.flags[frame] & FRAME.group ? name.replace(/^\/\S*\//, '')
+                                                                : shortName(name));
     }
 
     /**

@@ -28,7 +28,8 @@ function formatBytes(bytes) {
  * @returns {string}
  */
 function formatAmount(value, amount, isChange) {
-    return (isChange && amount > 0 ? '+' : '') + (value.isBytes ? formatBytes : formatCount)(amount);
+    return (isChange && amount > 0 ? '+' : '') +
+        (value.isBytes ? formatBytes : formatCount)(amount);
 }
 
 /**
@@ -79,22 +80,26 @@ function formatPlace(file, line) {
 }
 
 /**
- * A C++ name without its parameters and template arguments. Other names stay whole.
+ * A C++ name without its parameters and long template arguments. Other names stay whole.
  * @param {string} name
  * @returns {string}
  */
 function shortName(name) {
     if (!/::|\)$/.test(name) || name.startsWith('<'))
         return name;
-    const tokens = /\(anonymous namespace\)|\boperator(?:\(\)|[-<=>]+)|[<>()]|\w+|[^<>()\w]/g;
-    let short = '', depth = 0;
-    for (const token of name.match(tokens) || []) {
-        if (token === '<' || token === '(')
-            short += depth++ === 0 && token === '<' ? '<…>' : '';
-        else if (token === '>' || token === ')')
-            depth--;
-        else if (depth === 0)
+    const plain = name.replace(/\(anonymous namespace\)::| \[clone [^\]]*\]/g, '');
+    const tokens = /\boperator(?:\(\)|[-<=>]+)|[<>()]|\w+|[^<>()\w]/g;
+    let short = '', bracketed = '', depth = 0;
+    for (const token of plain.match(tokens) || []) {
+        depth += Number(token === '<' || token === '(');
+        if (depth === 0)
             short += token;
+        else
+            bracketed += token;
+        if ((token === '>' || token === ')') && --depth === 0) {
+            short += token === ')' ? '' : bracketed.length > 12 ? '<…>' : bracketed;
+            bracketed = '';
+        }
     }
     return depth === 0 && short ? short.replace(/ const$/, '') : name;
 }
@@ -115,7 +120,9 @@ function sourceSubtitle(source) {
     if (source.kind === 'cpu')
         return source.name;
     return joinFacts(source.process && `pid ${source.pid}`,
-                     source.kind === 'java' ? 'Java heap' : source.name);
+                     source.kind === 'java'          ? 'Java heap'
+                         : source.name === 'unknown' ? 'native heap'
+                                                     : source.name);
 }
 
 /**
@@ -123,8 +130,9 @@ function sourceSubtitle(source) {
  * @returns {string}
  */
 function siteSubtitle(site) {
-    return joinFacts(formatPlace(baseName(site.file), site.line) || baseName(site.library),
-                     site.via && `via ${baseName(site.via)}`, site.java && `from ${site.java}`);
+    return joinFacts(formatPlace(baseName(site.file), site.line) || site.library,
+                     site.via && site.via !== site.library && `via ${site.via}`,
+                     site.java && `from ${site.java}`);
 }
 
 /**

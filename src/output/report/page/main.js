@@ -45,10 +45,13 @@ class Page {
 
         /** @type {(keyof View)[]} */
         const series = ['source', 'value', 'process', 'thread'];
-        this.showSources = cachedBy(['source'], ({view}) => showSources(index, view.source, this.navigate));
+        this.showSources =
+            cachedBy(['source'], ({view}) => showSources(index, view.source, this.navigate));
         this.showChoices = cachedBy(series, showChoices);
         this.bandsOf = cachedBy(series, makeBands);
-        this.columnsOf = cachedBy([...series, 'from', 'dump'], makeColumns);
+        this.showTable = cachedBy([...series, 'from', 'dump', 'site', 'sort'], scene => {
+            new SiteTable(this.navigate, scene, this.bandsOf(scene)).show(ROWS_AT_A_TIME);
+        });
         this.matchesOf = cachedBy(['search'], findMatches);
         this.treeOf = cachedBy([...series, 'from', 'dump', 'site', 'up', 'runtime'],
                                scene => new CallTree(scene));
@@ -88,15 +91,17 @@ class Page {
             this.showScene(makeScene(this.index, detail, {...this.view, source}));
             return;
         }
-        unpack(`source-${source}`).then(unpacked => {
-            this.details.set(source, /** @type {Detail} */ (unpacked));
-            this.show();
-        }).catch(showFailure);
+        unpack(`source-${source}`)
+            .then(unpacked => {
+                this.details.set(source, /** @type {Detail} */ (unpacked));
+                this.show();
+            })
+            .catch(showFailure);
     }
 
     /** @param {Scene} scene */
     showScene(scene) {
-        const tree = this.treeOf(scene), bands = this.bandsOf(scene), matches = this.matchesOf(scene);
+        const tree = this.treeOf(scene), matches = this.matchesOf(scene);
         this.charts = this.charts ||
             {flame: new Flame(this.navigate, tree), timeline: new Timeline(this.navigate, scene)};
         byId('status').hidden = true;
@@ -104,8 +109,9 @@ class Page {
         this.showSources(scene);
         this.showChoices(scene);
         showToolbar(scene, tree, matches);
-        new SiteTable(this.navigate, scene, bands, this.columnsOf(scene)).show(ROWS_AT_A_TIME);
-        this.charts.timeline.show(scene, bands);
+        showCaptions(scene, tree);
+        this.showTable(scene);
+        this.charts.timeline.show(scene, this.bandsOf(scene));
         this.charts.flame.show(tree, scene.view.zoom, matches);
     }
 }

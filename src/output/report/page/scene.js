@@ -28,7 +28,9 @@ function makeScene(index, detail, wanted) {
         dump,
         from: wanted.from < dump ? wanted.from : 0,
         value: value.id,
-        process: thread ? thread.process : hasProcess ? wanted.process : -1,
+        process: thread  ? thread.process
+            : hasProcess ? wanted.process
+                         : -1,
         thread: thread ? wanted.thread : -1,
         site: index.sites[wanted.site] ? wanted.site : -1,
     };
@@ -76,9 +78,9 @@ function sum(numbers) {
  */
 function eachCell({index, source, view}, series, value, visit) {
     const cells = series.cells[source.values.indexOf(value)];
-    const isKept = series.thread.map(
-        thread => view.process < 0 || thread === view.thread ||
-                  (view.thread < 0 && index.threads[thread].process === view.process));
+    const isKept =
+        series.thread.map(thread => view.process < 0 || thread === view.thread ||
+                              (view.thread < 0 && index.threads[thread].process === view.process));
     let cell = 0;
     series.cellCounts.forEach((count, step) => {
         for (let row = 0; count > 0; count--, cell++) {

@@ -7,7 +7,6 @@ const ROWS_AT_A_TIME = 100;
  * @property {string} id
  * @property {string} label
  * @property {Map<number, number>} amounts by site
- * @property {boolean} isMain it is what the flame graph shows
  */
 
 /**
@@ -18,14 +17,16 @@ function makeColumns(scene) {
     const {view: {from, dump}, value, source} = scene;
     if (scene.isDifference) {
         return [
-            {id: 'before', label: 'Before', amounts: siteAmounts(scene, value, 0, from), isMain: false},
-            {id: 'after', label: 'After', amounts: siteAmounts(scene, value, 0, dump), isMain: false},
-            {id: 'change', label: 'Change', amounts: siteAmounts(scene, value, from, dump), isMain: true},
+            {id: 'before', label: 'Before', amounts: siteAmounts(scene, value, 0, from)},
+            {id: 'after', label: 'After', amounts: siteAmounts(scene, value, 0, dump)},
+            {id: 'change', label: 'Change', amounts: siteAmounts(scene, value, from, dump)},
         ];
     }
-    return source.values.filter(other => other.isBytes === value.isBytes).map(other => {
+    const others =
+        source.values.filter(other => other !== value && other.isBytes === value.isBytes);
+    return [value, ...others].map(other => {
         const amounts = siteAmounts(scene, other, from, dump);
-        return {id: other.id, label: other.label.split(' ')[0], amounts, isMain: other === value};
+        return {id: other.id, label: other.label.split(' ')[0], amounts};
     });
 }
 
@@ -34,14 +35,15 @@ class SiteTable {
      * @param {Navigate} navigate
      * @param {Scene} scene
      * @param {Band[]} bands
-     * @param {Column[]} columns
      */
-    constructor(navigate, scene, bands, columns) {
+    constructor(navigate, scene, bands) {
+        const columns = makeColumns(scene);
         this.navigate = navigate;
         this.scene = scene;
         this.bands = bands;
         this.columns = columns;
-        this.main = columns.find(column => column.isMain) || columns[0];
+        /** The column that the flame graph shows. */
+        this.main = columns[scene.isDifference ? columns.length - 1 : 0];
         this.total = sum([...this.main.amounts.values()].map(Math.abs));
         const wanted = scene.view.sort.replace(/^-/, '');
         const isKnown = wanted === 'name' || columns.some(({id}) => id === wanted);
@@ -56,7 +58,9 @@ class SiteTable {
         const sites = [...new Set(this.columns.flatMap(({amounts}) => [...amounts.keys()]))];
         const column = this.columns.find(({id}) => id === this.sortedBy);
         if (column) {
-            sites.sort((a, b) => (column.amounts.get(b) || 0) - (column.amounts.get(a) || 0));
+            // Sorting is stable, so the last column breaks ties.
+            for (const {amounts} of [this.columns[this.columns.length - 1], column])
+                sites.sort((a, b) => (amounts.get(b) || 0) - (amounts.get(a) || 0));
         } else {
             const names = new Map(sites.map(site => [site, siteLabel(index, site)]));
             const {compare} = new Intl.Collator('en');
@@ -70,11 +74,11 @@ class SiteTable {
         const {isDifference, source} = this.scene;
         const heads = this.columns.map(({id, label}) => this.makeHead(id, label));
         const title = this.makeHead('name', source.kind === 'java' ? 'Class' : 'Site');
-        const share = isDifference ? [] : [make('th', 'share', 'Share')];
+        const share = isDifference ? [] : [make('th', '', 'Share')];
         refill(byId('site-head'), [title, ...heads, ...share]);
         refill(byId('site-rows'), this.sites.slice(0, rowCount).map(site => this.makeRow(site)));
         refill(byId('site-total'), [
-            make('td', '', `Total of ${formatCount(this.sites.length)}`),
+            make('td', '', 'Total'),
             ...this.columns.map(column => this.makeCell(column, sum([...column.amounts.values()]))),
             ...share.map(() => make('td', '')),
         ]);
@@ -105,7 +109,7 @@ class SiteTable {
      * @returns {HTMLElement}
      */
     makeCell(column, amount) {
-        const isChange = column.isMain && this.scene.isDifference;
+        const isChange = column === this.main && this.scene.isDifference;
         const tone = amount === 0 ? 'zero' : !isChange ? '' : amount > 0 ? 'grown' : 'shrunk';
         const cell = make('td', tone, formatAmount(this.scene.value, amount, isChange));
         cell.title = formatCount(amount);
@@ -122,15 +126,16 @@ class SiteTable {
         const size = Math.abs(this.main.amounts.get(site) || 0);
         const choose = () => this.navigate({site: site === view.site ? -1 : site, zoom: ''});
         const subtitle = known ? siteSubtitle(known) : 'each too small to list';
-        const button =
-            makeButton('site', choose, makeSwatch(bandColour(this.bands, site)),
-                       make('span', 'name', siteLabel(index, site)), make('span', 'note', subtitle));
+        const button = makeButton('site', choose, makeSwatch(bandColour(this.bands, site)),
+                                  make('span', 'name', siteLabel(index, site)),
+                                  make('span', 'note', subtitle));
         button.title = known ? `${known.name}\n${subtitle}` : '';
         button.dataset.key = String(site);
         button.disabled = !known;
-        const row = make('tr', known && site === view.site ? 'chosen' : '', make('td', '', button),
-                         ...this.columns.map(each => this.makeCell(each, each.amounts.get(site) || 0)),
-                         ...isDifference ? [] : [make('td', 'zero', formatShare(size, this.total))]);
+        const row =
+            make('tr', known && site === view.site ? 'chosen' : '', make('td', '', button),
+                 ...this.columns.map(each => this.makeCell(each, each.amounts.get(site) || 0)),
+                 ...isDifference ? [] : [make('td', 'zero', formatShare(size, this.total))]);
         row.style.backgroundSize = `${this.total && 100 * size / this.total}% calc(100% - 2px)`;
         return row;
     }

@@ -19,8 +19,8 @@ function showSources(index, chosen, navigate) {
     });
     showSome(byId('source-list'), ids, Math.max(50, ids.indexOf(chosen) + 10), id => {
         const source = index.sources[id];
-        const amount = source.kind === 'cpu' ? sum(source.totals)
-                                             : source.totals[defaultDump(source) - 1];
+        const amount =
+            source.kind === 'cpu' ? sum(source.totals) : source.totals[defaultDump(source) - 1];
         const button = makeButton('source', () => navigate({...DEFAULT_VIEW, source: id}),
                                   make('span', 'name', sourceTitle(source)),
                                   make('b', '', formatAmount(source.values[source.shown], amount)),

@@ -99,7 +99,7 @@ class Timeline {
         });
         const title = describeSteps(scene, scene.source.kind === 'cpu' ? step - 1 : 0, step);
         showTooltip(event.clientX, event.clientY, [
-            make('div', 'name', title),
+            make('div', 'name sentence', title),
             tooltipRow(scene.value.label, formatAmount(scene.value, totals[step - 1])),
             ...rows.reverse(),
         ]);
@@ -137,8 +137,8 @@ class Timeline {
 function describeSteps({source: {kind, timesNs, sliceNs}}, from, to) {
     const end = formatTime(timesNs[to - 1]);
     if (kind === 'cpu')
-        return `From ${formatTime(timesNs[from] - sliceNs)} to ${end}`;
+        return `from ${formatTime(timesNs[from] - sliceNs)} to ${end}`;
     if (from > 0)
-        return `From dump ${from} at ${formatTime(timesNs[from - 1])} to dump ${to} at ${end}`;
-    return `Dump ${to} of ${timesNs.length}, at ${end}`;
+        return `from dump ${from} at ${formatTime(timesNs[from - 1])} to dump ${to} at ${end}`;
+    return `dump ${to} of ${timesNs.length}, at ${end}`;
 }

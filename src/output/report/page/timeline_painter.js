@@ -1,6 +1,11 @@
 // Draws the timeline: areas between dumps, or bars for slices of CPU samples.
 
-const PLOT_MARGIN = {left: 68, right: 20, top: 10, bottom: 26};
+const PLOT_MARGIN = {
+    left: 68,
+    right: 20,
+    top: 10,
+    bottom: 26
+};
 
 /**
  * @param {number} least
@@ -34,8 +39,8 @@ class TimelinePainter {
         this.halfBar = sliceNs && sliceNs / this.spanNs * this.width / 2;
         /** The middle of each step. Dumps that share one time are spread out evenly. */
         this.xs = timesNs.map((ns, step) => {
-            const share = this.spanNs ? (ns - this.firstNs) / this.spanNs
-                                      : step / (timesNs.length - 1);
+            const share =
+                this.spanNs ? (ns - this.firstNs) / this.spanNs : step / (timesNs.length - 1);
             return PLOT_MARGIN.left + share * this.width - this.halfBar;
         });
     }
@@ -115,15 +120,15 @@ class TimelinePainter {
             const above = floor.map(amount => this.yOf(amount));
             context.beginPath();
             if (this.halfBar) {
-                this.xs.forEach(
-                    (x, i) => context.rect(x - bar / 2, above[i], bar, below[i] - above[i]));
+                this.xs.forEach((x, i) =>
+                                    context.rect(x - bar / 2, above[i], bar, below[i] - above[i]));
             } else {
                 this.xs.forEach((x, i) => context.lineTo(x, above[i]));
                 for (let i = below.length - 1; i >= 0; i--)
                     context.lineTo(this.xs[i], below[i]);
             }
             context.globalAlpha = chosen < 0 || chosen === site ? 0.9 : 0.25;
-            context.fillStyle = bandColour(this.bands, site);
+            context.fillStyle = themeColour(bandColour(this.bands, site));
             context.fill();
         }
         context.globalAlpha = 1;

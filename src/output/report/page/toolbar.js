@@ -10,7 +10,9 @@ function control(id) {
 
 /** @param {Navigate} navigate */
 function startToolbar(navigate) {
-    /** @type {(id: string, event: string, change: (it: HTMLInputElement) => Partial<View>) => void} */
+    /**
+     * @type {(id: string, event: string, change: (it: HTMLInputElement) => Partial<View>) => void}
+     */
     const on = (id, event, change) =>
         byId(id).addEventListener(event, () => navigate(change(control(id))));
     on('value', 'change', ({value}) => ({value}));
@@ -24,7 +26,8 @@ function startToolbar(navigate) {
     on('clear-site', 'click', () => ({site: -1, zoom: ''}));
     on('clear-zoom', 'click', () => ({zoom: ''}));
     addEventListener('keydown', event => {
-        if (event.key === '/' && !(event.target instanceof HTMLInputElement && event.target.type === 'search')) {
+        const isTyping = event.target instanceof HTMLInputElement && event.target.type === 'search';
+        if (event.key === '/' && !isTyping) {
             event.preventDefault();
             control('search').select();
         }
@@ -51,14 +54,18 @@ function threadChoices(scene, level) {
     const {index, detail: {sites}, source, view, value} = scene;
     if (source.kind !== 'cpu' || (level === 'thread' && view.process < 0))
         return [];
-    const whole = {...scene, view: {...view, process: level === 'thread' ? view.process : -1, thread: -1}};
+    const whole = {
+        ...scene,
+        view: {...view, process: level === 'thread' ? view.process : -1, thread: -1}
+    };
     /** @type {Map<number, {name: string, samples: number}>} */
     const owners = new Map();
     eachCell(whole, sites, value, (row, _, samples) => {
         const {process, processName, pid, name, tid} = index.threads[sites.thread[row]];
         const id = level === 'thread' ? sites.thread[row] : process;
         const owner = owners.get(id) || {
-            name: level === 'thread' ? `${name} (tid ${tid})` : `${baseName(processName)} (pid ${pid})`,
+            name: level === 'thread' ? `${name} (tid ${tid})`
+                                     : `${baseName(processName)} (pid ${pid})`,
             samples: 0,
         };
         owner.samples += samples;
@@ -66,7 +73,8 @@ function threadChoices(scene, level) {
     });
     const ranked = [...owners].sort((a, b) => b[1].samples - a[1].samples);
     /** @type {[number, string][]} */
-    const choices = ranked.map(([id, {name, samples}]) => [id, joinFacts(name, formatCount(samples))]);
+    const choices =
+        ranked.map(([id, {name, samples}]) => [id, joinFacts(name, formatCount(samples))]);
     return [[-1, level === 'thread' ? 'All threads' : 'All processes'], ...choices];
 }
 
@@ -76,11 +84,13 @@ function threadChoices(scene, level) {
  */
 function showChoices(scene) {
     const {source, view} = scene;
-    const interval = source.intervalBytes > 1 && `sampled every ${formatBytes(source.intervalBytes)}`;
+    const interval =
+        source.intervalBytes > 1 && `sampled every ${formatBytes(source.intervalBytes)}`;
     byId('source-title').textContent = sourceTitle(source);
     byId('source-subtitle').textContent = joinFacts(sourceSubtitle(source), interval);
     byId('timeline-hint').textContent = source.kind === 'cpu'
-        ? 'Drag to choose a stretch of time' : 'Click a dump, or drag between two to compare them';
+        ? 'Drag to choose a stretch of time'
+        : 'Click a dump, or drag between two to compare them';
     byId('timeline-hint').hidden = source.totals.length < 2;
     fillSelect('value', source.values.map(({id, label}) => [id, label]), view.value);
     fillSelect('process', threadChoices(scene, 'process'), view.process);
@@ -93,17 +103,34 @@ function showChoices(scene) {
  * @param {boolean[]|null} matches
  */
 function showToolbar(scene, tree, matches) {
-    const {index, source, detail, view, value, isDifference} = scene;
+    const {source, view} = scene;
     byId('top-down').setAttribute('aria-pressed', String(!view.up));
     byId('bottom-up').setAttribute('aria-pressed', String(view.up));
     control('hide-runtime').checked = !view.runtime;
     byId('runtime-switch').hidden = source.kind === 'java';
     if (control('search').value !== view.search)
         control('search').value = view.search;
-    const hits = matches && tree.measureMatches(matches);
-    byId('matched').textContent = !hits ? '' : hits.size === 0 ? 'No match'
-        : joinFacts(formatShare(hits.size, tree.root.size), formatAmount(value, hits.net, isDifference));
+    byId('matched').textContent = matches ? describeMatches(tree, matches) : '';
+}
 
+/**
+ * @param {CallTree} tree
+ * @param {boolean[]} matches
+ * @returns {string}
+ */
+function describeMatches(tree, matches) {
+    const {size, net} = tree.measureMatches(matches);
+    const amount = formatAmount(tree.scene.value, net, tree.scene.isDifference);
+    return size === 0 ? 'No match' : joinFacts(formatShare(size, tree.root.size), amount);
+}
+
+/**
+ * The lines above and below the flame graph.
+ * @param {Scene} scene
+ * @param {CallTree} tree
+ */
+function showCaptions(scene, tree) {
+    const {index, source, detail, view, value, isDifference} = scene;
     byId('total').textContent = formatAmount(value, tree.root.net, isDifference);
     byId('total').title = formatCount(tree.root.net);
     byId('shown').textContent =
@@ -120,5 +147,6 @@ function showToolbar(scene, tree, matches) {
     byId('colour-key').hidden = isDifference || source.kind === 'java';
     byId('folded').hidden = detail.foldedBelowPpm === 0;
     byId('folded').textContent = `Frames and sites below ${detail.foldedBelowPpm / 1e4}% are ` +
-        'folded together to keep this file small. Totals are exact; a search sees only the frames that remain.';
+        'folded together to keep this file small. Totals are exact, but a search sees only ' +
+        'the frames that remain.';
 }

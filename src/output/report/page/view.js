@@ -56,8 +56,8 @@ function parseView(fragment) {
  * @returns {string} never a bare "#", which would scroll to the top
  */
 function formatView(view) {
-    const chosen = Object.entries(view).filter(
-        ([key, value]) =>
-            key === 'source' || value !== DEFAULT_VIEW[/** @type {keyof View} */ (key)]);
+    const chosen =
+        Object.entries(view).filter(([key, value]) => key === 'source' ||
+                                        value !== DEFAULT_VIEW[/** @type {keyof View} */ (key)]);
     return `#${new URLSearchParams(chosen.map(([key, value]) => [key, String(value)]))}`;
 }

@@ -1,0 +1,18 @@
+# The report's page: its tests in a browser, and its linters. Building the page needs none of this.
+
+PAGE := src/output/report/page
+
+.PHONY: check-report lint-report
+
+check-report: $(PROGRAM) ## drive the HTML report in headless Chromium
+	PROGRAM=$(abspath $(PROGRAM)) node test/report/page_test.js
+
+# The scripts share one scope, so ESLint reads them as the one script that the browser gets.
+lint-report: export NODE_PATH := /usr/share/nodejs
+lint-report: ## lint and type-check the HTML report's script, styles and markup
+	tsc --project test/report/tsconfig.json
+	cat $(PAGE)/data.js $(filter-out %/data.js,$(wildcard $(PAGE)/*.js)) | \
+		eslint --no-eslintrc --config test/report/eslint.json --env browser --stdin
+	eslint --no-eslintrc --config test/report/eslint.json --env node,browser test/report
+	node test/report/lint_styles.js $(wildcard $(PAGE)/*)
+	tidy -quiet -errors --drop-empty-elements no $(PAGE)/page.html
