@@ -92,6 +92,7 @@ bool converter_read(struct t2p_converter *converter, t2p_read_fn *read, void *co
 bool converter_read_database(struct t2p_converter *converter, const char *path)
 {
     return settle(converter, begin_load(converter) &&
+                                 require(converter, path, "the path is NULL") &&
                                  store_import(converter->store, path, &converter->error) &&
                                  build_catalog(converter));
 }
@@ -103,7 +104,8 @@ bool converter_select(struct t2p_converter *converter)
                               &converter->warnings, &converter->error) &&
               (!options_name_symbol_files(&converter->options) ||
                unnamed_libraries_warn(selection, &converter->warnings, &converter->error)) &&
-              builder_init(&converter->builder, selection);
+              builder_init(&converter->builder, selection) &&
+              store_flush(converter->store, &converter->error);
     if (ok)
         converter->stage = CONVERTER_SELECTED;
     return settle(converter, ok);

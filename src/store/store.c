@@ -216,6 +216,14 @@ static bool flush(struct store *store, enum store_table table, struct error *err
            insert_batch(store, table, &store->tables[table].batch, error);
 }
 
+bool store_flush(struct store *store, struct error *error)
+{
+    bool ok = true;
+    for (enum store_table table = 0; ok && table < STORE_TABLE_COUNT; table++)
+        ok = flush(store, table, error);
+    return ok;
+}
+
 /* What a text or bytes member points to; absent for a number. */
 static struct span pointee(const struct column *column, const uint8_t *row)
 {

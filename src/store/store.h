@@ -43,6 +43,9 @@ void store_destroy(struct store *store);
 bool store_insert(struct store *store, enum store_table table, const void *row,
                   struct error *error);
 
+/* Writes the rows that wait. Afterwards, a read that fails loses nothing and can be tried again. */
+bool store_flush(struct store *store, struct error *error);
+
 /* How many rows were ever inserted, which is the id of the next one. */
 uint32_t store_row_count(const struct store *store, enum store_table table);
 
