@@ -33,7 +33,8 @@ static void level_free(struct level *level)
 static bool warn_unreadable(struct warnings *warnings, const char *path, int errno_value)
 {
     char reason[128];
-    return warnings_add(warnings, "cannot search %s for symbols: %s", path,
+    return errno_value != ENOMEM &&
+           warnings_add(warnings, "cannot search %s for symbols: %s", path,
                         platform_errno_text(errno_value, reason, sizeof reason));
 }
 

@@ -166,6 +166,10 @@ bool members_next(struct members *members)
             return false;
         }
         begin_member(members, entry);
+        if (members->name.failed) {
+            members->contents.state = STREAM_FAILED;
+            return false;
+        }
         if (archive_entry_is_encrypted(entry)) {
             members->contents.state = STREAM_FAILED;
             return fail(members->contents.expansion->error, T2P_ERROR_BAD_INPUT,
