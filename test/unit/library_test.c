@@ -122,6 +122,7 @@ static void a_converter_loads_once(void **state)
 {
     struct fixture *f = *state;
     assert_failed(f, conversion_load(loaded(f, NULL), f->trace), T2P_ERROR_USAGE, "only once");
+    assert_failed(f, t2p_converter_load_database(f->converter, "x"), T2P_ERROR_USAGE, "only once");
     assert_writes_right(f);
 
     assert_int_equal(conversion_load(create(f, NULL), LITERAL("text\n")), T2P_ERROR_BAD_INPUT);
@@ -134,6 +135,9 @@ static void wrong_arguments_are_refused(void **state)
 {
     struct fixture *f = *state;
     assert_failed(f, t2p_converter_load(create(f, NULL), NULL, NULL), T2P_ERROR_USAGE, "NULL");
+    assert_failed(f, t2p_converter_load_database(create(f, NULL), NULL), T2P_ERROR_USAGE, "NULL");
+    assert_int_equal(t2p_converter_load_database(create(f, NULL), "testdata/deflate.pftrace"),
+                     T2P_ERROR_BAD_INPUT);
 
     struct t2p_converter *converter = loaded(f, NULL);
     size_t count = t2p_converter_profile_count(converter);
