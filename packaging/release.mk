@@ -37,8 +37,7 @@ install: all ## install under PREFIX (/usr/local), staged in DESTDIR if that is 
 	$(INSTALL) -D -m 644 $(SHARED_LIBRARY) $(call installed_library,$(SHARED_LIBRARY))
 	ln -sf $(notdir $(SHARED_LIBRARY)) $(call installed_library,$(SONAME))
 	ln -sf $(SONAME) $(call installed_library,libtrace_to_text.so)
-	packaging/describe-library $(VERSION) "$(PREFIX)" "$(INCLUDEDIR)" "$(LIBDIR)" \
-		"$$($(PKG_CONFIG) --static --libs $(PKG_CONFIG_MODULES)) $(UNLISTED_LIBS)" | \
+	packaging/describe-library $(VERSION) "$(PREFIX)" "$(INCLUDEDIR)" "$(LIBDIR)" "$(SHARED_LIBS)" | \
 		$(INSTALL) -D -m 644 /dev/stdin $(INSTALLED_PKG_CONFIG)
 	$(INSTALL) -D -m 644 packaging/completion.bash $(INSTALLED_COMPLETION)
 	$(foreach page,$(MAN_PAGES),$(INSTALL) -D -m 644 $(page) $(call installed_page,$(page))$(newline))
