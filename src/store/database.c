@@ -45,9 +45,12 @@ bool database_write_failed(const struct database *database, struct error *error)
     int code = sqlite3_errcode(database->connection);
     if (code == SQLITE_NOMEM || code == SQLITE_OK)
         return false;
+    int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN
+                    ? sqlite3_system_errno(database->connection)
+                    : 0;
     if (database->name)
-        return fail(error, T2P_ERROR_IO, "cannot write %s: %s", database->name,
-                    sqlite3_errmsg(database->connection));
+        return fail_errno(error, cause, "cannot write %s: %s", database->name,
+                          sqlite3_errmsg(database->connection));
     return fail(error, T2P_ERROR_IO,
                 "cannot keep the database in the temporary folder: %s; free some space there, or "
                 "set TMPDIR to another folder",
