@@ -102,12 +102,10 @@ bool heap_replay_at(struct heap_replay *replay, uint32_t dump, bool is_final, sa
         *state = (struct heap_state){0};
         return ok;
     }
-    if (!array_reserve(samples, state->samples.count))
-        return false;
-    samples->count = state->samples.count;
-    for (size_t i = 0; i < samples->count; i++)
-        samples->items[i] = state->samples.items[i];
-    return true;
+    ok = array_reserve(samples, state->samples.count);
+    for (size_t i = 0; ok && i < state->samples.count; i++)
+        ok = array_append(samples, state->samples.items[i]);
+    return ok;
 }
 
 static bool subtract(struct heap_replay *replay, sample_array *samples, const sample_array *before)
