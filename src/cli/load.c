@@ -21,5 +21,7 @@ enum exit_status load_trace(const char *path, const struct t2p_options *options,
     input_close(&input);
     progress_clear();
     say_warnings(&loading->warnings, 0);
-    return ok ? EXIT_DONE : say_error(input.name, &loading->error);
+    /* An error from the naming of frames is about a map or a symbol file, and names it. */
+    bool is_about_names = loading->stage == CONVERTER_FAILED && loading->catalog.store;
+    return ok ? EXIT_DONE : say_error(is_about_names ? NULL : input.name, &loading->error);
 }

@@ -174,27 +174,23 @@ static bool add_values(const struct call *call, enum option_id id, text_array *v
     return true;
 }
 
-static bool read_symbol_dirs(struct settings *settings, const struct call *call,
-                             struct error *error)
+static bool read_symbol_dirs(struct settings *settings, const struct call *call)
 {
-    text_array *dirs = &settings->symbol_dirs;
+    text_array *dirs = &settings->symbol_dirs, *roots = &settings->symbol_roots;
     bool ok = add_values(call, OPTION_SYMBOLS, dirs);
     size_t at = 0;
     for (const char *list; ok && (list = call_next_value(call, OPTION_SYMBOL_PATHS, &at));)
         ok = split(settings, list, ",", dirs);
-    if (!ok || !split(settings, getenv("PERFETTO_BINARY_PATH"), ":", dirs))
-        return false;
-
+    /* As in traceconv, any other mode is "index". */
     const char *mode = getenv("PERFETTO_SYMBOLIZER_MODE");
-    if (mode && strcmp(mode, "find") == 0) {
-        settings->options.symbol_roots = dirs->items;
-        settings->options.symbol_root_count = dirs->count;
-        return true;
-    }
+    bool is_find_mode = mode && strcmp(mode, "find") == 0;
+    ok = ok && split(settings, getenv("PERFETTO_BINARY_PATH"), ":", is_find_mode ? roots : dirs);
+
     settings->options.symbol_dirs = dirs->items;
     settings->options.symbol_dir_count = dirs->count;
-    return dirs->count == 0 || !mode || !mode[0] || strcmp(mode, "index") == 0 ||
-           wrong_call(error, "PERFETTO_SYMBOLIZER_MODE must be index or find, not '%s'", mode);
+    settings->options.symbol_roots = roots->items;
+    settings->options.symbol_root_count = roots->count;
+    return ok;
 }
 
 static bool read_breakpad_dirs(struct settings *settings, const struct call *call)
@@ -244,7 +240,7 @@ bool settings_read(struct settings *settings, const struct call *call, uint64_t 
     settings->options.kallsyms = call_value(call, OPTION_KALLSYMS);
     return read_filters(settings, call, error) &&
            read_conversion(&settings->options, call, error) &&
-           (!(accepted & OPTION(SYMBOLS)) || read_symbol_dirs(settings, call, error)) &&
+           (!(accepted & OPTION(SYMBOLS)) || read_symbol_dirs(settings, call)) &&
            (!(accepted & OPTION(BREAKPAD)) || read_breakpad_dirs(settings, call)) &&
            (!(accepted & OPTION(PROGUARD_MAP)) || read_proguard_maps(settings, call));
 }
@@ -255,6 +251,7 @@ void settings_free(struct settings *settings)
     free(settings->tids.items);
     free(settings->timestamps_ns.items);
     free(settings->symbol_dirs.items);
+    free(settings->symbol_roots.items);
     free(settings->breakpad_dirs.items);
     free(settings->proguard_maps.items);
     arena_free(&settings->text);

@@ -15,6 +15,7 @@ struct settings {
     ARRAY(int64_t) timestamps_ns;
     int64_t from_ns, to_ns;
     text_array symbol_dirs;
+    text_array symbol_roots;
     text_array breakpad_dirs;
     ARRAY(struct t2p_proguard_map) proguard_maps;
     struct arena text;
