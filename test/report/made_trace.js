@@ -7,12 +7,14 @@ function varint(value) {
 
 // Takes field numbers and their values. An array repeats its field.
 function message(fields) {
-    return Buffer.concat(Object.entries(fields).flatMap(([number, values]) => [values].flat().map(value => {
-        if (typeof value === 'number')
-            return Buffer.from([...varint(number * 8), ...varint(value)]);
-        const bytes = Buffer.from(value);
-        return Buffer.concat([Buffer.from([...varint(number * 8 + 2), ...varint(bytes.length)]), bytes]);
-    })));
+    return Buffer.concat(
+        Object.entries(fields).flatMap(([number, values]) => [values].flat().map(value => {
+            if (typeof value === 'number')
+                return Buffer.from([...varint(number * 8), ...varint(value)]);
+            const bytes = Buffer.from(value);
+            return Buffer.concat(
+                [Buffer.from([...varint(number * 8 + 2), ...varint(bytes.length)]), bytes]);
+        })));
 }
 
 class MadeTrace {
@@ -22,11 +24,13 @@ class MadeTrace {
         this.stackCount = 0;
         this.dumpCount = 0;
         this.graphCount = 0;
-        this.add(0, {13: 1, 12: message({17: message({1: 1, 2: library}), 19: message({1: 1, 7: 1})})});
+        this.add(
+            0, {13: 1, 12: message({17: message({1: 1, 2: library}), 19: message({1: 1, 7: 1})})});
     }
 
     add(seconds, fields) {
-        this.packets.push(message({1: message({8: Math.round((1 + seconds) * 1e9), 10: 2, ...fields})}));
+        this.packets.push(
+            message({1: message({8: Math.round((1 + seconds) * 1e9), 10: 2, ...fields})}));
     }
 
     bytes() {
@@ -34,7 +38,9 @@ class MadeTrace {
     }
 
     nameProcess(pid, name, threadNames = {}) {
-        const threads = Object.entries(threadNames).map(([tid, text]) => message({1: Number(tid), 2: text, 3: pid}));
+        const threads =
+            Object.entries(threadNames).map(([tid,
+                                              text]) => message({1: Number(tid), 2: text, 3: pid}));
         this.add(0, {2: message({1: message({1: pid, 3: name}), 2: threads})});
     }
 
@@ -43,19 +49,27 @@ class MadeTrace {
         const fresh = [...new Set(names)].filter(name => !this.frames.has(name));
         fresh.forEach(name => this.frames.set(name, this.frames.size + 1));
         const ids = list => list.map(name => this.frames.get(name));
-        this.add(0, {12: message({
-            5: fresh.map(name => message({1: this.frames.get(name), 2: name})),
-            6: ids(fresh).map(id => message({1: id, 2: id, 3: 1, 4: id})),
-            7: message({1: ++this.stackCount, 2: ids(names)}),
-        })});
+        this.add(0, {
+            12: message({
+                5: fresh.map(name => message({1: this.frames.get(name), 2: name})),
+                6: ids(fresh).map(id => message({1: id, 2: id, 3: 1, 4: id})),
+                7: message({1: ++this.stackCount, 2: ids(names)}),
+            })
+        });
         return this.stackCount;
     }
 
     // A sample is a stack, and the bytes that it has allocated and freed so far.
     dump(seconds, pid, samples, heap = 'libc.malloc') {
-        const entries = samples.map(([stack, allocated, freed = 0]) => message(
-            {1: stack, 2: allocated, 3: freed, 5: Math.ceil(allocated / 64), 6: Math.ceil(freed / 64)}));
-        const dump = message({1: pid, 2: entries, 9: Math.round((1 + seconds) * 1e9), 11: heap, 12: 1});
+        const entries = samples.map(([stack, allocated, freed = 0]) => message({
+                                        1: stack,
+                                        2: allocated,
+                                        3: freed,
+                                        5: Math.ceil(allocated / 64),
+                                        6: Math.ceil(freed / 64)
+                                    }));
+        const dump =
+            message({1: pid, 2: entries, 9: Math.round((1 + seconds) * 1e9), 11: heap, 12: 1});
         this.add(seconds, {37: message({5: dump, 7: this.dumpCount++})});
     }
 
@@ -66,16 +80,22 @@ class MadeTrace {
     // Objects, as a class and a size. The first is a root, and each holds the next.
     javaChain(seconds, pid, objects) {
         const classes = [...new Set(objects.map(([name]) => name))];
-        this.add(seconds, {10: 100 + this.graphCount++, 56: message({
-            1: pid,
-            2: objects.map(([name, size], i) => message({
-                1: i + 1, 2: classes.indexOf(name) + 1, 3: size, ...i + 1 < objects.length && {4: 1, 5: i + 2},
-            })),
-            4: message({1: 1, 2: 'next'}),
-            6: 0,
-            7: message({1: 1, 2: 1}),
-            9: classes.map((name, i) => message({1: i + 1, 3: name})),
-        })});
+        this.add(seconds, {
+            10: 100 + this.graphCount++,
+            56: message({
+                1: pid,
+                2: objects.map(([name, size], i) => message({
+                                   1: i + 1,
+                                   2: classes.indexOf(name) + 1,
+                                   3: size,
+                                   ...i + 1 < objects.length && {4: 1, 5: i + 2},
+                               })),
+                4: message({1: 1, 2: 'next'}),
+                6: 0,
+                7: message({1: 1, 2: 1}),
+                9: classes.map((name, i) => message({1: i + 1, 3: name})),
+            })
+        });
     }
 }
 

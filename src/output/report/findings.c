@@ -8,6 +8,7 @@ enum {
 struct plotted_finding {
     struct finding finding;
     uint32_t source;
+    struct source_site site;
     size_t point_count;
     struct {
         uint32_t step;
@@ -65,7 +66,8 @@ static bool consider(struct group *group, const struct finding *finding, uint32_
         return false;
     struct plotted_finding *at = &group->listed.items[place];
     memmove(at + 1, at, (group->listed.count - 1 - place) * sizeof *at);
-    *at = (struct plotted_finding){.finding = *finding, .source = source};
+    *at = (struct plotted_finding){
+        .finding = *finding, .source = source, .site = {growth->heap, finding->site}};
     return plot(at, growth);
 }
 
@@ -117,7 +119,7 @@ static bool write_group(const struct group *group, const char *key, struct names
     json_begin_array(json, "listed");
     for (size_t i = 0; ok && i < group->listed.count; i++)
         ok = write_finding(&group->listed.items[i], names, json) &&
-             table_intern(sites, &group->listed.items[i].finding.site, NULL);
+             table_intern(sites, &group->listed.items[i].site, NULL);
     json_end_array(json);
     json_end_object(json);
     return ok;

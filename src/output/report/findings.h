@@ -7,7 +7,7 @@
 #include "output/report/source.h"
 
 /* Writes the findings and obstacles of page/data.js's Index, and adds the sites that it names to
- * `sites`, a table of indexes. */
+ * `sites`, a table of struct source_site. */
 bool findings_write(const source_array *sources, struct names *names, struct table *sites,
                     struct json *json, struct error *error);
 

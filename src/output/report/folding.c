@@ -63,7 +63,8 @@ static bool weigh_sites(struct folding *folding, const struct table *kept_sites)
         struct weighed_site *site = table_at(&folding->sites, i);
         double share = site->importance.share;
         bool is_boosted =
-            share > 0 && share < least_kept_share && table_find(kept_sites, &site->key);
+            share > 0 && share < least_kept_share &&
+            table_find(kept_sites, &(struct source_site){folding->survey->source->heap, site->key});
         site->boost = is_boosted ? least_kept_share / share : 1;
     }
     return true;

@@ -15,7 +15,8 @@ struct folding {
 };
 
 /* Folds as little as fits `budget`, but never what is large enough to be missed, nor the sites in
- * `kept_sites`, a table of indexes. False if memory runs out; free the folding even then. */
+ * `kept_sites`, a table of struct source_site. False if memory runs out; free the folding even
+ * then. */
 bool folding_plan(struct folding *folding, const struct survey *survey,
                   const struct table *kept_sites, size_t budget);
 void folding_free(struct folding *folding);

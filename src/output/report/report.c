@@ -7,7 +7,7 @@
 #include "output/report/findings.h"
 #include "store/statistics.h"
 
-/* The numbers that all sources together should hold. One takes about a byte and a half. */
+/* The numbers that all sources together should hold. */
 enum {
     BUDGET = 2000000
 };
@@ -82,8 +82,10 @@ static bool write_data(struct writing *writing)
 
 bool report_write(const struct report *report, const struct sink *sink, struct error *error)
 {
-    struct writing writing = {
-        .report = report, .sink = sink, .error = error, .found_sites = TABLE_OF_KEYS(uint32_t)};
+    struct writing writing = {.report = report,
+                              .sink = sink,
+                              .error = error,
+                              .found_sites = TABLE_OF_KEYS(struct source_site)};
     bool ok = names_init(&writing.names, report->sites) &&
               sources_list(&writing.sources, report->selection, error) &&
               document_begin(sink, error) && write_data(&writing) && document_end(sink, error);

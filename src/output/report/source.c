@@ -142,7 +142,8 @@ bool source_replay(const struct source *source, step_visitor *visit, void *conte
                                                                           error);
 }
 
-int64_t source_time_ns(const struct source *source, uint32_t step)
+/* From the start of the trace, to the dump or to the end of the slice. */
+static int64_t time_of(const struct source *source, uint32_t step)
 {
     int64_t start_ns = catalog_statistic(source->selection->catalog, NO_INDEX, STAT_START_NS);
     if (source->kind != T2P_KIND_PERF)
@@ -244,8 +245,12 @@ bool source_describe(const struct source *source, struct json *json, struct erro
     json_end_array(json);
     json_integer(json, "sliceNs", source->slice_ns);
     json_begin_array(json, "timesNs");
-    for (uint32_t step = 0; step < source->step_count; step++)
-        json_integer(json, NULL, source_time_ns(source, step));
+    int64_t time_ns = INT64_MIN;
+    for (uint32_t step = 0; step < source->step_count; step++) {
+        /* Dumps are numbered by their own timestamps, which can disagree with their packets'. */
+        time_ns = time_of(source, step) > time_ns ? time_of(source, step) : time_ns;
+        json_integer(json, NULL, time_ns);
+    }
     json_end_array(json);
     json_end_object(json);
     return true;

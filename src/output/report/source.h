@@ -35,15 +35,18 @@ static inline int64_t source_peak(const struct source *source)
     return source->peaks[source->types.items[source->types.shown].value];
 }
 
+/* A site in one of the sources. */
+struct source_site {
+    uint32_t heap;
+    uint32_t site;
+};
+
 struct profile source_empty_profile(const struct source *source);
 
 /* Dumps come once each and in order. A slice's samples come in any number of parts. */
 typedef bool step_visitor(void *context, uint32_t step, const struct profile *samples);
 bool source_replay(const struct source *source, step_visitor *visit, void *context,
                    struct error *error);
-
-/* From the start of the trace, to the dump or to the end of the slice. */
-int64_t source_time_ns(const struct source *source, uint32_t step);
 
 /* Writes a Source of page/data.js. */
 bool source_describe(const struct source *source, struct json *json, struct error *error);

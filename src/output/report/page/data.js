@@ -27,7 +27,7 @@
  * @property {number} intervalBytes
  * @property {Value[]} values
  * @property {number} shown the default among the values
- * @property {number[]} timesNs by step, from the start of the trace; of a slice, its end
+ * @property {number[]} timesNs by step, from the trace's start, never falling; of a slice, its end
  * @property {number} sliceNs
  * @property {number[]} totals by step, of the default value
  */

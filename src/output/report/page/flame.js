@@ -5,14 +5,15 @@ const ZOOM_MS = 200;
 class Flame {
     /**
      * @param {Navigate} navigate
-     * @param {CallTree} tree
+     * @param {FlamePainter} painter
      */
-    constructor(navigate, tree) {
+    constructor(navigate, painter) {
+        const {tree} = painter;
         this.navigate = navigate;
         this.scroller = byId('flame');
         this.canvas = /** @type {HTMLCanvasElement} */ (byId('flame-canvas'));
         this.tree = tree;
-        this.painter = new FlamePainter(tree, null);
+        this.painter = painter;
         this.zoomed = tree.root;
         /** @type {Stretch} */
         this.stretch = tree.root;
@@ -30,22 +31,25 @@ class Flame {
     }
 
     /**
-     * @param {CallTree} tree
+     * @param {FlamePainter} painter
      * @param {string} zoom
-     * @param {boolean[]|null} matches
      */
-    show(tree, zoom, matches) {
+    show(painter, zoom) {
+        const {tree} = painter;
         const zoomed = tree.follow(zoom);
         const isSameTree = tree === this.tree, hasMoved = zoomed !== this.zoomed;
         const glides = isSameTree && hasMoved && !matchMedia('(prefers-reduced-motion)').matches;
         this.tree = tree;
-        this.painter = new FlamePainter(tree, matches);
+        this.painter = painter;
         this.zoomed = zoomed;
         this.marked = isSameTree ? this.marked : null;
 
         let depth = 0;
-        eachVisibleBox(tree, zoomed, this.canvas.clientWidth, Infinity,
-                       box => depth = Math.max(depth, box.depth));
+        /** @type {(box: Box) => void} */
+        const deepen = box => {
+            depth = Math.max(depth, box.depth);
+        };
+        eachVisibleBox(tree, zoomed, this.canvas.clientWidth, Infinity, deepen, deepen);
         byId('flame-rows').style.height = `${(depth + 1) * ROW_HEIGHT}px`;
         byId('flame-empty').hidden = tree.root.size > 0;
         if (hasMoved)

@@ -10,30 +10,56 @@ const ROW_HEIGHT = 20;
  * @param {number} width in pixels
  * @param {number} lastDepth
  * @param {(box: Box, left: number, right: number) => void} visit each that is a pixel wide
+ * @param {(first: Box, left: number, right: number) => void} visitRest siblings that are not
  */
-function eachVisibleBox(tree, stretch, width, lastDepth, visit) {
+function eachVisibleBox(tree, stretch, width, lastDepth, visit, visitRest) {
     const scale = width / stretch.size;
+    /** @type {(at: number) => number} */
+    const xOf = at => Math.min(width, Math.max(0, (at - stretch.start) * scale));
     const waiting = tree.root.size > 0 ? [tree.root] : [];
     for (let box; (box = waiting.pop());) {
-        const left = Math.max(0, (box.start - stretch.start) * scale);
-        const right = Math.min(width, (box.start + box.size - stretch.start) * scale);
+        const left = xOf(box.start), right = xOf(box.start + box.size);
         if (right - left < 1)
             continue;
         visit(box, left, right);
-        for (const child of box.depth < lastDepth ? tree.childrenOf(box) : []) {
-            if (child.size * scale < 1)
+        const children = box.depth < lastDepth ? tree.childrenOf(box) : [];
+        for (const child of children) {
+            if (child.size * scale < 1) {
+                const last = children[children.length - 1];
+                visitRest(child, xOf(child.start), xOf(last.start + last.size));
                 break;
+            }
             waiting.push(child);
         }
     }
+}
+
+/**
+ * Numbers the libraries, or the Java packages, from the commonest, so that those differ in colour.
+ * @param {Scene} scene
+ * @returns {Map<number, number>} by frame, but for those that stay plain
+ */
+function chooseHues({index: {frames, strings}, source, detail}) {
+    /** @type {Map<string, number[]>} */
+    const families = new Map();
+    for (const frame of new Set(detail.frames)) {
+        const family = source.kind === 'java'
+            ? strings[frames.name[frame]].split('.').slice(0, -1).slice(0, 3).join()
+            : strings[frames.library[frame]];
+        if (!(frames.flags[frame] & (FRAME.hideable | FRAME.folded | FRAME.group)))
+            addToGroup(families, family, frame);
+    }
+    const ranked = [...families.values()].sort((a, b) => b.length - a.length);
+    return new Map(ranked.flatMap((members, hue) => members.map(frame => [frame, hue])));
 }
 
 class FlamePainter {
     /**
      * @param {CallTree} tree
      * @param {boolean[]|null} matches by frame, during a search
+     * @param {Map<number, number>} hues
      */
-    constructor(tree, matches) {
+    constructor(tree, matches, hues) {
         this.tree = tree;
         this.matches = matches;
         this.paper = themeColour('panel');
@@ -42,25 +68,12 @@ class FlamePainter {
         this.plain = themeColour('frame-plain');
         this.grown = themeColour('frame-grown');
         this.shrunk = themeColour('frame-shrunk');
-        this.libraryColours = this.chooseLibraryColours();
+        this.palette = Array.from({length: PALETTE_SIZE}, (_, i) => themeColour(`frame-${i}`));
+        this.hues = hues;
         /** @type {Map<Box, string>} */
         this.fills = new Map();
         /** @type {Map<number, string>} */
         this.labels = new Map();
-    }
-
-    /** @returns {Map<number, string>} the commonest libraries all get different colours */
-    chooseLibraryColours() {
-        const {library, flags} = this.tree.scene.index.frames;
-        const palette = Array.from({length: PALETTE_SIZE}, (_, i) => themeColour(`frame-${i}`));
-        /** @type {Map<number, number>} */
-        const uses = new Map();
-        for (const frame of this.tree.frames) {
-            if (!(flags[frame] & (FRAME.hideable | FRAME.folded | FRAME.group)))
-                uses.set(library[frame], (uses.get(library[frame]) || 0) + 1);
-        }
-        const ranked = [...uses].sort((a, b) => b[1] - a[1]);
-        return new Map(ranked.map(([name], rank) => [name, palette[rank % PALETTE_SIZE]]));
     }
 
     /**
@@ -73,10 +86,10 @@ class FlamePainter {
             const tint = box.net > 0 ? this.grown : this.shrunk;
             return mixColours(this.plain, tint, Math.abs(box.net) / box.size);
         }
-        const colour = this.libraryColours.get(frames.library[box.frame]);
-        if (!colour || frames.flags[box.frame] & (FRAME.hideable | FRAME.folded | FRAME.group))
+        if (!this.hues.has(box.frame))
             return this.plain;
-        // Neighbours from one library differ in shade.
+        const colour = this.palette[(this.hues.get(box.frame) || 0) % PALETTE_SIZE];
+        // Neighbours of one hue differ in shade.
         return mixColours(colour, this.paper, frames.name[box.frame] * 0.618 % 1 * 0.35);
     }
 
@@ -89,9 +102,9 @@ class FlamePainter {
         if (frame < 0)
             return 'all';
         const name = strings[frames.name[frame]];
-        return remember(this.labels, frame,
-                        () => frames.flags[frame] & FRAME.group ? name.replace(/^\/\S*\//, '')
-                                                                : shortName(name));
+        return remember(
+            this.labels, frame,
+            () => frames.flags[frame] & FRAME.group ? programName(name) : shortName(name));
     }
 
     /**
@@ -106,7 +119,8 @@ class FlamePainter {
         const lastDepth = (top + canvas.clientHeight) / ROW_HEIGHT;
         const {flags} = this.tree.scene.index.frames;
         const fonts = [context.font, `italic ${context.font}`];
-        eachVisibleBox(this.tree, stretch, canvas.clientWidth, lastDepth, (box, left, right) => {
+        /** @type {(box: Box, left: number, right: number) => void} */
+        const paintBox = (box, left, right) => {
             const y = box.depth * ROW_HEIGHT - top;
             if (y < -ROW_HEIGHT)
                 return;
@@ -127,7 +141,13 @@ class FlamePainter {
                 context.lineWidth = 1.5;
                 context.strokeRect(x + 0.75, y + 0.75, width - 1.5, ROW_HEIGHT - 2.5);
             }
-        });
+        };
+        eachVisibleBox(this.tree, stretch, canvas.clientWidth, lastDepth, paintBox,
+                       (first, left, right) => {
+                           context.fillStyle = this.plain;
+                           context.fillRect(left, first.depth * ROW_HEIGHT - top, right - left,
+                                            ROW_HEIGHT / 4);
+                       });
     }
 
     /**

@@ -71,6 +71,14 @@ function baseName(path) {
 }
 
 /**
+ * @param {string} process
+ * @returns {string} without its folder, if it begins with a path
+ */
+function programName(process) {
+    return process.replace(/^\/\S*\//, '');
+}
+
+/**
  * @param {string} file
  * @param {number} line
  * @returns {string}
@@ -109,7 +117,8 @@ function shortName(name) {
  * @returns {string}
  */
 function sourceTitle(source) {
-    return source.kind === 'cpu' ? 'CPU samples' : baseName(source.process) || `pid ${source.pid}`;
+    return source.kind === 'cpu' ? 'CPU samples'
+                                 : programName(source.process) || `pid ${source.pid}`;
 }
 
 /**

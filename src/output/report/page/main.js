@@ -52,6 +52,7 @@ class Page {
         this.showTable = cachedBy([...series, 'from', 'dump', 'site', 'sort'], scene => {
             new SiteTable(this.navigate, scene, this.bandsOf(scene)).show(ROWS_AT_A_TIME);
         });
+        this.huesOf = cachedBy(['source'], chooseHues);
         this.matchesOf = cachedBy(['search'], findMatches);
         this.treeOf = cachedBy([...series, 'from', 'dump', 'site', 'up', 'runtime'],
                                scene => new CallTree(scene));
@@ -102,8 +103,11 @@ class Page {
     /** @param {Scene} scene */
     showScene(scene) {
         const tree = this.treeOf(scene), matches = this.matchesOf(scene);
-        this.charts = this.charts ||
-            {flame: new Flame(this.navigate, tree), timeline: new Timeline(this.navigate, scene)};
+        const painter = new FlamePainter(tree, matches, this.huesOf(scene));
+        this.charts = this.charts || {
+            flame: new Flame(this.navigate, painter),
+            timeline: new Timeline(this.navigate, scene)
+        };
         byId('status').hidden = true;
         byId('report').hidden = false;
         this.showSources(scene);
@@ -112,12 +116,13 @@ class Page {
         showCaptions(scene, tree);
         this.showTable(scene);
         this.charts.timeline.show(scene, this.bandsOf(scene));
-        this.charts.flame.show(tree, scene.view.zoom, matches);
+        this.charts.flame.show(painter, scene.view.zoom);
     }
 }
 
 /** @param {unknown} error */
 function showFailure(error) {
+    document.body.setAttribute('aria-busy', 'false');
     byId('status').hidden = false;
     byId('status').textContent = 'This report cannot be shown. Either the file is damaged or cut ' +
         `short, or the browser is from before 2023. (${error})`;

@@ -52,7 +52,7 @@ class SiteTable {
         this.sites = this.sortSites();
     }
 
-    /** @returns {number[]} names from A, and amounts from the largest, unless reversed */
+    /** @returns {number[]} names from A, and amounts from the largest; the folded ones last */
     sortSites() {
         const {index} = this.scene;
         const sites = [...new Set(this.columns.flatMap(({amounts}) => [...amounts.keys()]))];
@@ -66,7 +66,8 @@ class SiteTable {
             const {compare} = new Intl.Collator('en');
             sites.sort((a, b) => compare(names.get(a) || '', names.get(b) || ''));
         }
-        return this.isReversed ? sites.reverse() : sites;
+        const listed = (this.isReversed ? sites.reverse() : sites).filter(site => site >= 0);
+        return listed.length < sites.length ? [...listed, -1] : listed;
     }
 
     /** @param {number} rowCount */

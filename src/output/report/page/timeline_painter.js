@@ -32,8 +32,8 @@ class TimelinePainter {
         this.bands = bands;
         this.totals = timesNs.map((_, step) => sum(bands.map(band => band.amounts[step])));
         this.highest = Math.max(1, largest(this.totals)) * 1.05;
-        this.firstNs = timesNs.reduce((a, b) => Math.min(a, b)) - sliceNs;
-        this.spanNs = largest(timesNs) - this.firstNs;
+        this.firstNs = timesNs[0] - sliceNs;
+        this.spanNs = timesNs[timesNs.length - 1] - this.firstNs;
         this.width = canvas.clientWidth - PLOT_MARGIN.left - PLOT_MARGIN.right;
         this.bottom = canvas.clientHeight - PLOT_MARGIN.bottom;
         this.halfBar = sliceNs && sliceNs / this.spanNs * this.width / 2;
@@ -101,7 +101,9 @@ class TimelinePainter {
         }
         const run = tickDistance(Math.max(1e6, this.spanNs * 90 / this.width), false);
         context.textAlign = 'center';
-        for (let tick = Math.ceil(this.firstNs / run); tick * run < this.firstNs + this.spanNs;
+        if (this.spanNs === 0)
+            return;
+        for (let tick = Math.ceil(this.firstNs / run); tick * run <= this.firstNs + this.spanNs;
              tick++) {
             const x = PLOT_MARGIN.left + (tick * run - this.firstNs) / this.spanNs * this.width;
             context.fillRect(Math.round(x), this.bottom, 1, 4);

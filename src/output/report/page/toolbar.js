@@ -65,7 +65,7 @@ function threadChoices(scene, level) {
         const id = level === 'thread' ? sites.thread[row] : process;
         const owner = owners.get(id) || {
             name: level === 'thread' ? `${name} (tid ${tid})`
-                                     : `${baseName(processName)} (pid ${pid})`,
+                                     : `${programName(processName)} (pid ${pid})`,
             samples: 0,
         };
         owner.samples += samples;
@@ -144,7 +144,9 @@ function showCaptions(scene, tree) {
 
     byId('difference-key').hidden = !isDifference;
     byId('inlined-key').hidden = !index.frames.flags.some(flags => flags & FRAME.inlined);
-    byId('colour-key').hidden = isDifference || source.kind === 'java';
+    byId('colour-key').hidden = isDifference;
+    byId('colour-key').textContent =
+        `Coloured by ${source.kind === 'java' ? 'package' : 'library'}`;
     byId('folded').hidden = detail.foldedBelowPpm === 0;
     byId('folded').textContent = `Frames and sites below ${detail.foldedBelowPpm / 1e4}% are ` +
         'folded together to keep this file small. Totals are exact, but a search sees only ' +

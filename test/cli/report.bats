@@ -1,0 +1,79 @@
+#!/usr/bin/env bats
+# The report command. test/report/ tests the page that it writes.
+# shellcheck disable=SC2154 # helpers.bash and bats set these
+
+load helpers
+
+# Prints the JSON that report.html holds under an id.
+data() {
+    sed -n "s|^<script type=\"text/plain\" id=\"$1\">\(.*\)</script>\$|\1|p" report.html | base64 -d |
+        python3 -c 'import sys, zlib; sys.stdout.buffer.write(zlib.decompress(sys.stdin.buffer.read()))'
+}
+
+@test "a file, standard output and any number of jobs give the same page" {
+    run -0 "$t2p" report "$testdata/mixed-heap-perf.pftrace" -o report.html
+    [[ $(tail -n 1 report.html) == "</html>" ]]
+    "$t2p" report --jobs 1 "$testdata/mixed-heap-perf.pftrace" | cmp - report.html
+    "$t2p" report -o report.html <"$testdata/demo-single.pftrace"
+    [[ $(data index | jq -r .name) == "standard input" ]]
+}
+
+@test "stacks and sites add up to the totals of every recording" {
+    local trace count
+    for trace in "$testdata"/*.pftrace; do
+        [[ $trace != *rejected* ]] || continue
+        "$t2p" report "$trace" -o report.html
+        data index >index.json
+        count=$(jq '.sources | length' index.json)
+        ((count > 0))
+        while ((count-- > 0)); do
+            data "source-$count" | jq -e --slurpfile index index.json --argjson n "$count" '
+                $index[0].sources[$n] as $source
+                | ($source.totals | if $source.kind == "cpu" then add else last end) as $total
+                | [.stacks, .sites | .cells[$source.shown] | add] == [$total, $total]'
+        done
+    done
+}
+
+@test "the findings are those of leaks, and follow --skip" {
+    local words=("$testdata/demo-continuous.pftrace" --symbols "$testdata/symbols")
+    # shellcheck disable=SC2016
+    local names='. as $all | .findings.leak.listed[] | $all.strings[$all.sites[.site][0]]'
+    "$t2p" report "${words[@]}" -o report.html
+    [[ $(data index | jq -r "$names") == demo::cache::leak_session_cache*search::grow_index* ]]
+    "$t2p" report "${words[@]}" --skip leak_session -o report.html
+    [[ $(data index | jq -r "$names") == demo::serve*search::grow_index* ]]
+}
+
+@test "filters choose the sources" {
+    "$t2p" report "$testdata/mixed-heap-perf.pftrace" --perf -o report.html
+    [[ $(data index | jq -c '[.sources[].kind]') == '["cpu"]' ]]
+    "$t2p" report "$testdata/two-processes.pftrace" -o report.html
+    local pid
+    pid=$(data index | jq '.sources[1].pid')
+    "$t2p" report "$testdata/two-processes.pftrace" --pid "$pid" -o report.html
+    [[ $(data index | jq -c '[.sources[].pid]') == "[$pid]" ]]
+}
+
+@test "the page holds the warnings that are said" {
+    run -0 "$t2p" report "$testdata/ring-buffer.pftrace" -o report.html
+    contains "$output" "warning: $(data index | jq -er '.warnings[0]')"
+}
+
+@test "a failure leaves an earlier report and the trace as they were" {
+    echo earlier >report.html
+    cp "$testdata/demo-single.pftrace" trace.pb
+    run -1 "$t2p" report trace.pb --pid 1 -o report.html
+    run -1 "$t2p" report "$testdata/rejected-concurrent.pftrace" -o report.html
+    run -2 "$t2p" report trace.pb --skip '(' -o report.html
+    run -2 "$t2p" report trace.pb --dump 1 -o report.html
+    run ! "$t2p" report trace.pb -o trace.pb
+    run -1 "$t2p" report trace.pb -o /dev/full
+    [[ $(<report.html) == earlier && $(ls -A) == $'report.html\ntmp\ntrace.pb' ]]
+    cmp trace.pb "$testdata/demo-single.pftrace"
+}
+
+@test "a terminal is not filled with the page" {
+    run -2 script -qec "'$t2p' report '$testdata/demo-single.pftrace'" /dev/null
+    contains "$output" "-o report.html"
+}
