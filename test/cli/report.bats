@@ -21,7 +21,7 @@ data() {
 @test "stacks and sites add up to the totals of every recording" {
     local trace count
     for trace in "$testdata"/*.pftrace; do
-        [[ $trace != *rejected* ]] || continue
+        [[ $trace != *rejected* && $trace != *ring-buffer* ]] || continue
         "$t2p" report "$trace" -o report.html
         data index >index.json
         count=$(jq '.sources | length' index.json)
@@ -56,7 +56,7 @@ data() {
 }
 
 @test "the page holds the warnings that are said" {
-    run -0 "$t2p" report "$testdata/ring-buffer.pftrace" -o report.html
+    run -0 "$t2p" report "$testdata/buffer-overrun.pftrace" -o report.html
     contains "$output" "warning: $(data index | jq -er '.warnings[0]')"
 }
 

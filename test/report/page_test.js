@@ -214,7 +214,7 @@ describe('the report', {timeout: 300000}, () => {
     });
 
     it('agrees with top on other recordings', async () => {
-        for (const name of ['dump-at-max', 'ring-buffer', 'demo-stripped', 'buffer-overrun']) {
+        for (const name of ['dump-at-max', 'demo-single', 'demo-stripped', 'buffer-overrun']) {
             const trace = join(testdata, `${name}.pftrace`);
             await open([trace]);
             await assertShows(top(trace), 'live_bytes');

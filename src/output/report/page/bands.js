@@ -1,31 +1,29 @@
 // The timeline's data: a source's largest sites, step by step.
 
-/** @typedef {{site: number, amounts: Float64Array}} Band site -1 is all the others */
+/**
+ * @typedef {object} Band
+ * @property {number} site -1 for all the others
+ * @property {string} colour its name in the theme
+ * @property {Float64Array} amounts by step
+ */
 
 /**
  * @param {Scene} scene
- * @returns {number[]} the sites that are largest at any time, the longest lived first
+ * @returns {number[]} by their peaks, as many as there are colours
  */
 function largestSites(scene) {
-    const {detail: {sites}, value, source} = scene;
-    /** @type {Map<number, {now: number, peak: number, area: number}>} */
+    const {detail: {sites}, value} = scene;
+    /** @type {Map<number, {now: number, peak: number}>} */
     const sizes = new Map();
-    eachCell(scene, sites, value, (row, step, amount) => {
-        const size = sizes.get(sites.site[row]) || {now: 0, peak: 0, area: 0};
+    eachCell(scene, sites, value, (row, _, amount) => {
+        const size = sizes.get(sites.site[row]) || {now: 0, peak: 0};
         size.now = value.isRunning ? size.now + amount : amount;
         size.peak = Math.max(size.peak, size.now);
-        size.area += value.isRunning ? amount * (source.totals.length + 1 - step) : amount;
         sizes.set(sites.site[row], size);
     });
     sizes.delete(-1);
-    const chosen = [...sizes]
-                       .filter(([, {peak}]) => peak > 0)
-                       .sort((a, b) => b[1].peak - a[1].peak)
-                       .slice(0, PALETTE_SIZE);
-    if (source.kind === 'cpu' || source.totals.length === 1)
-        return chosen.map(([site]) => site);
-    return chosen.sort((a, b) => b[1].area / b[1].peak - a[1].area / a[1].peak)
-        .map(([site]) => site);
+    const ranked = [...sizes].sort((a, b) => b[1].peak - a[1].peak);
+    return ranked.slice(0, PALETTE_SIZE).map(([site]) => site);
 }
 
 /**
@@ -34,17 +32,23 @@ function largestSites(scene) {
  */
 function makeBands(scene) {
     const {detail: {sites}, value, source} = scene;
-    const chosen = [...largestSites(scene), -1];
-    const bands = chosen.map(site => ({site, amounts: new Float64Array(source.totals.length)}));
-    const bandOfRow =
-        sites.site.map(site => bands[chosen.indexOf(site)] || bands[bands.length - 1]);
-    eachCell(scene, sites, value,
-             (row, step, amount) => bandOfRow[row].amounts[step - 1] += amount);
-    for (const {amounts} of value.isRunning && source.kind !== 'cpu' ? bands : []) {
-        for (let step = 1; step < amounts.length; step++)
-            amounts[step] += amounts[step - 1];
+    /** @type {(site: number, colour: string) => Band} */
+    const makeBand = (site, colour) => ({site, colour, amounts: new Float64Array(source.totals.length)});
+    const bands = largestSites(scene).map((site, rank) => makeBand(site, `series-${rank}`));
+    const others = makeBand(-1, 'series-other');
+    const bandOfRow = sites.site.map(site => bands.find(band => band.site === site) || others);
+    eachCell(scene, sites, value, (row, step, amount) => bandOfRow[row].amounts[step - 1] += amount);
+    if (source.kind !== 'cpu') {
+        for (const {amounts} of value.isRunning ? [...bands, others] : []) {
+            for (let step = 1; step < amounts.length; step++)
+                amounts[step] += amounts[step - 1];
+        }
+        // With the steadiest at the bottom, a passing peak does not bend the shape of a leak.
+        /** @type {(band: Band) => number} */
+        const steadiness = ({amounts}) => sum(amounts) / (largest(amounts) || 1);
+        bands.sort((a, b) => steadiness(b) - steadiness(a));
     }
-    return bands.filter(({amounts}) => largest(amounts) > 0);
+    return [...bands, others].filter(({amounts}) => largest(amounts) > 0);
 }
 
 /**
@@ -53,8 +57,8 @@ function makeBands(scene) {
  * @returns {string} the name of one of the theme's colours
  */
 function bandColour(bands, site) {
-    const place = site < 0 ? -1 : bands.findIndex(band => band.site === site);
-    return place < 0 ? 'series-other' : `series-${place}`;
+    const band = bands.find(each => each.site === site);
+    return band ? band.colour : 'series-other';
 }
 
 /**

@@ -91,7 +91,7 @@ function makeFindingCard(index, behavior, finding, navigate) {
                    make('span', 'note place', joinFacts(siteSubtitle(site), owner)),
                    make('b', '', measure(formatBytes(finding.severity))),
                    make('span', 'note',
-                        `${formatBytes(finding.firstBytes)} → ${formatBytes(finding.lastBytes)}`),
+                        `${formatBytes(finding.firstBytes)} → ${formatBytes(finding.lastBytes)} live`),
                    makeSparkline(finding.points.map(([step]) => source.timesNs[step]), amounts));
     card.title = `${site.name}\n${joinFacts(siteSubtitle(site), owner)}`;
     return card;

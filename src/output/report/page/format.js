@@ -105,7 +105,7 @@ function shortName(name) {
         else
             bracketed += token;
         if ((token === '>' || token === ')') && --depth === 0) {
-            short += token === ')' ? '' : bracketed.length > 12 ? '<…>' : bracketed;
+            short += token === ')' ? '' : bracketed.length > 20 ? '<…>' : bracketed;
             bracketed = '';
         }
     }
