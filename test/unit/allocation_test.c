@@ -7,6 +7,8 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
+#include "lib/converter.h"
+#include "output/database_rows.h"
 #include "support/conversion_fixture.h"
 
 /* The allocators that ours stand in front of: the sanitizer's where there is one, else glibc's. */
@@ -97,7 +99,9 @@ static int lowest_free_descriptor(void)
     return descriptor;
 }
 
-static void fail_each_allocation(struct span trace, struct t2p_options *options)
+/* Loads the file `database` if there is one, else the trace, which holds the same. */
+static void fail_each_allocation_of(const char *database, struct span trace,
+                                    struct t2p_options *options)
 {
     options->jobs = 1;
     struct buffer right = {0}, got = {0};
@@ -110,8 +114,9 @@ static void fail_each_allocation(struct span trace, struct t2p_options *options)
         got.size = 0;
         countdown = nth;
         struct t2p_converter *converter = t2p_converter_create(options);
-        enum t2p_status status =
-            converter ? conversion_load(converter, trace) : T2P_ERROR_NO_MEMORY;
+        enum t2p_status status = !converter ? T2P_ERROR_NO_MEMORY
+                                 : database ? t2p_converter_load_database(converter, database)
+                                            : conversion_load(converter, trace);
         bool is_loaded = status == T2P_OK;
         if (is_loaded)
             status = conversion_append(converter, &got);
@@ -134,6 +139,11 @@ static void fail_each_allocation(struct span trace, struct t2p_options *options)
     assert_true(refusals > 50);
     buffer_free(&right);
     buffer_free(&got);
+}
+
+static void fail_each_allocation(struct span trace, struct t2p_options *options)
+{
+    fail_each_allocation_of(NULL, trace, options);
 }
 
 static struct span seed(struct inputs *inputs, const char *name)
@@ -195,6 +205,28 @@ static void symbol_files(void **state)
                                  .kallsyms = "test/fuzz/seeds/kallsyms/kallsyms"));
 }
 
+static void exported_database(void **state)
+{
+    struct inputs inputs = {0};
+    struct span trace =
+        JOINED(&inputs, seed(&inputs, "trace/java-heap"), seed(&inputs, "trace/stack-samples"),
+               seed(&inputs, "trace/symbols-after"));
+    const char *path = naming_write(*state, "trace.db", "");
+    struct t2p_converter *converter = t2p_converter_create(NULL);
+    struct error *error = &converter->error;
+    struct database database = {0};
+    assert_true(converter_read(converter, byte_source_read, &(struct byte_source){.left = trace}) &&
+                converter_excerpt(converter) && database_create(&database, path, path, error) &&
+                database_rows_write(&database, &converter->excerpt, ALL_DATABASE_TABLES, error) &&
+                database_commit(&database, error));
+    database_free(&database);
+    t2p_converter_destroy(converter);
+
+    spares_sqlite = true;
+    fail_each_allocation_of(path, trace, OPTIONS());
+    arena_free(&inputs.bytes);
+}
+
 static void files_appear_all_or_none(void **state)
 {
     struct naming *naming = *state;
@@ -228,7 +260,7 @@ int main(void)
         INPUT_TEST(sqlite_runs_out),       INPUT_TEST(heap_dumps),
         INPUT_TEST(perf_samples),          INPUT_TEST(java_heaps_and_names_in_the_trace),
         INPUT_TEST(containers_and_damage), NAMING_TEST(files_appear_all_or_none),
-        INPUT_TEST(symbol_files),
+        INPUT_TEST(symbol_files),          NAMING_TEST(exported_database),
     };
     return cmocka_run_group_tests(tests, watch_sqlite, NULL);
 }
