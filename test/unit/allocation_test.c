@@ -23,6 +23,12 @@ DECLARE_ALLOCATOR(realloc, void *block, size_t size);
 /* The loader allocates before the sanitizer is ready. */
 #define UNCHECKED __attribute__((no_sanitize("address", "undefined")))
 
+/* LeakSanitizer excuses the loader's blocks by the caller of malloc, which our own malloc hides. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:ld-linux";
+}
+
 static size_t countdown; /* the allocation that brings it to 0 fails */
 static bool spares_sqlite, is_in_sqlite;
 
