@@ -5,7 +5,7 @@ _trace_to_text_value() {
     local option=$1 placeholder=$2 word=$3 choices=
     case $option in
     --by) choices='site function library thread process' ;;
-    --dump) choices='first last peak' ;;
+    --dump | --base) choices='first last peak' ;;
     --format) choices='pprof folded' ;;
     --sample-names) choices='perfetto go' ;;
     esac

@@ -40,7 +40,8 @@ struct library_traits known_library(const char *path)
 struct bare_name {
     char text[256]; /* a longer one is cut */
     size_t size;
-    size_t last_at; /* where the last part starts */
+    size_t scope_at; /* where the innermost class or namespace starts */
+    size_t last_at;  /* where the last part starts */
     bool has_parameters;
     bool is_in_template;
 };
@@ -91,6 +92,7 @@ static void strip_name(const char *name, struct bare_name *bare)
         }
         if (text_starts_with(at, "::")) {
             bare->is_in_template = at > name && at[-1] == '>';
+            bare->scope_at = bare->last_at;
             keep(bare, at, 2);
             bare->last_at = bare->size;
             at += 2;
@@ -121,7 +123,8 @@ static struct span next_word(const char **text)
     while (*start && !isalpha((unsigned char)*start))
         start++;
     const char *end = start;
-    while (isupper((unsigned char)*end))
+    /* In "SkTArray", the last of several capitals begins the next word. */
+    while (isupper((unsigned char)*end) && (end == start || !islower((unsigned char)end[1])))
         end++;
     while (islower((unsigned char)*end))
         end++;
@@ -178,22 +181,33 @@ static bool is_allocator(const struct bare_name *bare)
     return strcmp(bare->text, "free") == 0;
 }
 
+/* Many programs bring their own, such as dynamic_array<T> or WTF::HashMap<K, V>. */
+static bool is_container(const struct bare_name *bare)
+{
+    const char *rest = bare->text + bare->scope_at, *end = bare->text + bare->last_at;
+    for (struct span word;
+         bare->is_in_template && (word = next_word(&rest)).size > 0 && rest < end;) {
+        if (is_one_of(word, LIST("array", "deque", "hash", "hashtable", "list", "map", "set",
+                                 "string", "vector")))
+            return true;
+    }
+    return false;
+}
+
 static bool is_runtime(const struct bare_name *bare, const char *file)
 {
     /* C++ may have namespaces of these names too, but Rust's names show no parameters. */
     if (!bare->has_parameters &&
         starts_with_any(bare->text, LIST("alloc::", "core::", "hashbrown::")))
         return true;
-    struct span last = span_of_text(bare->text + bare->last_at);
-    if (bare->is_in_template &&
-        is_one_of(last, LIST("reserve", "push_back", "emplace_back", "rehash")))
-        return true;
-    return strstr(file, "/include/c++/") || strcmp(bare->text, "_start") == 0 ||
+    return is_container(bare) || strstr(file, "/include/c++/") ||
+           strcmp(bare->text, "_start") == 0 ||
            starts_with_any(bare->text,
                            LIST("std::", "__gnu_cxx::", "__cxxabiv1::", "__cxa_", "__libc_",
-                                "absl::container_internal::", "llvm::SmallVector", "llvm::DenseMap",
-                                "llvm::StringMap", "llvm::SmallPtrSet", "android::VectorImpl::",
-                                "android::SortedVectorImpl::", "android::SharedBuffer::"));
+                                "absl::container_internal::", "llvm::StringMapImpl::",
+                                "llvm::SmallPtrSetImplBase::", "llvm::FoldingSetBase::",
+                                "android::VectorImpl::", "android::SortedVectorImpl::",
+                                "android::SharedBuffer::"));
 }
 
 enum role known_native_function(const char *name, const char *file)

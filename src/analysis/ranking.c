@@ -23,12 +23,6 @@ void ranking_free(struct ranking *ranking)
     free(ranking->sum_of_line.items);
 }
 
-static void add_values(int64_t *sum, const int64_t *values)
-{
-    for (enum value value = 0; value < VALUE_COUNT; value++)
-        sum[value] += values[value];
-}
-
 static bool charge(struct ranking *ranking, uint32_t key, const struct sample *sample)
 {
     struct sum *sum = table_intern(&ranking->sums, &key, NULL);
@@ -54,15 +48,10 @@ static struct sum *sum_at(struct ranking *ranking, uint32_t location, uint32_t l
     const struct location *row = &dictionary->locations.items[location];
     uint32_t *known = &ranking->sum_of_line.items[row->first_line + line];
     if (*known == 0) {
-        struct site names = {.library = dictionary->mappings.items[row->mapping].path};
-        if (ranking->grouping == BY_FUNCTION) {
-            uint32_t function = dictionary_lines(dictionary, row)[line].function;
-            names.function = dictionary_function(dictionary, function)->plain_name;
-            if (roles_is_java(&ranking->sites->roles, location))
-                names.library = 0;
-        }
         uint32_t site, sum;
-        if (!table_intern_index(&ranking->sites->table, &names, &site, NULL) ||
+        const struct line *named =
+            ranking->grouping == BY_FUNCTION ? &dictionary_lines(dictionary, row)[line] : NULL;
+        if (!sites_of_function(ranking->sites, location, named, &site) ||
             !table_intern_index(&ranking->sums, &site, &sum, NULL))
             return NULL;
         *known = sum + 1;
@@ -125,7 +114,7 @@ static bool add_sample(struct ranking *ranking, const struct sample *sample, uin
 bool ranking_add(struct ranking *ranking, const struct profile *profile, uint32_t process)
 {
     ranking->ranked = ranked_value(profile);
-    ranking->is_perf = ranking->ranked == VALUE_SAMPLES;
+    ranking->is_perf = is_perf_profile(profile);
     for (size_t i = 0; i < profile->samples.count; i++)
         add_values(ranking->totals, profile->samples.items[i].values);
 
@@ -183,7 +172,10 @@ static bool merge_lines(struct ranking *ranking)
         struct site site = site_without_line(*sites_at(ranking->sites, row.key));
         uint32_t place;
         bool is_new;
-        ok = table_intern_index(&merged, &site, &place, &is_new);
+        /* An offset would pass for the place of all the library's samples. */
+        ok = table_intern_index(&merged, &site, &place, &is_new) &&
+             (site.function != 0 ||
+              table_intern_index(&ranking->sites->table, &site, &row.key, NULL));
         if (ok && is_new)
             ranking->rows.items[place] = row;
         else if (ok)

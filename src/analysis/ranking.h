@@ -32,8 +32,20 @@ struct ranking {
     bool is_perf;
 };
 
-/* The value that a profile is judged by: live bytes, or else allocated bytes, or else samples. */
+/* The value that a profile is judged by: unless the options name one, live bytes, or else allocated
+ * bytes, or else samples. */
 enum value ranked_value(const struct profile *profile);
+
+static inline bool is_perf_profile(const struct profile *profile)
+{
+    return profile->types.count == 1; /* every heap has a count and a size */
+}
+
+static inline void add_values(int64_t *sums, const int64_t *values)
+{
+    for (enum value value = 0; value < VALUE_COUNT; value++)
+        sums[value] += values[value];
+}
 
 void ranking_init(struct ranking *ranking, struct sites *sites, enum grouping grouping);
 void ranking_free(struct ranking *ranking);

@@ -175,6 +175,18 @@ bool sites_of_samples(struct sites *sites, const struct profile *profile, index_
     return true;
 }
 
+bool sites_of_function(struct sites *sites, uint32_t location, const struct line *line,
+                       uint32_t *site)
+{
+    struct site names = {0};
+    if (line)
+        names.function =
+            dictionary_function(&sites->catalog->dictionary, line->function)->plain_name;
+    if (!line || !roles_is_java(&sites->roles, location))
+        names.library = file_of(sites, location)->path;
+    return table_intern_index(&sites->table, &names, site, NULL);
+}
+
 struct site_names sites_names(const struct sites *sites, uint32_t site)
 {
     const struct dictionary *dictionary = &sites->catalog->dictionary;
@@ -194,6 +206,8 @@ void site_append(struct buffer *out, const struct site_names *site)
 {
     if (site->function[0])
         buffer_append_text(out, site->function);
+    else if (site->library[0] == '[')
+        buffer_append_text(out, site->library);
     else
         buffer_printf(out, "[%s]", site->library[0] ? site->library : "unknown");
     if (site->offset > 0)

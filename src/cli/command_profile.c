@@ -137,9 +137,7 @@ static bool check_destination(const struct call *call, struct t2p_options *optio
     const char *path = call_value(call, OPTION_OUTPUT);
     if (!path)
         return true;
-    /* Perfetto's scripts gzip each .pb file, and pprof cannot read one that was gzipped twice. */
-    const char *ending = strrchr(path, '.');
-    if (ending && strcmp(ending, ".pb") == 0)
+    if (output_names_raw_pprof(path))
         options->flags |= T2P_NO_GZIP;
     if (is_standard_stream(path) && call_has(call, OPTION_PRINT_PATHS))
         return wrong_call(error, "--print-paths and -o - do not go together");

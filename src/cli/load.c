@@ -3,25 +3,37 @@
 #include "cli/input.h"
 #include "cli/progress.h"
 
+bool load_quietly(struct t2p_converter *converter, const char *path, const char **name)
+{
+    *name = NULL;
+    if (converter->error.status != T2P_OK)
+        return false;
+    struct input input;
+    bool ok = input_open(&input, path, &converter->error) &&
+              (input.is_database ? converter_read_database(converter, path)
+                                 : converter_read(converter, input_read, &input));
+    input_close(&input);
+    *name = input.name;
+    return ok;
+}
+
+const char *load_blamed_file(const struct t2p_converter *converter, const char *name)
+{
+    /* An error from the naming of frames is about a map or a symbol file, and names it. */
+    return converter->stage == CONVERTER_FAILED && converter->catalog.store ? NULL : name;
+}
+
 enum exit_status load_trace(const char *path, const struct t2p_options *options,
                             enum converter_stage stage, struct t2p_converter **converter)
 {
     struct t2p_converter *loading = *converter = t2p_converter_create(options);
     if (!loading)
         return say_error(NULL, &(struct error){0});
-    if (loading->error.status != T2P_OK)
-        return say_error(NULL, &loading->error);
-
-    struct input input;
-    bool ok = input_open(&input, path, &loading->error) &&
-              (input.is_database ? converter_read_database(loading, path)
-                                 : converter_read(loading, input_read, &input)) &&
+    const char *name;
+    bool ok = load_quietly(loading, path, &name) &&
               (stage != CONVERTER_SELECTED || converter_select(loading)) &&
               (stage != CONVERTER_EXCERPTED || converter_excerpt(loading));
-    input_close(&input);
     progress_clear();
     say_warnings(&loading->warnings, 0);
-    /* An error from the naming of frames is about a map or a symbol file, and names it. */
-    bool is_about_names = loading->stage == CONVERTER_FAILED && loading->catalog.store;
-    return ok ? EXIT_DONE : say_error(is_about_names ? NULL : input.name, &loading->error);
+    return ok ? EXIT_DONE : say_error(load_blamed_file(loading, name), &loading->error);
 }

@@ -11,4 +11,10 @@
 enum exit_status load_trace(const char *path, const struct t2p_options *options,
                             enum converter_stage stage, struct t2p_converter **converter);
 
+/* Takes a converter to CONVERTER_READ, and says nothing. `name` is that of the file. */
+bool load_quietly(struct t2p_converter *converter, const char *path, const char **name);
+
+/* For say_error: `name`, unless the converter's error is about another file. */
+const char *load_blamed_file(const struct t2p_converter *converter, const char *name);
+
 #endif

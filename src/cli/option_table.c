@@ -10,6 +10,7 @@ const struct option_spec option_table[OPTION_COUNT] = {
     [OPTION_SKIP] = {"skip", "REGEX", "look past these functions for a site", .repeats = true},
     [OPTION_LIMIT] = {"limit", "N", .help = "show at most N rows of each table; 0 is all"},
     [OPTION_FAIL_ABOVE] = {"fail-above", "RATE", .help = "exit 3 if a leak grows faster than RATE"},
+    [OPTION_BASE] = {"base", "WHICH", .help = "compare with this dump: first, last, peak or N"},
     [OPTION_JSON] = {"json", .help = "print JSON"},
     [OPTION_CSV] = {"csv", .help = "print CSV"},
 
@@ -34,7 +35,7 @@ const struct option_spec option_table[OPTION_COUNT] = {
     [OPTION_SAMPLE_NAMES] = {"sample-names", "STYLE",
                              .help = "perfetto, or go for inuse_space and so on"},
     [OPTION_FORMAT] = {"format", "FORMAT", .help = "pprof, or folded for flame graph tools"},
-    [OPTION_VALUE] = {"value", "TYPE", .help = "the sample type that folded stacks count"},
+    [OPTION_VALUE] = {"value", "TYPE", .help = "the sample type to use, such as alloc_space"},
 
     [OPTION_OUTPUT] = {"output", "FILE", "write to FILE; - is standard output", .letter = 'o'},
     [OPTION_OUTPUT_DIR] = {"output-dir", "DIR",

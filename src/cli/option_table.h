@@ -13,6 +13,7 @@ enum option_id {
     OPTION_SKIP,
     OPTION_LIMIT,
     OPTION_FAIL_ABOVE,
+    OPTION_BASE,
     OPTION_JSON,
     OPTION_CSV,
 

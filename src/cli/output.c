@@ -53,6 +53,12 @@ bool output_check(const char *path, enum output_content content, const struct ca
     return true;
 }
 
+bool output_names_raw_pprof(const char *path)
+{
+    const char *ending = strrchr(path, '.');
+    return ending && strcmp(ending, ".pb") == 0;
+}
+
 static bool open_pending(struct output *output, const char *path, struct error *error)
 {
     /* A link stays a link, and its target is replaced. */

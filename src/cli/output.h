@@ -23,6 +23,10 @@ struct output {
 bool output_check(const char *path, enum output_content content, const struct call *call,
                   size_t input_count, struct error *error);
 
+/* A name that ends in .pb asks for no gzip. Perfetto's scripts gzip each such file, and pprof
+ * cannot read one that was gzipped twice. */
+bool output_names_raw_pprof(const char *path);
+
 /* Finish the output even after a failure. */
 bool output_open(struct output *output, const char *path, struct error *error);
 

@@ -68,18 +68,21 @@ static bool read_lists(struct settings *settings, const struct call *call, struc
     return true;
 }
 
-static bool read_dump(const char *text, int64_t *dump, struct error *error)
+bool settings_read_dump(const struct call *call, enum option_id id, int64_t *dump,
+                        struct error *error)
 {
+    const char *text = call_value(call, id);
     if (!text)
         return true;
     if (text[0] >= '0' && text[0] <= '9')
-        return call_parse_number(OPTION_DUMP, text, 1, UINT32_MAX, dump, error);
+        return call_parse_number(id, text, 1, UINT32_MAX, dump, error);
     *dump = strcmp(text, "first") == 0  ? 1
             : strcmp(text, "last") == 0 ? T2P_DUMP_LAST
             : strcmp(text, "peak") == 0 ? T2P_DUMP_PEAK
                                         : T2P_DUMP_ALL;
     return *dump != T2P_DUMP_ALL ||
-           wrong_call(error, "--dump takes first, last, peak or a number, not '%s'", text);
+           wrong_call(error, "--%s takes first, last, peak or a number, not '%s'",
+                      option_table[id].name, text);
 }
 
 static bool read_time(struct settings *settings, const struct call *call, enum option_id id,
@@ -131,7 +134,7 @@ static bool read_filters(struct settings *settings, const struct call *call, str
     options->heap = call_value(call, OPTION_HEAP);
     options->thread = call_value(call, OPTION_THREAD);
     return read_lists(settings, call, error) &&
-           read_dump(call_value(call, OPTION_DUMP), &options->dump, error) &&
+           settings_read_dump(call, OPTION_DUMP, &options->dump, error) &&
            read_time(settings, call, OPTION_FROM, error) &&
            read_time(settings, call, OPTION_TO, error);
 }

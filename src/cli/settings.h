@@ -27,4 +27,8 @@ bool settings_read(struct settings *settings, const struct call *call, uint64_t 
                    struct error *error);
 void settings_free(struct settings *settings);
 
+/* Reads a value like that of --dump, and leaves `dump` alone if the option was not given. */
+bool settings_read_dump(const struct call *call, enum option_id id, int64_t *dump,
+                        struct error *error);
+
 #endif

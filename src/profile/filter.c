@@ -5,7 +5,8 @@
 
 static bool picks_dumps(const struct t2p_options *options)
 {
-    return options->dump != T2P_DUMP_ALL || options->timestamp_count > 0;
+    return (options->dump != T2P_DUMP_ALL && options->dump != DUMP_LAST_IF_ANY) ||
+           options->timestamp_count > 0;
 }
 
 /* Options that make sense for some kinds only. */
@@ -127,7 +128,7 @@ struct time_window filter_time_window(const struct t2p_options *options,
 uint32_t filter_dump_number(const struct catalog *catalog, const struct catalog_heap *heap,
                             int64_t dump)
 {
-    if (dump == T2P_DUMP_LAST || heap->dump_count == 0)
+    if (dump == T2P_DUMP_LAST || dump == DUMP_LAST_IF_ANY || heap->dump_count == 0)
         return heap->dump_count;
     if (dump != T2P_DUMP_PEAK)
         return dump <= heap->dump_count ? (uint32_t)dump : 0;

@@ -4,6 +4,11 @@
 
 #include "profile/catalog.h"
 
+/* A value of options.dump for the commands alone. Unlike T2P_DUMP_LAST, it keeps perf samples. */
+enum {
+    DUMP_LAST_IF_ANY = T2P_DUMP_PEAK - 1
+};
+
 /* The t2p_kind bits that are left once each option has ruled out the kinds it cannot apply to. */
 uint32_t filter_kinds(const struct t2p_options *options);
 

@@ -1,0 +1,294 @@
+#include "analysis/tree.h"
+
+struct tree_stack {
+    struct stack left; /* what is below the node that it has come to */
+    uint32_t site;     /* of the first frame of that */
+    int64_t values[VALUE_COUNT];
+};
+
+/* Node 0 stands above the roots. A parent comes before its children. */
+struct tree_node {
+    uint32_t site;
+    uint32_t parent;
+    uint32_t first_child;  /* the heaviest, or 0 */
+    uint32_t next_sibling; /* or 0 */
+    size_t first_stack, stack_count;
+    int64_t values[VALUE_COUNT];
+};
+
+void tree_init(struct tree *tree, struct sites *sites)
+{
+    *tree = (struct tree){.sites = sites};
+}
+
+void tree_free(struct tree *tree)
+{
+    free(tree->rows.items);
+    free(tree->stacks.items);
+    free(tree->nodes.items);
+}
+
+static int64_t least_weight(const struct tree *tree)
+{
+    return tree->totals[tree->ranked] < 100 ? 1 : tree->totals[tree->ranked] / 100;
+}
+
+/* A Java heap is a tree already. */
+static bool add_java_nodes(struct tree *tree, const struct profile *profile)
+{
+    const struct dictionary *dictionary = profile->dictionary;
+    size_t first = tree->nodes.count;
+    for (size_t i = 0; i < profile->nodes.count; i++) {
+        struct stack_node given = profile->nodes.items[i];
+        const struct line *line =
+            dictionary_lines(dictionary, &dictionary->locations.items[given.location]);
+        struct site names = {.function = dictionary_function(dictionary, line->function)->key.name};
+        struct tree_node node = {.parent =
+                                     given.parent == NO_INDEX ? 0 : (uint32_t)first + given.parent};
+        add_values(node.values, profile->samples.items[i].values);
+        if (!table_intern_index(&tree->sites->table, &names, &node.site, NULL) ||
+            !array_append(&tree->nodes, node))
+            return false;
+    }
+    for (size_t i = tree->nodes.count; i-- > first;)
+        add_values(tree->nodes.items[tree->nodes.items[i].parent].values,
+                   tree->nodes.items[i].values);
+    return true;
+}
+
+bool tree_add(struct tree *tree, const struct profile *profile)
+{
+    tree->ranked = ranked_value(profile);
+    for (size_t i = 0; i < profile->samples.count; i++)
+        add_values(tree->totals, profile->samples.items[i].values);
+    if (!array_extend_to(&tree->nodes, 1))
+        return false;
+    if (profile->nodes.count > 0)
+        return add_java_nodes(tree, profile);
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const struct sample *sample = &profile->samples.items[i];
+        struct tree_stack stack = {.left = profile->catalog->stacks.items[sample->stack]};
+        if (!is_perf_profile(profile))
+            stack.left = roles_trim(&tree->sites->roles, stack.left);
+        add_values(stack.values, sample->values);
+        if (!array_append(&tree->stacks, stack))
+            return false;
+    }
+    return true;
+}
+
+struct branch {
+    int64_t weight;
+    uint32_t node; /* 0 until it has one */
+};
+
+/* Only heavy nodes are ever made: the stacks of each are dealt out among its heavy branches. */
+struct grower {
+    struct tree *tree;
+    index_array site_of_location;  /* 1 plus the site, or 0 */
+    ARRAY(struct branch) branches; /* by site; all zero between nodes */
+    index_array order;             /* of the stacks, so that a node's are side by side */
+    index_array dealt;
+};
+
+static bool site_of_frame(struct grower *grower, uint32_t location, uint32_t *site)
+{
+    uint32_t *known = &grower->site_of_location.items[location];
+    if (*known == 0) {
+        struct sites *sites = grower->tree->sites;
+        if (!sites_of_function(sites, location, roles_naming_line(&sites->roles, location), site) ||
+            !array_extend_to(&grower->branches, (size_t)*site + 1))
+            return false;
+        *known = *site + 1;
+    }
+    *site = *known - 1;
+    return true;
+}
+
+/* Moves past the frames of `site`: recursion, and a run of unnamed frames, make one node. The
+ * stack's site becomes NO_INDEX if it ends there. */
+static bool descend(struct grower *grower, struct tree_stack *stack, uint32_t site)
+{
+    for (; stack->left.depth > 0; stack->left.depth--, stack->left.locations++) {
+        if (!site_of_frame(grower, stack->left.locations[0], &stack->site))
+            return false;
+        if (stack->site != site)
+            return true;
+    }
+    stack->site = NO_INDEX;
+    return true;
+}
+
+static bool count_in_branch(struct grower *grower, uint32_t parent, const struct tree_stack *stack)
+{
+    struct tree *tree = grower->tree;
+    struct branch *branch = &grower->branches.items[stack->site];
+    if (branch->weight < least_weight(tree))
+        return true;
+    if (branch->node == 0) {
+        branch->node = (uint32_t)tree->nodes.count;
+        if (!array_append(&tree->nodes, (struct tree_node){.site = stack->site, .parent = parent}))
+            return false;
+    }
+    tree->nodes.items[branch->node].stack_count++;
+    add_values(tree->nodes.items[branch->node].values, stack->values);
+    return true;
+}
+
+static bool branch_out(struct grower *grower, uint32_t parent)
+{
+    struct tree *tree = grower->tree;
+    const struct tree_node above = tree->nodes.items[parent];
+    size_t first_child = tree->nodes.count, count = 0;
+    uint32_t *dealt = grower->dealt.items;
+    for (size_t i = 0; i < above.stack_count; i++) {
+        struct tree_stack *stack = &tree->stacks.items[grower->order.items[above.first_stack + i]];
+        if (!descend(grower, stack, above.site))
+            return false;
+        if (stack->site != NO_INDEX) {
+            grower->branches.items[stack->site].weight += stack->values[tree->ranked];
+            dealt[count++] = grower->order.items[above.first_stack + i];
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!count_in_branch(grower, parent, &tree->stacks.items[dealt[i]]))
+            return false;
+    }
+    for (size_t child = first_child, end = above.first_stack; child < tree->nodes.count; child++)
+        tree->nodes.items[child].first_stack = end += tree->nodes.items[child].stack_count;
+    for (size_t i = count; i-- > 0;) {
+        struct branch *branch = &grower->branches.items[tree->stacks.items[dealt[i]].site];
+        branch->weight = 0;
+        if (branch->node != 0)
+            grower->order.items[--tree->nodes.items[branch->node].first_stack] = dealt[i];
+    }
+    for (size_t child = first_child; child < tree->nodes.count; child++)
+        grower->branches.items[tree->nodes.items[child].site].node = 0;
+    return true;
+}
+
+static bool grow(struct tree *tree)
+{
+    struct grower grower = {.tree = tree};
+    bool ok = array_extend_to(&grower.site_of_location,
+                              tree->sites->catalog->dictionary.locations.count) &&
+              array_extend_to(&grower.order, tree->stacks.count) &&
+              array_extend_to(&grower.dealt, tree->stacks.count);
+    for (uint32_t i = 0; ok && i < tree->stacks.count; i++)
+        grower.order.items[i] = i;
+    tree->nodes.items[0] = (struct tree_node){.site = NO_INDEX, .stack_count = tree->stacks.count};
+    for (uint32_t node = 0; ok && node < tree->nodes.count; node++)
+        ok = branch_out(&grower, node);
+    free(grower.site_of_location.items);
+    free(grower.branches.items);
+    free(grower.order.items);
+    free(grower.dealt.items);
+    return ok;
+}
+
+static int64_t weight_at(const struct tree *tree, uint32_t node)
+{
+    return tree->nodes.items[node].values[tree->ranked];
+}
+
+/* No node has more than about 100 heavy children, so each is put in its place by a walk. */
+static void link_heavy_nodes(struct tree *tree)
+{
+    for (uint32_t node = 1; node < tree->nodes.count; node++) {
+        if (weight_at(tree, node) < least_weight(tree))
+            continue;
+        uint32_t *link = &tree->nodes.items[tree->nodes.items[node].parent].first_child;
+        while (*link != 0 && weight_at(tree, *link) >= weight_at(tree, node))
+            link = &tree->nodes.items[*link].next_sibling;
+        tree->nodes.items[node].next_sibling = *link;
+        *link = node;
+    }
+}
+
+struct pruning {
+    int64_t least_weight;
+    bool shortens_chains;
+};
+
+static bool is_kept(const struct tree *tree, struct pruning pruning, uint32_t node)
+{
+    return node != 0 && weight_at(tree, node) >= pruning.least_weight;
+}
+
+/* Whether the node has one branch, with nine tenths of the weight at the chain's head. */
+static bool passes_on(const struct tree *tree, struct pruning pruning, uint32_t head, uint32_t node)
+{
+    uint32_t child = tree->nodes.items[node].first_child;
+    return is_kept(tree, pruning, child) &&
+           !is_kept(tree, pruning, tree->nodes.items[child].next_sibling) &&
+           weight_at(tree, child) >= weight_at(tree, head) - weight_at(tree, head) / 10;
+}
+
+static bool add_row(struct tree *tree, uint32_t node, struct tree_row row)
+{
+    row.site = tree->nodes.items[node].site;
+    add_values(row.values, tree->nodes.items[node].values);
+    return array_append(&tree->rows, row);
+}
+
+struct visit {
+    uint32_t node;
+    uint32_t depth;
+};
+
+/* Adds the chain that starts at the visit's node, and moves the visit to its end. */
+static bool add_chain(struct tree *tree, struct pruning pruning, struct visit *visit)
+{
+    uint32_t head = visit->node, left_out = 0;
+    bool ok = add_row(tree, head, (struct tree_row){.depth = visit->depth});
+    while (ok && passes_on(tree, pruning, head, visit->node)) {
+        visit->node = tree->nodes.items[visit->node].first_child;
+        if (pruning.shortens_chains && passes_on(tree, pruning, head, visit->node))
+            left_out++;
+        else
+            ok = add_row(tree, visit->node,
+                         (struct tree_row){.depth = ++visit->depth,
+                                           .frames_left_out = left_out,
+                                           .continues_parent = true});
+    }
+    return ok;
+}
+
+static bool make_rows(struct tree *tree, struct pruning pruning)
+{
+    ARRAY(struct visit) waiting = {0};
+    tree->rows.count = 0;
+    bool ok = array_append(&waiting, (struct visit){tree->nodes.items[0].first_child, 0});
+    while (ok && waiting.count > 0) {
+        struct visit visit = waiting.items[--waiting.count];
+        if (!is_kept(tree, pruning, visit.node))
+            continue;
+        ok = array_append(&waiting, (struct visit){tree->nodes.items[visit.node].next_sibling,
+                                                   visit.depth}) &&
+             add_chain(tree, pruning, &visit) &&
+             array_append(&waiting, (struct visit){tree->nodes.items[visit.node].first_child,
+                                                   visit.depth + 1});
+    }
+    free(waiting.items);
+    return ok;
+}
+
+bool tree_finish(struct tree *tree, size_t most_rows)
+{
+    if (tree->stacks.count > 0 && !grow(tree))
+        return false;
+    link_heavy_nodes(tree);
+    struct pruning pruning = {.least_weight = least_weight(tree)};
+    bool ok = make_rows(tree, pruning);
+    int64_t heaviest = weight_at(tree, tree->nodes.items[0].first_child);
+    for (pruning.shortens_chains = true; ok && tree->rows.count > most_rows;) {
+        ok = make_rows(tree, pruning);
+        int64_t step = pruning.least_weight / 8 + 1;
+        if (step > heaviest - pruning.least_weight)
+            break;
+        pruning.least_weight += step;
+    }
+    if (tree->rows.count > most_rows)
+        tree->rows.count = most_rows;
+    return ok;
+}

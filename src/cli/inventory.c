@@ -1,0 +1,111 @@
+#include "cli/inventory.h"
+
+#include "profile/filter.h"
+
+static bool load_buckets(struct inventory *inventory, struct error *error)
+{
+    struct string_pool no_text = {0};
+    bool ok = store_load(inventory->catalog->store, STORE_UNWIND_BUCKETS, &inventory->buckets,
+                         &no_text, error);
+    string_pool_free(&no_text);
+    for (uint32_t i = 0; ok && i < inventory->buckets.count; i++) {
+        struct listed_process *process =
+            &inventory->processes.items[inventory->buckets.items[i].process];
+        if (process->bucket_count == 0)
+            process->first_bucket = i;
+        if (process->first_bucket + process->bucket_count == i)
+            process->bucket_count++;
+    }
+    return ok;
+}
+
+static bool list_processes(struct inventory *inventory, const struct perf_tally *perf)
+{
+    const struct catalog *catalog = inventory->catalog;
+    if (!array_extend_to(&inventory->processes, catalog->processes.count))
+        return false;
+    struct listed_process *processes = inventory->processes.items;
+    for (uint32_t i = 0; i < catalog->heaps.count; i++) {
+        const struct heap *heap = &catalog->heaps.items[i].row;
+        if (!filter_keeps_heap(inventory->options, catalog, heap))
+            continue;
+        processes[heap->process].kinds |= heap->kind;
+        if (!array_append(&inventory->heaps, i))
+            return false;
+    }
+    for (size_t i = 0; i < perf->processes.count; i++) {
+        const struct process_tally *tally = &perf->processes.items[i];
+        processes[i].kinds |= tally->counts.count > 0 ? T2P_KIND_PERF : 0;
+        for (size_t at = 0; at < tally->counts.count; at++)
+            processes[i].perf_samples += tally->counts.items[at].samples;
+    }
+    /* A process with no profile may have health records that say why. */
+    for (size_t i = 0; i < catalog->processes.count; i++) {
+        processes[i].is_kept =
+            processes[i].kinds != 0 ||
+            (filter_kinds(inventory->options) == ALL_KINDS &&
+             filter_keeps_process(inventory->options, &catalog->processes.items[i].row));
+        inventory->kept_processes += processes[i].is_kept;
+    }
+    return true;
+}
+
+bool inventory_take(struct inventory *inventory, struct answer *answer, struct source *source)
+{
+    struct t2p_converter *converter = source->converter;
+    inventory->catalog = &converter->catalog;
+    inventory->options = &converter->options;
+    inventory->shows_perf = filter_kinds(&converter->options) & T2P_KIND_PERF;
+
+    struct t2p_options options = converter->options;
+    if (options.dump == T2P_DUMP_ALL && options.timestamp_count == 0)
+        options.dump = DUMP_LAST_IF_ANY;
+    struct selection selection = {0};
+    struct error *error = &converter->error;
+    bool ok =
+        selection_build(&selection, &converter->catalog, &options, &converter->warnings, error);
+    if (ok) {
+        ok = unnamed_libraries_find(&selection, &inventory->unnamed, error);
+    } else if (error->status == T2P_ERROR_NO_PROFILE) {
+        ok = warnings_add(&converter->warnings, "%s", error->message);
+        *error = (struct error){0};
+    }
+    ok = ok && list_processes(inventory, &selection.perf) && load_buckets(inventory, error);
+    selection_free(&selection);
+    return answer_adopt(answer, source, ok);
+}
+
+void inventory_free(struct inventory *inventory)
+{
+    free(inventory->processes.items);
+    free(inventory->heaps.items);
+    free(inventory->buckets.items);
+    free(inventory->unnamed.items);
+}
+
+struct dump_walk inventory_dumps(const struct inventory *inventory, uint32_t heap)
+{
+    const struct catalog_heap *row = &inventory->catalog->heaps.items[heap];
+    if (row->dump_count == 0)
+        return (struct dump_walk){inventory, NULL, NULL};
+    const struct dump *dumps = catalog_dumps(inventory->catalog, row);
+    if (inventory->options->dump == T2P_DUMP_ALL)
+        return (struct dump_walk){inventory, dumps, dumps + row->dump_count};
+    uint32_t number = filter_dump_number(inventory->catalog, row, inventory->options->dump);
+    return (struct dump_walk){inventory, dumps + number - (number > 0), dumps + number};
+}
+
+const struct dump *dump_walk_next(struct dump_walk *walk)
+{
+    while (walk->next != walk->end) {
+        const struct dump *dump = walk->next++;
+        if (filter_keeps_timestamp(walk->inventory->options, dump->timestamp_ns))
+            return dump;
+    }
+    return NULL;
+}
+
+bool heap_has_live_values(const struct heap *heap)
+{
+    return strcmp(heap->name, ART_HEAP_NAME) != 0;
+}

@@ -1,0 +1,304 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "analysis/difference.h"
+#include "base/text.h"
+#include "cli/describe.h"
+#include "cli/inventory.h"
+#include "profile/filter.h"
+#include "store/statistics.h"
+
+enum {
+    INDENT = 2,
+    LONGEST_BAR = 40
+};
+
+static void begin_section(struct answer *answer, const char *title)
+{
+    answer_break(answer);
+    answer_line(answer, "%s", title);
+}
+
+/* `headings` end with NULL. A table has words in its last column or columns, and figures before. */
+static struct text_table table_of(size_t figure_columns, const char *const *headings)
+{
+    struct text_table table = {.indent = INDENT};
+    for (size_t i = 0; headings[i]; i++)
+        text_table_add_column(&table, headings[i], i < figure_columns ? ALIGN_RIGHT : ALIGN_LEFT);
+    return table;
+}
+
+#define TABLE(figure_columns, ...) \
+    table_of(figure_columns, (const char *const[]){__VA_ARGS__, NULL})
+
+static void print_contents(const struct catalog *catalog, struct answer *answer)
+{
+    int64_t start_ns = catalog_statistic(catalog, NO_INDEX, STAT_START_NS);
+    int64_t end_ns = catalog_statistic(catalog, NO_INDEX, STAT_END_NS);
+    if (end_ns > start_ns)
+        answer_line(answer, "Trace of %s, from %" PRId64 " to %" PRId64 " ns",
+                    units_duration(change_between(start_ns, end_ns)).text, start_ns, end_ns);
+    else
+        answer_line(answer, "Trace of no known duration");
+    int64_t bytes = 0;
+    for (size_t i = 0; i < catalog->contents.count; i++)
+        bytes += catalog->contents.items[i].bytes;
+    struct text_table table = TABLE(3, "PACKETS", "SIZE", "SHARE", "TYPE");
+    for (size_t i = 0; i < catalog->contents.count; i++) {
+        const struct content *content = &catalog->contents.items[i];
+        text_table_add(&table, units_count(content->packets).text);
+        text_table_add(&table, units_bytes(content->bytes).text);
+        text_table_add(&table, units_share(content->bytes, bytes).text);
+        text_table_add(&table, content->name);
+    }
+    text_table_finish(&table, &answer->out);
+}
+
+static void add_holdings(struct text_table *table, const struct listed_process *process)
+{
+    struct buffer text = {0};
+    if (process->kinds & T2P_KIND_HEAP)
+        buffer_append_text(&text, ", heap dumps");
+    if (process->kinds & T2P_KIND_JAVA_HEAP)
+        buffer_append_text(&text, ", Java heap graphs");
+    if (process->kinds & T2P_KIND_PERF)
+        buffer_printf(&text, ", %s perf sample%s", units_count(process->perf_samples).text,
+                      plural((uint64_t)process->perf_samples));
+    text_table_add(table, text.size > 0 && !text.failed ? buffer_text(&text) + 2 : "nothing");
+    table->text.failed |= text.failed;
+    buffer_free(&text);
+}
+
+static void print_processes(const struct inventory *inventory, struct answer *answer)
+{
+    if (inventory->kept_processes == 0)
+        return;
+    begin_section(answer, "Processes");
+    struct text_table table = TABLE(1, "PID", "HOLDS", "NAME");
+    for (size_t i = 0; i < inventory->processes.count; i++) {
+        const struct process *row = &inventory->catalog->processes.items[i].row;
+        if (!inventory->processes.items[i].is_kept)
+            continue;
+        text_table_printf(&table, "%" PRIu32, row->pid);
+        add_holdings(&table, &inventory->processes.items[i]);
+        if (row->package[0] && strcmp(row->package, row->name) != 0)
+            text_table_printf(&table, "%s%s(package %s)", row->name, row->name[0] ? " " : "",
+                              row->package);
+        else
+            text_table_add(&table, row->name[0] ? row->name : "(not recorded)");
+    }
+    text_table_finish(&table, &answer->out);
+}
+
+static void print_heap(const struct inventory *inventory, uint32_t index, struct answer *answer)
+{
+    const struct catalog *catalog = inventory->catalog;
+    const struct catalog_heap *heap = &catalog->heaps.items[index];
+    bool is_native = heap->row.kind == T2P_KIND_HEAP, has_live = heap_has_live_values(&heap->row);
+    struct buffer title = {0};
+    buffer_append_text(&title, "Dumps of ");
+    describe_heap(&title, catalog, index);
+    int64_t interval =
+        heap->dump_count > 0
+            ? catalog_dumps(catalog, heap)[heap->dump_count - 1].sampling_interval_bytes
+            : 0;
+    if (interval > 0)
+        buffer_printf(&title, ", sampled every %s", units_bytes(interval).text);
+    begin_section(answer, buffer_text(&title));
+    answer->out.failed |= title.failed;
+    buffer_free(&title);
+
+    struct text_table table =
+        TABLE(5, "DUMP", "TIMESTAMP", "TAKEN AT", "LIVE", is_native ? "ALLOCATED" : "OBJECTS", "");
+    int64_t start_ns = catalog_statistic(catalog, NO_INDEX, STAT_START_NS);
+    uint32_t peak =
+        has_live && heap->dump_count > 1 ? filter_dump_number(catalog, heap, T2P_DUMP_PEAK) : 0;
+    struct dump_walk walk = inventory_dumps(inventory, index);
+    for (const struct dump *dump; (dump = dump_walk_next(&walk));) {
+        text_table_printf(&table, "%" PRIu32, dump->number);
+        text_table_printf(&table, "%" PRId64, dump->timestamp_ns);
+        text_table_printf(&table, "%.3f s",
+                          (double)change_between(start_ns, dump->packet_time_ns) / 1e9);
+        text_table_add(&table, has_live ? units_bytes(dump->live_bytes).text : "-");
+        text_table_add(&table, is_native ? units_bytes(dump->allocated_bytes).text
+                                         : units_count(dump->live_count).text);
+        text_table_add(&table, !dump->changed         ? (dump->number == 1 ? "empty" : "unchanged")
+                               : dump->number == peak ? "peak"
+                                                      : "");
+    }
+    text_table_finish(&table, &answer->out);
+}
+
+static void print_events(const struct inventory *inventory, struct answer *answer)
+{
+    const struct catalog *catalog = inventory->catalog;
+    if (!inventory->shows_perf || catalog->perf_events.count == 0)
+        return;
+    begin_section(answer, "Sampled event");
+    struct buffer text = {0};
+    for (size_t i = 0; i < catalog->perf_events.count; i++) {
+        text.size = 0;
+        perf_event_append(&catalog->perf_events.items[i], &text);
+        answer_line(answer, "%*s%s", INDENT, "", buffer_text(&text));
+    }
+    answer->out.failed |= text.failed;
+    buffer_free(&text);
+}
+
+static void print_unnamed(const struct inventory *inventory, struct answer *answer)
+{
+    if (inventory->unnamed.count == 0)
+        return;
+    begin_section(answer,
+                  "Libraries without names; give --symbols a folder with their unstripped files");
+    struct text_table table = TABLE(1, "SHARE", "BUILD ID", "PATH");
+    for (size_t i = 0; i < inventory->unnamed.count; i++) {
+        const struct unnamed_library *library = &inventory->unnamed.items[i];
+        text_table_add(&table, units_share((int64_t)ceil(library->share * 1e9), 1000000000).text);
+        text_table_add(&table, library->build_id[0] ? library->build_id : "none");
+        text_table_printf(&table, "%s%s%s", library->path[0] ? library->path : "anonymous memory",
+                          library->problem[0] ? ": " : "", library->problem);
+    }
+    text_table_finish(&table, &answer->out);
+}
+
+static void add_share(struct text_table *table, int64_t part, int64_t whole, const char *what)
+{
+    text_table_add(table, units_count(part).text);
+    text_table_add(table, whole > 0 ? units_share(part, whole).text : "");
+    text_table_add(table, what);
+}
+
+static void print_perf_statistics(const struct inventory *inventory, struct answer *answer)
+{
+    static const struct {
+        const char *name, *what;
+    } shares[] = {
+        {STAT_PERF_SAMPLES, "samples"},
+        {STAT_PERF_USED, "are in the profiles"},
+        {STAT_PERF_UNWIND_ERRORS, "failed to unwind"},
+        {STAT_PERF_SKIPPED, "were skipped"},
+        {STAT_PERF_QUEUE_FULL, "were lost in the unwinder's queue"},
+        {STAT_PERF_UNRESOLVED, "lack their callstack or thread"},
+    };
+    const struct catalog *catalog = inventory->catalog;
+    int64_t samples = catalog_statistic(catalog, NO_INDEX, STAT_PERF_SAMPLES);
+    if (!inventory->shows_perf || samples == 0)
+        return;
+    begin_section(answer, "traced_perf, for the whole trace");
+    struct text_table table = TABLE(2, "", "", "");
+    for (size_t i = 0; i < COUNT_OF(shares); i++) {
+        int64_t count = catalog_statistic(catalog, NO_INDEX, shares[i].name);
+        if (count > 0)
+            add_share(&table, count, samples, shares[i].what);
+    }
+    int64_t lost = catalog_statistic(catalog, NO_INDEX, STAT_PERF_KERNEL_RECORDS_LOST);
+    if (lost > 0)
+        add_share(&table, lost, 0, "more were lost in the kernel");
+    text_table_finish(&table, &answer->out);
+}
+
+static struct figure microseconds(int64_t us)
+{
+    return units_duration(us > INT64_MAX / 1000 ? INT64_MAX : us < 0 ? 0 : us * 1000);
+}
+
+/* Empty bars at either end are left out. */
+static void print_histogram(const struct unwind_bucket *buckets, size_t end, struct answer *answer)
+{
+    size_t first = 0;
+    while (end > 0 && buckets[end - 1].count <= 0)
+        end--;
+    while (first < end && buckets[first].count <= 0)
+        first++;
+    if (first == end)
+        return;
+    double tallest = 0;
+    for (size_t i = first; i < end; i++)
+        tallest = fmax(tallest, (double)buckets[i].count);
+    struct text_table table = TABLE(2, "UNWINDING TIME", "SAMPLES", "");
+    for (size_t i = first; i < end; i++) {
+        char bar[LONGEST_BAR + 1] = {0};
+        memset(bar, '#', (size_t)ceil(fmax(0, (double)buckets[i].count) / tallest * LONGEST_BAR));
+        if (buckets[i].upper_limit_us == INT64_MAX)
+            text_table_printf(&table, ">= %s",
+                              microseconds(i > 0 ? buckets[i - 1].upper_limit_us : 0).text);
+        else
+            text_table_printf(&table, "< %s", microseconds(buckets[i].upper_limit_us).text);
+        text_table_add(&table, units_count(buckets[i].count).text);
+        text_table_add(&table, bar);
+    }
+    answer_break(answer);
+    text_table_finish(&table, &answer->out);
+}
+
+static void add_time(struct text_table *table, int64_t us, const char *what)
+{
+    text_table_add(table, microseconds(us).text);
+    text_table_add(table, "");
+    text_table_add(table, what);
+}
+
+static void print_heapprofd_statistics(const struct inventory *inventory, uint32_t process,
+                                       struct answer *answer)
+{
+    const struct catalog *catalog = inventory->catalog;
+    const struct listed_process *listed = &inventory->processes.items[process];
+    int64_t samples = catalog_statistic(catalog, process, STAT_HEAP_SAMPLES);
+    int64_t entries = catalog_statistic(catalog, process, STAT_DUMP_ENTRIES);
+    if (!listed->is_kept || !(filter_kinds(inventory->options) & T2P_KIND_HEAP) ||
+        (samples == 0 && entries == 0))
+        return;
+    struct buffer title = {0};
+    buffer_append_text(&title, "heapprofd, for ");
+    catalog_append_process(catalog, process, &title);
+    if (catalog_statistic(catalog, process, STAT_FROM_STARTUP))
+        buffer_append_text(&title, " from its start");
+    begin_section(answer, buffer_text(&title));
+    answer->out.failed |= title.failed;
+    buffer_free(&title);
+
+    struct text_table table = TABLE(2, "", "", "");
+    add_share(&table, entries, 0, "entries in the dumps");
+    add_share(&table, catalog_statistic(catalog, process, STAT_UNRESOLVED_ENTRIES), entries,
+              "of them lack their callstack");
+    if (samples > 0) {
+        add_share(&table, samples, 0, "sampled allocations");
+        add_share(&table, catalog_statistic(catalog, process, STAT_UNWINDING_ERRORS), samples,
+                  "of them failed to unwind");
+        add_share(&table, catalog_statistic(catalog, process, STAT_MAP_REPARSES), 0,
+                  "times the memory map was read again");
+        add_time(&table, catalog_statistic(catalog, process, STAT_UNWINDING_TIME_US),
+                 "spent unwinding");
+        add_time(&table, catalog_statistic(catalog, process, STAT_SPINLOCK_BLOCKED_US),
+                 "spent by the process waiting for heapprofd's lock");
+    }
+    text_table_finish(&table, &answer->out);
+    if (listed->bucket_count > 0)
+        print_histogram(&inventory->buckets.items[listed->first_bucket], listed->bucket_count,
+                        answer);
+}
+
+static void print_health(struct answer *answer)
+{
+    begin_section(answer, "Health");
+    if (!warnings_at(&answer->warnings, 0))
+        answer_line(answer, "%*sno warnings", INDENT, "");
+    for (size_t i = 0; warnings_at(&answer->warnings, i); i++)
+        answer_line(answer, "%*swarning: %s", INDENT, "", warnings_at(&answer->warnings, i));
+    answer->shows_warnings = true;
+}
+
+void inventory_print_text(const struct inventory *inventory, struct answer *answer)
+{
+    print_contents(inventory->catalog, answer);
+    print_processes(inventory, answer);
+    for (size_t i = 0; i < inventory->heaps.count; i++)
+        print_heap(inventory, inventory->heaps.items[i], answer);
+    print_events(inventory, answer);
+    print_unnamed(inventory, answer);
+    print_perf_statistics(inventory, answer);
+    for (uint32_t i = 0; i < inventory->processes.count; i++)
+        print_heapprofd_statistics(inventory, i, answer);
+    print_health(answer);
+}
