@@ -58,7 +58,7 @@ static bool is_text_byte(uint8_t byte)
     return byte >= ' ' || byte == '\n' || byte == '\r' || byte == '\t' || byte == '\033';
 }
 
-static bool is_text(struct span bytes)
+bool format_is_text(struct span bytes)
 {
     for (size_t i = 0; i < bytes.size; i++) {
         if (!is_text_byte(bytes.data[i]))
@@ -125,7 +125,7 @@ static struct span without_utf8_mark(struct span head)
 static bool is_recoded_as_utf8(struct span head)
 {
     head = without_utf8_mark(head);
-    if (!(span_starts_with(head, "\n") || span_starts_with(head, "\r\n")) || is_text(head))
+    if (!(span_starts_with(head, "\n") || span_starts_with(head, "\r\n")) || format_is_text(head))
         return false;
     const uint8_t *invalid = u8_check(head.data, head.size);
     size_t valid = invalid ? (size_t)(invalid - head.data) : head.size;
@@ -145,7 +145,7 @@ static bool has_only_crlf(struct span head)
             break;
         line_count++;
     }
-    return line_count >= 2 && !is_text((struct span){head.data, end});
+    return line_count >= 2 && !format_is_text((struct span){head.data, end});
 }
 
 enum mangling format_mangling(struct span head)
@@ -250,9 +250,9 @@ void format_describe(struct buffer *out, struct span head, bool is_cut)
         buffer_append_text(out, foreign->description);
     else if (mangling != MANGLING_NONE)
         format_describe_mangling(out, mangling);
-    else if (is_cut && (head.size <= MAX_PREAMBLE_AND_TAG || !is_text(head)))
+    else if (is_cut && (head.size <= MAX_PREAMBLE_AND_TAG || !format_is_text(head)))
         buffer_append_text(out, "is cut off before the end of its first packet; copy it again");
-    else if (is_text(head))
+    else if (format_is_text(head))
         describe_text(out, head);
     else if (format_starts_with_zeros(head))
         buffer_append_text(out, "starts with zeros and holds no packet, as when a device goes down "

@@ -22,6 +22,7 @@ enum container format_container(struct span head, size_t *start);
 /* Whether a magic number proves that this is some other kind of file. */
 bool format_is_foreign(struct span head);
 
+bool format_is_text(struct span head);
 bool format_starts_with_zeros(struct span head);
 
 /* How a shell or a terminal has rewritten binary data, taking it for text. */

@@ -238,8 +238,10 @@ static bool walk_stream(struct walk *walk, bool *is_cut)
     struct stream *stream = walk->stream;
     bool is_whole_stream = stream->offset == 0;
     *is_cut = false;
-    /* Other protobuf files, pprof's among them, also start with a repeated field 1. */
-    if (recovery_outline(stream, 0) == OUTLINE_WHOLE && !walk_run(walk))
+    /* Other protobuf files, pprof's among them, also start with a repeated field 1. So does
+     * text that starts with a blank line, whose letters can pass for fields. */
+    if (recovery_outline(stream, 0) == OUTLINE_WHOLE &&
+        !format_is_text(stream_peek_exactly(stream, FORMAT_HEAD_BYTES)) && !walk_run(walk))
         return false;
     while (stream_peek(stream, 1).size > 0) {
         struct gap gap = {0};

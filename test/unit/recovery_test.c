@@ -248,6 +248,7 @@ static void other_files_are_named(void **state)
         {input_gzip(in, LITERAL("")), "the unpacked data is empty"},
         {LITERAL("{\"traceEvents\": []}"), "JSON"},
         {LITERAL("\xef\xbb\xbf\r\n[\r\n  {\"ph\": \"X\"}]\r\n"), "JSON"},
+        {LITERAL("\n                                 A title\n"), "begins \"A title"},
         {LITERAL("packet {\n  timestamp: 1\n}\n"), "text form"},
         {LITERAL("# tracer: nop\n#\n"), "systrace"},
         {LITERAL("cat: trace: Permission denied\r\n"), "\"cat: trace: Permission denied\""},
