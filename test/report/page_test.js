@@ -68,9 +68,9 @@ async function widestStack() {
 
 const colourAt = (across, depth) => browser.run((across, depth) => {
     const canvas = document.getElementById('flame-canvas');
-    return [
-        ...canvas.getContext('2d').getImageData(canvas.width * across, depth * 20 + 1, 1, 1).data
-    ];
+    const copy = new OffscreenCanvas(1, 1).getContext('2d');
+    copy.drawImage(canvas, -Math.floor(canvas.width * across), -depth * 20 - 1);
+    return [...copy.getImageData(0, 0, 1, 1).data];
 }, across, depth);
 
 async function assertShows(table, key) {
@@ -202,7 +202,8 @@ describe('the report', {timeout: 300000}, () => {
         const light = await colourAt(0.5, 0);
         await browser.prefer({'reduced-motion': 'reduce', 'color-scheme': 'dark'});
         await browser.settle();
-        assert.ok((await colourAt(0.5, 0))[0] < 100 && light[0] > 200);
+        const dark = await colourAt(0.5, 0);
+        assert.ok(dark[0] < 100 && light[0] > 200, `${dark} and ${light}`);
         await browser.click('#theme');
         assert.deepEqual(await colourAt(0.5, 0), light);
         await browser.prefer({'reduced-motion': 'reduce', 'color-scheme': 'light'});
