@@ -1,5 +1,5 @@
-/* What info, top, leaks and diff share: their options, their traces, their warnings, and the one
- * text or JSON document that each prints. */
+/* What info, top, leaks, diff and report share: their options, their traces, their warnings, and
+ * the one text or JSON document that each prints. */
 #ifndef CLI_ANSWER_H
 #define CLI_ANSWER_H
 

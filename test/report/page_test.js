@@ -201,7 +201,10 @@ describe('the report', {timeout: 300000}, () => {
         await open(demo);
         const light = await colourAt(0.5, 0);
         await browser.prefer({'reduced-motion': 'reduce', 'color-scheme': 'dark'});
-        await browser.settle();
+        await browser.run(async () => {
+            while (getComputedStyle(document.body).colorScheme !== 'dark')
+                await new Promise(requestAnimationFrame);
+        });
         const dark = await colourAt(0.5, 0);
         assert.ok(dark[0] < 100 && light[0] > 200, `${dark} and ${light}`);
         await browser.click('#theme');

@@ -33,11 +33,13 @@ function largestSites(scene) {
 function makeBands(scene) {
     const {detail: {sites}, value, source} = scene;
     /** @type {(site: number, colour: string) => Band} */
-    const makeBand = (site, colour) => ({site, colour, amounts: new Float64Array(source.totals.length)});
+    const makeBand = (site, colour) =>
+        ({site, colour, amounts: new Float64Array(source.totals.length)});
     const bands = largestSites(scene).map((site, rank) => makeBand(site, `series-${rank}`));
     const others = makeBand(-1, 'series-other');
     const bandOfRow = sites.site.map(site => bands.find(band => band.site === site) || others);
-    eachCell(scene, sites, value, (row, step, amount) => bandOfRow[row].amounts[step - 1] += amount);
+    eachCell(scene, sites, value,
+             (row, step, amount) => bandOfRow[row].amounts[step - 1] += amount);
     if (source.kind !== 'cpu') {
         for (const {amounts} of value.isRunning ? [...bands, others] : []) {
             for (let step = 1; step < amounts.length; step++)

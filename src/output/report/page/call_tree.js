@@ -24,8 +24,8 @@ class CallTree {
     constructor(scene) {
         const {detail, view} = scene;
         this.scene = scene;
-        this.frames = [...detail.frames, FOLDED_FRAME];
-        this.parents = [...detail.parentGaps.map((gap, node) => node - gap), 0];
+        this.frames = detail.frames.concat(FOLDED_FRAME);
+        this.parents = detail.parentGaps.map((gap, node) => node - gap).concat(0);
         this.keptAbove = this.findKeptNodes();
         this.leaves = this.findLeaves();
         this.partsBelow = view.up ? new Map() : this.sumUpwards();

@@ -85,14 +85,14 @@ function makeFindingCard(index, behavior, finding, navigate) {
     const owner =
         index.sources.length > 1 && joinFacts(sourceTitle(source), sourceSubtitle(source));
     const {tag, measure} = BEHAVIORS[behavior];
-    const card =
-        makeButton(`card ${behavior}`, open,
-                   make('span', 'name', make('span', 'tag', tag), shortName(site.name)),
-                   make('span', 'note place', joinFacts(siteSubtitle(site), owner)),
-                   make('b', '', measure(formatBytes(finding.severity))),
-                   make('span', 'note',
-                        `${formatBytes(finding.firstBytes)} → ${formatBytes(finding.lastBytes)} live`),
-                   makeSparkline(finding.points.map(([step]) => source.timesNs[step]), amounts));
+    const card = makeButton(
+        `card ${behavior}`, open,
+        make('span', 'name', make('span', 'tag', tag), shortName(site.name)),
+        make('span', 'note place', joinFacts(siteSubtitle(site), owner)),
+        make('b', '', measure(formatBytes(finding.severity))),
+        make('span', 'note',
+             `${formatBytes(finding.firstBytes)} → ${formatBytes(finding.lastBytes)} live`),
+        makeSparkline(finding.points.map(([step]) => source.timesNs[step]), amounts));
     card.title = `${site.name}\n${joinFacts(siteSubtitle(site), owner)}`;
     return card;
 }

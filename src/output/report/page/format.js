@@ -1,11 +1,13 @@
 // Numbers and names, as people read them.
 
+const COUNT_FORMAT = new Intl.NumberFormat('en-US');
+
 /**
  * @param {number} count
  * @returns {string}
  */
 function formatCount(count) {
-    return count.toLocaleString('en-US').replace('-', '−');
+    return COUNT_FORMAT.format(count).replace('-', '−');
 }
 
 /**

@@ -144,6 +144,7 @@ function showCaptions(scene, tree) {
 
     byId('difference-key').hidden = !isDifference;
     byId('inlined-key').hidden = !index.frames.flags.some(flags => flags & FRAME.inlined);
+    byId('unnamed-key').hidden = !index.frames.flags.some(flags => flags & FRAME.unnamed);
     byId('colour-key').hidden = isDifference;
     byId('colour-key').textContent =
         `Coloured by ${source.kind === 'java' ? 'package' : 'library'}`;
