@@ -17,6 +17,9 @@ AARCH64_EMULATOR := qemu-aarch64 -L $(AARCH64_ROOT)
 AARCH64_PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(AARCH64_ROOT) \
 	PKG_CONFIG_LIBDIR=$(AARCH64_ROOT)/usr/lib/aarch64-linux-gnu/pkgconfig pkg-config
 AARCH64_CORPUS_GROUPS ?=
+# The allocation test's thousands of conversions take minutes in the emulator.
+AARCH64_TESTS := $(patsubst %.c,$(AARCH64_BUILD)/%,\
+	$(filter-out %/allocation_test.c,$(wildcard test/unit/*_test.c)))
 
 check-aarch64: ## cross-build, then run the unit tests and the corpus in SHARED under QEMU
 	$(NEEDS_SHARED)
@@ -24,7 +27,7 @@ check-aarch64: ## cross-build, then run the unit tests and the corpus in SHARED 
 	test -d $(AARCH64_ROOT) || test/packaging/make-sysroot arm64 $(AARCH64_BUILD)/debian
 	$(MAKE) BUILD=$(AARCH64_BUILD) CC='aarch64-linux-gnu-gcc --sysroot=$(AARCH64_ROOT)' \
 		AR=aarch64-linux-gnu-ar OBJCOPY=aarch64-linux-gnu-objcopy EMULATOR='$(AARCH64_EMULATOR)' \
-		PKG_CONFIG='$(AARCH64_PKG_CONFIG)' all check-unit
+		PKG_CONFIG='$(AARCH64_PKG_CONFIG)' UNIT_TESTS='$(AARCH64_TESTS)' all check-unit
 	printf '#!/bin/sh\nexec %s "$$@"\n' '$(AARCH64_EMULATOR) $(AARCH64_BUILD)/trace_to_text' \
 		>$(AARCH64_BUILD)/emulated
 	chmod +x $(AARCH64_BUILD)/emulated
