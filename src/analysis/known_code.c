@@ -20,7 +20,9 @@ struct library_traits known_library(const char *path)
     struct library_traits traits = {
         .role = ROLE_PROGRAM,
         .is_kernel = strcmp(path, "/kernel") == 0 || text_starts_with(name, "[kernel."),
-        .may_hold_java = annotation_is_java(annotation_of_mapping(path)),
+        /* Up to Android 10, the JIT's code has names that get no tag. */
+        .may_hold_java = annotation_is_java(annotation_of_mapping(path)) ||
+                         strstr(path, "jit-cache") || strstr(path, "jit-code-cache"),
     };
     if (starts_with_any(name, LIST("heapprofd_client", "libheapprofd", "heapprofd_standalone")))
         traits.role = ROLE_PROFILER;

@@ -177,7 +177,7 @@ static enum behavior behavior_of(const struct run *run, const struct shape *shap
     double noise = noise_of(run, shape, finding);
     double least = fmax(noise, LEAST_INTERVALS * run->interval_bytes);
     double later_gain = gain(shape, 1) + gain(shape, 2), whole_gain = gain(shape, 0) + later_gain;
-    bool ends_rising = gain(shape, 2) > 0 && peak - last <= whole_gain / 4;
+    bool ends_rising = gain(shape, 2) > 0 && peak - last <= whole_gain / 4 + shape->usual_fall;
     bool always_rises = gain(shape, 0) > 0 && gain(shape, 1) > 0;
     /* A cache that fills up grows in each third too, but ever more slowly. */
     bool keeps_pace = pace(run, shape, 2) >= fmin(pace(run, shape, 0), pace(run, shape, 1)) / 4;

@@ -94,14 +94,13 @@ static enum role work_out_function(struct roles *roles, uint32_t location, const
     const char *name = name_of(roles, line);
     if (!name[0])
         return ROLE_UNNAMED;
-    if (is_skipped(roles, name))
-        return ROLE_SKIPPED;
-    if (roles->dictionary->locations.items[location].mapping == NO_INDEX)
-        return ROLE_PROGRAM;
-    if (roles_is_java(roles, location))
-        return known_java_function(name);
     uint32_t file = dictionary_function(roles->dictionary, line->function)->key.file;
-    return known_native_function(name, dictionary_text(roles->dictionary, file));
+    bool is_class = roles->dictionary->locations.items[location].mapping == NO_INDEX;
+    enum role role = is_class ? ROLE_PROGRAM
+                     : roles_is_java(roles, location)
+                         ? known_java_function(name)
+                         : known_native_function(name, dictionary_text(roles->dictionary, file));
+    return role == ROLE_PROGRAM && is_skipped(roles, name) ? ROLE_SKIPPED : role;
 }
 
 static enum role role_of_line(struct roles *roles, uint32_t location, const struct line *line)

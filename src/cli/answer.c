@@ -39,8 +39,7 @@ static bool note_idle_skips(struct answer *answer)
     bool ok = true;
     for (size_t i = 0; ok && i < answer->skips.count; i++)
         ok = answer->skips.items[i].has_matched ||
-             warnings_add(&answer->warnings,
-                          "--skip '%s' matches no function at or below a site, so it has no effect",
+             warnings_add(&answer->warnings, "--skip '%s' matches no site, so it has no effect",
                           answer->skips.items[i].text);
     return ok;
 }

@@ -183,6 +183,11 @@ bool comparison_make(struct comparison *comparison, struct answer *answer,
         !prepare_side(before, answer, !is_one_trace) || !prepare_side(after, answer, true) ||
         !pair_groups(comparison, answer))
         return false;
+    if (is_one_trace && filter_kinds(options) == ALL_KINDS &&
+        before->selection.catalog->threads.count > 0 &&
+        !warnings_add(&answer->warnings, "the perf samples are left out, since they have no dumps; "
+                                         "diff compares those of two traces"))
+        return false;
     return comparison->pairs.count > 0 ||
            fail(&answer->error, T2P_ERROR_NO_PROFILE, "nothing to compare, as the warnings say; %s",
                 is_one_trace ? "choose two dumps with --base and --dump, or name a second trace"

@@ -36,10 +36,10 @@ static void print_contents(const struct catalog *catalog, struct answer *answer)
     int64_t start_ns = catalog_statistic(catalog, NO_INDEX, STAT_START_NS);
     int64_t end_ns = catalog_statistic(catalog, NO_INDEX, STAT_END_NS);
     if (end_ns > start_ns)
-        answer_line(answer, "Trace of %s, from %" PRId64 " to %" PRId64 " ns",
+        answer_line(answer, "Packets over %s, from %" PRId64 " to %" PRId64 " ns",
                     units_duration(change_between(start_ns, end_ns)).text, start_ns, end_ns);
     else
-        answer_line(answer, "Trace of no known duration");
+        answer_line(answer, "Packets");
     int64_t bytes = 0;
     for (size_t i = 0; i < catalog->contents.count; i++)
         bytes += catalog->contents.items[i].bytes;

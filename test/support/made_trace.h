@@ -34,6 +34,9 @@ uint64_t add_stack(const char *frames);
 /* A field for add_dump. Its counts are a tenth of its bytes. */
 struct span heap_sample(uint64_t stack, uint64_t allocated_bytes, uint64_t freed_bytes);
 
+/* The trace so far, until more is added. */
+struct span made_so_far(void);
+
 struct outcome {
     enum t2p_status status;
     const char *said;  /* the warnings and the error, a line each */

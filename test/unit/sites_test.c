@@ -1,0 +1,225 @@
+/* The site rule, and the rankings, trees and differences that stand on it. */
+#include "analysis/difference.h"
+#include "analysis/known_code.h"
+#include "analysis/tree.h"
+#include "support/analysis_fixture.h"
+
+#define HOOKS ";malloc@/lib/libc.so;heapprofd_malloc;@/lib/heapprofd_client.so"
+#define APK "@/data/app/~~a==/com.shop.app-b==/base.apk"
+#define FRAMEWORK "@/system/framework/arm64/boot-framework.oat"
+#define ART "@/apex/com.android.art/lib64/libart.so"
+
+static void start_again(struct analysis *analysis)
+{
+    analysis_end(analysis);
+    made_tear_down(NULL);
+    made_set_up(NULL);
+}
+
+static void assert_site(const char *frames, const char *skip, const char *expected)
+{
+    add_dump(1, 7, "libc.malloc", heap_sample(add_stack(frames), 100, 0));
+    struct analysis analysis;
+    analysis_begin(&analysis, skip);
+    uint32_t site;
+    assert_true(sites_of_callstack(&analysis.sites, 0, &site));
+    assert_string_equal(analysis_site_text(&analysis, site), expected);
+    start_again(&analysis);
+}
+
+static void a_site_is_the_first_frame_of_the_program(void **state)
+{
+    assert_site("main;load" HOOKS, NULL, "load");
+    assert_site("main;load;_ZNSt6vectorIiSaIiEE9push_backERKi;_Znwm" HOOKS, NULL, "load");
+    assert_site("main;load;strdup@/lib/libc.so.6" HOOKS, NULL, "load");
+    assert_site("main;load;@/lib/libpng.so;@/lib/libz.so;@/lib/libc.so" HOOKS, NULL,
+                "load via libz.so");
+    assert_site("main;load;read@/lib/libc.so;vfs_read@/kernel", NULL, "load via kernel");
+    assert_site("main;load;grab" HOOKS, "^gr.b$", "load");
+}
+
+static void a_stack_with_no_such_frame_gets_its_best(void **state)
+{
+    assert_site("_start;__libc_start_main@/lib/libc.so.6;@/bin/app" HOOKS, NULL, "[app]+0x100");
+    assert_site("ERROR INVALID_MAP@/ERROR;strdup@/lib/libc.so" HOOKS, NULL, "strdup");
+    assert_site("kthread@/kernel;kswapd@/kernel", NULL, "kswapd");
+    assert_site("main;grab" HOOKS, ".", "grab");
+}
+
+static void on_android_the_apps_nearest_java_frame_is_named(void **state)
+{
+    assert_site("com.shop.Main.run" APK ";com.shop.Cart.show" APK ";androidx.Glue.draw" APK
+                ";android.graphics.Bitmap.create" FRAMEWORK ";art_jni_trampoline" FRAMEWORK
+                ";Bitmap_creator@/system/lib64/libhwui.so" HOOKS,
+                NULL, "Bitmap_creator from com.shop.Cart.show");
+    assert_site("com.shop.Cart.add" APK ";java.util.ArrayList.grow" FRAMEWORK
+                ";_ZN3art6mirror5Array6CreateEv" ART ";_ZN3art11HeapSampler12ReportSampleEv" ART,
+                NULL, "com.shop.Cart.add");
+    assert_site("com.shop.Cart.allocate@/memfd:/jit-cache (deleted);_Z6decodev" APK HOOKS, NULL,
+                "decode() from com.shop.Cart.allocate");
+    assert_site("android.os.Looper.loop" FRAMEWORK ";poll_once" HOOKS, NULL, "poll_once");
+}
+
+static void names_are_told_by_their_own_part(void **state)
+{
+    static const struct {
+        enum role role;
+        const char *name;
+    } cases[] = {
+        {ROLE_PROGRAM, "std::vector<int, std::allocator<int> > app::load<int>(std::string)"},
+        {ROLE_PROGRAM, "(anonymous namespace)::parse(std::string const&)"},
+        {ROLE_PROGRAM, "app::Pool<char, 8ul>::Grow()"},
+        {ROLE_PROGRAM, "app::Bitmap<int>::allocateHeapBitmap()"},
+        {ROLE_PROGRAM, "app::StringTable::add(char const*)"},
+        {ROLE_PROGRAM, "app::run(int) const::{lambda()#1}::operator()() const"},
+        {ROLE_PROGRAM, "app::Log::operator<<(std::string const&)"},
+        {ROLE_PROGRAM, "core::Engine::start()"},
+        {ROLE_PROGRAM, "<app::Node as core::clone::Clone>::clone"},
+        {ROLE_PROGRAM, "malloc_in_a_loop"},
+        {ROLE_PROGRAM, "perfetto::profiling::Unwinder::ProcessQueue()"},
+        {ROLE_RUNTIME, "void std::vector<app::Node>::_M_realloc_insert<app::Node>(app::Node&&)"},
+        {ROLE_RUNTIME, "decltype ((f)()) std::__1::__invoke[abi:v15]<app::Job&>(app::Job&)"},
+        {ROLE_RUNTIME, "bool std::operator< <int>(int, int)"},
+        {ROLE_RUNTIME, "llvm::SmallVectorBase<unsigned int>::grow_pod(void*)"},
+        {ROLE_RUNTIME, "SkTArray<int, false>::push_back_raw(int)"},
+        {ROLE_RUNTIME, "<alloc::vec::Vec<T> as core::clone::Clone>::clone"},
+        {ROLE_RUNTIME, "alloc::raw_vec::finish_grow"},
+        {ROLE_ALLOCATOR, "operator new[](unsigned long, std::nothrow_t const&)"},
+        {ROLE_ALLOCATOR, "app::Node::operator new(unsigned long)"},
+        {ROLE_ALLOCATOR, "MemoryManager::Allocate(unsigned int)"},
+        {ROLE_ALLOCATOR, "malloc_internal(unsigned int)"},
+        {ROLE_ALLOCATOR, "PyMem_RawRealloc"},
+        {ROLE_ALLOCATOR, "g_malloc0"},
+        {ROLE_ALLOCATOR, "posix_memalign"},
+        {ROLE_PROFILER, "perfetto::profiling::wrap_malloc(unsigned int, void* (*)(unsigned long))"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        enum role role = known_native_function(cases[i].name, "");
+        if (role != cases[i].role)
+            fail_msg("%s has the role %d", cases[i].name, role);
+    }
+}
+
+static void any_text_is_a_safe_name(void **state)
+{
+    static const char *const parts[] = {
+        "<",        ">",    "(",        ")",        "[",  "}",     "::",  " ",
+        "operator", " as ", " const::", "decltype", "->", "Alloc", "std", "\xc3\xa9"};
+    uint64_t seed = 1;
+    for (int round = 0; round < 3000; round++) {
+        struct buffer name = {0};
+        for (uint64_t left = random_below(&seed, round % 10 ? 8 : 400); left > 0; left--)
+            buffer_append_text(&name, parts[random_below(&seed, COUNT_OF(parts))]);
+        char *exact = strdup(buffer_text(&name));
+        assert_in_range(known_native_function(exact, ""), ROLE_PROGRAM, ROLE_RUNTIME);
+        free(exact);
+        buffer_free(&name);
+    }
+}
+
+static void rank_last_profile(struct ranking *ranking, struct analysis *analysis,
+                              enum grouping grouping)
+{
+    struct profile profile = analysis_last_profile(analysis);
+    ranking_init(ranking, &analysis->sites, grouping);
+    assert_true(ranking_add(ranking, &profile, 0) && ranking_finish(ranking));
+    profile_free(&profile);
+}
+
+static void a_recursive_function_counts_once_with_its_callees(void **state)
+{
+    add_dump(1, 7, "libc.malloc",
+             FIELDS(heap_sample(add_stack("main;walk;walk;walk" HOOKS), 100, 0),
+                    heap_sample(add_stack("main;walk;leaf" HOOKS), 50, 20)));
+    struct analysis analysis;
+    analysis_begin(&analysis, NULL);
+    struct ranking ranking;
+    rank_last_profile(&ranking, &analysis, BY_FUNCTION);
+    assert_int_equal(ranking.rows.count, 3);
+    assert_string_equal(analysis_site_text(&analysis, ranking.rows.items[0].key), "walk");
+    assert_int_equal(ranking.rows.items[0].values[VALUE_LIVE_BYTES], 100);
+    assert_int_equal(ranking.rows.items[0].cumulative, 130);
+    ranking_free(&ranking);
+    analysis_end(&analysis);
+}
+
+static void assert_tree(struct analysis *analysis, size_t most_rows, const char *expected)
+{
+    struct profile profile = analysis_last_profile(analysis);
+    struct tree tree;
+    tree_init(&tree, &analysis->sites);
+    assert_true(tree_add(&tree, &profile) && tree_finish(&tree, most_rows));
+    struct buffer text = {0};
+    for (const struct tree_row *row = tree.rows.items; row < tree.rows.items + tree.rows.count;
+         row++)
+        buffer_printf(&text, "%u+%u %s %d|", row->depth, row->frames_left_out,
+                      analysis_site_text(analysis, row->site), (int)row->values[VALUE_LIVE_BYTES]);
+    assert_string_equal(buffer_text(&text), expected);
+    buffer_free(&text);
+    tree_free(&tree);
+    profile_free(&profile);
+}
+
+static void a_tree_gives_up_chains_and_then_light_branches(void **state)
+{
+    add_dump(1, 7, "libc.malloc",
+             FIELDS(heap_sample(add_stack("main;a;b;c;light" HOOKS), 95, 0),
+                    heap_sample(add_stack("main;a;b;c;c;heavy" HOOKS), 600, 0),
+                    heap_sample(add_stack("main;a;b;c;middle" HOOKS), 300, 0),
+                    heap_sample(add_stack("main;dust" HOOKS), 5, 0)));
+    struct analysis analysis;
+    analysis_begin(&analysis, NULL);
+    assert_tree(
+        &analysis, SIZE_MAX,
+        "0+0 main 1000|1+0 a 995|2+0 b 995|3+0 c 995|4+0 heavy 600|4+0 middle 300|4+0 light 95|");
+    assert_tree(&analysis, 4, "0+0 main 1000|1+2 c 995|2+0 heavy 600|2+0 middle 300|");
+    assert_tree(&analysis, 1, "0+0 main 1000|");
+    analysis_end(&analysis);
+}
+
+static void two_builds_are_matched_by_names(void **state)
+{
+    struct analysis analyses[SIDE_COUNT];
+    struct ranking rankings[SIDE_COUNT];
+    add_dump(1, 7, "libc.malloc",
+             FIELDS(heap_sample(add_stack("same.llvm.111@/old"), 900, 0),
+                    heap_sample(add_stack("freed@/old"), 500, 0),
+                    heap_sample(add_stack("gone@/old"), 70, 0)));
+    analysis_begin(&analyses[BEFORE], NULL);
+    made_tear_down(NULL);
+    made_set_up(NULL);
+    add_dump(1, 8, "libc.malloc",
+             FIELDS(heap_sample(add_stack("freed@/new"), 500, 500),
+                    heap_sample(add_stack("same.llvm.222@/new"), 900, 0)));
+    analysis_begin(&analyses[AFTER], NULL);
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+        rank_last_profile(&rankings[side], &analyses[side], BY_SITE);
+
+    change_array changes = {0};
+    assert_true(difference_find(rankings, &changes));
+    assert_int_equal(changes.count, 2);
+    assert_string_equal(changes.items[0].names.function, "freed");
+    assert_int_equal(changes.items[0].values[AFTER][VALUE_ALLOCATED_BYTES], 500);
+    assert_string_equal(changes.items[1].names.function, "gone");
+    assert_int_equal(changes.items[1].values[AFTER][VALUE_ALLOCATED_BYTES], 0);
+    free(changes.items);
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        ranking_free(&rankings[side]);
+        analysis_end(&analyses[side]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        MADE_TEST(a_site_is_the_first_frame_of_the_program),
+        MADE_TEST(a_stack_with_no_such_frame_gets_its_best),
+        MADE_TEST(on_android_the_apps_nearest_java_frame_is_named),
+        cmocka_unit_test(names_are_told_by_their_own_part),
+        cmocka_unit_test(any_text_is_a_safe_name),
+        MADE_TEST(a_recursive_function_counts_once_with_its_callees),
+        MADE_TEST(a_tree_gives_up_chains_and_then_light_branches),
+        MADE_TEST(two_builds_are_matched_by_names),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
