@@ -127,11 +127,11 @@ static bool keep_dump(struct tracker *tracker, uint32_t dump)
             return false;
     }
     tracker->touched.count = 0;
-    struct growth_dump kept = {dump, growth->catalog->dumps.items[dump].packet_time_ns};
-    if (growth->dumps.count > 0 &&
-        kept.time_ns < growth->dumps.items[growth->dumps.count - 1].time_ns)
-        kept.time_ns = growth->dumps.items[growth->dumps.count - 1].time_ns;
-    return array_append(&growth->dumps, kept);
+    int64_t time_ns = growth->catalog->dumps.items[dump].packet_time_ns;
+    int64_t earliest_ns =
+        growth->dumps.count > 0 ? growth->dumps.items[growth->dumps.count - 1].time_ns : 0;
+    return array_append(&growth->dumps,
+                        (struct growth_dump){dump, time_ns > earliest_ns ? time_ns : earliest_ns});
 }
 
 bool growth_build(struct growth *growth, struct sites *sites, uint32_t heap,

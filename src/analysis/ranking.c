@@ -20,7 +20,6 @@ void ranking_free(struct ranking *ranking)
 {
     free(ranking->rows.items);
     table_free(&ranking->sums);
-    free(ranking->sum_of_line.items);
 }
 
 static bool charge(struct ranking *ranking, uint32_t key, const struct sample *sample)
@@ -46,17 +45,12 @@ static struct sum *sum_at(struct ranking *ranking, uint32_t location, uint32_t l
 {
     const struct dictionary *dictionary = &ranking->sites->catalog->dictionary;
     const struct location *row = &dictionary->locations.items[location];
-    uint32_t *known = &ranking->sum_of_line.items[row->first_line + line];
-    if (*known == 0) {
-        uint32_t site, sum;
-        const struct line *named =
-            ranking->grouping == BY_FUNCTION ? &dictionary_lines(dictionary, row)[line] : NULL;
-        if (!sites_of_function(ranking->sites, location, named, &site) ||
-            !table_intern_index(&ranking->sums, &site, &sum, NULL))
-            return NULL;
-        *known = sum + 1;
-    }
-    return table_at(&ranking->sums, *known - 1);
+    const struct line *named =
+        ranking->grouping == BY_FUNCTION ? &dictionary_lines(dictionary, row)[line] : NULL;
+    uint32_t site;
+    return sites_of_function(ranking->sites, location, named, &site)
+               ? table_intern(&ranking->sums, &site, NULL)
+               : NULL;
 }
 
 /* CPU time is spent in the leaf. Memory is asked for above the allocator, and by a library above
@@ -121,8 +115,7 @@ bool ranking_add(struct ranking *ranking, const struct profile *profile, uint32_
     bool is_by_frame = ranking->grouping == BY_FUNCTION || ranking->grouping == BY_LIBRARY;
     if (ranking->grouping == BY_SITE || (is_by_frame && profile->nodes.count > 0))
         return add_by_site(ranking, profile);
-    bool ok =
-        !is_by_frame || array_extend_to(&ranking->sum_of_line, profile->dictionary->lines.count);
+    bool ok = true;
     for (size_t i = 0; ok && i < profile->samples.count; i++)
         ok = add_sample(ranking, &profile->samples.items[i], process);
     return ok;

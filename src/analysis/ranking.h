@@ -27,7 +27,6 @@ struct ranking {
     int64_t totals[VALUE_COUNT];
     ARRAY(struct rank) rows; /* the largest first, once it is finished; none is all zero */
     struct table sums;
-    index_array sum_of_line; /* by the dictionary's line: 1 plus its sum, or 0 */
     uint64_t sample_count;
     bool is_perf;
 };

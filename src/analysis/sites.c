@@ -13,8 +13,12 @@ bool sites_init(struct sites *sites, const struct catalog *catalog, skip_pattern
         .catalog = catalog,
         .table = TABLE_OF_KEYS(struct site),
         .of_callstack = allocate_zeroed(catalog->stacks.count, sizeof *sites->of_callstack),
+        .of_line = allocate_zeroed(catalog->dictionary.lines.count, sizeof *sites->of_line),
+        .of_mapping =
+            allocate_zeroed(catalog->dictionary.mappings.count, sizeof *sites->of_mapping),
     };
-    return roles_init(&sites->roles, &catalog->dictionary, skips) && sites->of_callstack;
+    return roles_init(&sites->roles, &catalog->dictionary, skips) && sites->of_callstack &&
+           sites->of_line && sites->of_mapping;
 }
 
 void sites_free(struct sites *sites)
@@ -22,6 +26,8 @@ void sites_free(struct sites *sites)
     roles_free(&sites->roles);
     table_free(&sites->table);
     free(sites->of_callstack);
+    free(sites->of_line);
+    free(sites->of_mapping);
 }
 
 static const struct location *location_at(const struct sites *sites, uint32_t location)
@@ -178,13 +184,21 @@ bool sites_of_samples(struct sites *sites, const struct profile *profile, index_
 bool sites_of_function(struct sites *sites, uint32_t location, const struct line *line,
                        uint32_t *site)
 {
-    struct site names = {0};
-    if (line)
-        names.function =
-            dictionary_function(&sites->catalog->dictionary, line->function)->plain_name;
-    if (!line || !roles_is_java(&sites->roles, location))
-        names.library = file_of(sites, location)->path;
-    return table_intern_index(&sites->table, &names, site, NULL);
+    const struct dictionary *dictionary = &sites->catalog->dictionary;
+    uint32_t *known = line ? &sites->of_line[line - dictionary->lines.items]
+                           : &sites->of_mapping[location_at(sites, location)->mapping];
+    if (*known == 0) {
+        struct site names = {0};
+        if (line)
+            names.function = dictionary_function(dictionary, line->function)->plain_name;
+        if (!line || !roles_is_java(&sites->roles, location))
+            names.library = file_of(sites, location)->path;
+        if (!table_intern_index(&sites->table, &names, site, NULL))
+            return false;
+        *known = *site + 1;
+    }
+    *site = *known - 1;
+    return true;
 }
 
 struct site_names sites_names(const struct sites *sites, uint32_t site)

@@ -31,8 +31,11 @@ struct site_names {
 struct sites {
     const struct catalog *catalog;
     struct roles roles;
-    struct table table;     /* of struct site, numbered as they are met */
-    uint32_t *of_callstack; /* 1 plus the site, or 0 until it is asked for */
+    struct table table; /* of struct site, numbered as they are met */
+    /* Each holds 1 plus a site, or 0 until it is asked for. */
+    uint32_t *of_callstack;
+    uint32_t *of_line;
+    uint32_t *of_mapping;
 };
 
 /* `skips` may be NULL. Like every function here, false if memory runs out. Free the sites even

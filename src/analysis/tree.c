@@ -2,7 +2,7 @@
 
 struct tree_stack {
     struct stack left; /* what is below the node that it has come to */
-    uint32_t site;     /* of the first frame of that */
+    uint32_t branch;   /* that of the first frame of that */
     int64_t values[VALUE_COUNT];
 };
 
@@ -30,7 +30,7 @@ void tree_free(struct tree *tree)
 
 static int64_t least_weight(const struct tree *tree)
 {
-    return tree->totals[tree->ranked] < 100 ? 1 : tree->totals[tree->ranked] / 100;
+    return tree->whole_weight < 100 ? 1 : tree->whole_weight / 100;
 }
 
 /* A Java heap is a tree already. */
@@ -59,8 +59,11 @@ static bool add_java_nodes(struct tree *tree, const struct profile *profile)
 bool tree_add(struct tree *tree, const struct profile *profile)
 {
     tree->ranked = ranked_value(profile);
-    for (size_t i = 0; i < profile->samples.count; i++)
-        add_values(tree->totals, profile->samples.items[i].values);
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const int64_t *values = profile->samples.items[i].values;
+        add_values(tree->totals, values);
+        tree->whole_weight += values[tree->ranked] > 0 ? values[tree->ranked] : 0;
+    }
     if (!array_extend_to(&tree->nodes, 1))
         return false;
     if (profile->nodes.count > 0)
@@ -78,6 +81,7 @@ bool tree_add(struct tree *tree, const struct profile *profile)
 }
 
 struct branch {
+    uint32_t key; /* a site */
     int64_t weight;
     uint32_t node; /* 0 until it has one */
 };
@@ -85,49 +89,40 @@ struct branch {
 /* Only heavy nodes are ever made: the stacks of each are dealt out among its heavy branches. */
 struct grower {
     struct tree *tree;
-    index_array site_of_location;  /* 1 plus the site, or 0 */
-    ARRAY(struct branch) branches; /* by site; all zero between nodes */
-    index_array order;             /* of the stacks, so that a node's are side by side */
+    struct table branches; /* between nodes, they hold only their keys */
+    index_array order;     /* of the stacks, so that a node's are side by side */
     index_array dealt;
 };
 
-static bool site_of_frame(struct grower *grower, uint32_t location, uint32_t *site)
+static struct branch *branch_of(const struct grower *grower, const struct tree_stack *stack)
 {
-    uint32_t *known = &grower->site_of_location.items[location];
-    if (*known == 0) {
-        struct sites *sites = grower->tree->sites;
-        if (!sites_of_function(sites, location, roles_naming_line(&sites->roles, location), site) ||
-            !array_extend_to(&grower->branches, (size_t)*site + 1))
-            return false;
-        *known = *site + 1;
-    }
-    *site = *known - 1;
-    return true;
+    return table_at(&grower->branches, stack->branch);
 }
 
-/* Moves past the frames of `site`: recursion, and a run of unnamed frames, make one node. The
- * stack's site becomes NO_INDEX if it ends there. */
+/* Moves past the frames of `site`, since recursion and a run of unnamed frames make one node.
+ * Unless the stack ends there, it gets its next branch. */
 static bool descend(struct grower *grower, struct tree_stack *stack, uint32_t site)
 {
+    struct sites *sites = grower->tree->sites;
     for (; stack->left.depth > 0; stack->left.depth--, stack->left.locations++) {
-        if (!site_of_frame(grower, stack->left.locations[0], &stack->site))
+        uint32_t location = stack->left.locations[0], next;
+        if (!sites_of_function(sites, location, roles_naming_line(&sites->roles, location), &next))
             return false;
-        if (stack->site != site)
-            return true;
+        if (next != site)
+            return table_intern_index(&grower->branches, &next, &stack->branch, NULL);
     }
-    stack->site = NO_INDEX;
     return true;
 }
 
 static bool count_in_branch(struct grower *grower, uint32_t parent, const struct tree_stack *stack)
 {
     struct tree *tree = grower->tree;
-    struct branch *branch = &grower->branches.items[stack->site];
+    struct branch *branch = branch_of(grower, stack);
     if (branch->weight < least_weight(tree))
         return true;
     if (branch->node == 0) {
         branch->node = (uint32_t)tree->nodes.count;
-        if (!array_append(&tree->nodes, (struct tree_node){.site = stack->site, .parent = parent}))
+        if (!array_append(&tree->nodes, (struct tree_node){.site = branch->key, .parent = parent}))
             return false;
     }
     tree->nodes.items[branch->node].stack_count++;
@@ -145,8 +140,8 @@ static bool branch_out(struct grower *grower, uint32_t parent)
         struct tree_stack *stack = &tree->stacks.items[grower->order.items[above.first_stack + i]];
         if (!descend(grower, stack, above.site))
             return false;
-        if (stack->site != NO_INDEX) {
-            grower->branches.items[stack->site].weight += stack->values[tree->ranked];
+        if (stack->left.depth > 0) {
+            branch_of(grower, stack)->weight += stack->values[tree->ranked];
             dealt[count++] = grower->order.items[above.first_stack + i];
         }
     }
@@ -157,30 +152,28 @@ static bool branch_out(struct grower *grower, uint32_t parent)
     for (size_t child = first_child, end = above.first_stack; child < tree->nodes.count; child++)
         tree->nodes.items[child].first_stack = end += tree->nodes.items[child].stack_count;
     for (size_t i = count; i-- > 0;) {
-        struct branch *branch = &grower->branches.items[tree->stacks.items[dealt[i]].site];
-        branch->weight = 0;
+        struct branch *branch = branch_of(grower, &tree->stacks.items[dealt[i]]);
         if (branch->node != 0)
             grower->order.items[--tree->nodes.items[branch->node].first_stack] = dealt[i];
     }
-    for (size_t child = first_child; child < tree->nodes.count; child++)
-        grower->branches.items[tree->nodes.items[child].site].node = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct branch *branch = branch_of(grower, &tree->stacks.items[dealt[i]]);
+        *branch = (struct branch){.key = branch->key};
+    }
     return true;
 }
 
 static bool grow(struct tree *tree)
 {
-    struct grower grower = {.tree = tree};
-    bool ok = array_extend_to(&grower.site_of_location,
-                              tree->sites->catalog->dictionary.locations.count) &&
-              array_extend_to(&grower.order, tree->stacks.count) &&
+    struct grower grower = {.tree = tree, .branches = TABLE_OF(struct branch)};
+    bool ok = array_extend_to(&grower.order, tree->stacks.count) &&
               array_extend_to(&grower.dealt, tree->stacks.count);
     for (uint32_t i = 0; ok && i < tree->stacks.count; i++)
         grower.order.items[i] = i;
     tree->nodes.items[0] = (struct tree_node){.site = NO_INDEX, .stack_count = tree->stacks.count};
     for (uint32_t node = 0; ok && node < tree->nodes.count; node++)
         ok = branch_out(&grower, node);
-    free(grower.site_of_location.items);
-    free(grower.branches.items);
+    table_free(&grower.branches);
     free(grower.order.items);
     free(grower.dealt.items);
     return ok;

@@ -16,6 +16,7 @@ struct tree {
     struct sites *sites;
     enum value ranked;
     int64_t totals[VALUE_COUNT];
+    int64_t whole_weight; /* the ranked total, without the stacks that freed more than they took */
     ARRAY(struct tree_row) rows; /* each before its branches, and the heaviest branch first */
     ARRAY(struct tree_stack) stacks;
     ARRAY(struct tree_node) nodes;
