@@ -38,7 +38,9 @@ static struct running_total *total_of(struct tracker *tracker, uint32_t site)
     if (is_new)
         series->first_point = series->last_point = NO_INDEX;
     uint32_t index = table_index_of(&tracker->growth->series, series);
-    if (!array_extend_to(&tracker->totals, (size_t)index + 1) || !touch(tracker, index))
+    if ((index >= tracker->totals.count &&
+         !array_append(&tracker->totals, (struct running_total){0})) ||
+        !touch(tracker, index))
         return NULL;
     struct running_total *total = &tracker->totals.items[index];
     if (!total->is_in_use && !array_append(&tracker->in_use, index))

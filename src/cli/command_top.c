@@ -120,13 +120,13 @@ static void add_tree_rows(const struct top *top, struct text_table *table)
     struct buffer prefix = {0};
     for (size_t i = 0; i < top->tree.rows.count; i++) {
         const struct tree_row *row = &top->tree.rows.items[i];
-        uint32_t indent =
-            row->depth == 0 ? 0 : indents.items[row->depth - 1] + !row->continues_parent;
-        indents.count = row->depth;
-        if (!array_append(&indents, indent)) {
+        if (!array_extend_to(&indents, (size_t)row->depth + 1)) {
             prefix.failed = true;
             break;
         }
+        uint32_t indent =
+            row->depth == 0 ? 0 : indents.items[row->depth - 1] + !row->continues_parent;
+        indents.items[row->depth] = indent;
         prefix.size = 0;
         buffer_printf(&prefix, "%*s%s", (int)(2 * indent), "", row->continues_parent ? "  " : "- ");
         if (row->frames_left_out > 0)

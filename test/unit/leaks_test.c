@@ -201,7 +201,7 @@ static double samples_in(uint64_t *seed, double bytes)
     double mean = bytes / INTERVAL_BYTES, count = 0;
     if (mean > 50)
         return fmax(0, round(mean + normal(seed) * sqrt(mean)));
-    for (double at = -log(uniform(seed)); at < mean; at -= log(uniform(seed)))
+    while ((mean += log(uniform(seed))) > 0)
         count++;
     return count;
 }
