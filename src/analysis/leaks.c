@@ -203,7 +203,7 @@ static double rate_of(const struct run *run, const struct shape *shape, enum beh
                                                                              : shape->slope;
 }
 
-static int64_t weight_of(const struct finding *finding)
+int64_t finding_weight(const struct finding *finding)
 {
     const int64_t weights[BEHAVIOR_COUNT] = {
         [BEHAVIOR_LEAK] = finding->bytes_per_second, [BEHAVIOR_SUSPECT] = finding->bytes_per_second,
@@ -218,8 +218,8 @@ static int compare_findings(const void *a, const void *b)
     const struct finding *left = a, *right = b;
     if (left->behavior != right->behavior)
         return COMPARE(left->behavior, right->behavior);
-    if (weight_of(left) != weight_of(right))
-        return COMPARE(weight_of(right), weight_of(left));
+    if (finding_weight(left) != finding_weight(right))
+        return COMPARE(finding_weight(right), finding_weight(left));
     return COMPARE(left->series, right->series);
 }
 

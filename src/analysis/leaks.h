@@ -31,6 +31,9 @@ struct finding {
 
 typedef ARRAY(struct finding) finding_array;
 
+/* What ranks the findings of one behavior: bytes, or bytes a second. */
+int64_t finding_weight(const struct finding *finding);
+
 /* Why the heap cannot be judged, as a clause with a remedy; NULL if it can. */
 const char *leaks_obstacle(const struct growth *growth);
 

@@ -21,16 +21,6 @@ struct group {
     int64_t count; /* listed or not */
 };
 
-static int64_t severity(const struct finding *finding)
-{
-    const int64_t measures[BEHAVIOR_COUNT] = {
-        [BEHAVIOR_LEAK] = finding->bytes_per_second, [BEHAVIOR_SUSPECT] = finding->bytes_per_second,
-        [BEHAVIOR_TRANSIENT] = finding->peak_bytes,  [BEHAVIOR_ONE_TIME] = finding->last_bytes,
-        [BEHAVIOR_CHURN] = finding->allocated_bytes,
-    };
-    return measures[finding->behavior];
-}
-
 /* Each point is the highest of its run of dumps, so that no peak is lost. */
 static bool plot(struct plotted_finding *plotted, const struct growth *growth)
 {
@@ -57,7 +47,8 @@ static bool consider(struct group *group, const struct finding *finding, uint32_
 {
     group->count++;
     size_t place = group->listed.count;
-    while (place > 0 && severity(&group->listed.items[place - 1].finding) < severity(finding))
+    while (place > 0 &&
+           finding_weight(&group->listed.items[place - 1].finding) < finding_weight(finding))
         place--;
     if (place == MOST_LISTED)
         return true;
@@ -95,7 +86,7 @@ static bool write_finding(const struct plotted_finding *plotted, struct names *n
     json_begin_object(json, NULL);
     json_integer(json, "source", plotted->source);
     bool ok = names_mention(&names->shown_sites, finding->site, json, "site");
-    json_integer(json, "severity", severity(finding));
+    json_integer(json, "weight", finding_weight(finding));
     json_integer(json, "firstBytes", finding->first_bytes);
     json_integer(json, "lastBytes", finding->last_bytes);
     json_begin_array(json, "points");

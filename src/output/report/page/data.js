@@ -53,7 +53,7 @@
  * @typedef {object} Finding
  * @property {number} source
  * @property {number} site
- * @property {number} severity bytes, or bytes a second, as suits its behavior
+ * @property {number} weight bytes, or bytes a second, as suits its behavior
  * @property {number} firstBytes
  * @property {number} lastBytes
  * @property {[number, number][]} points a step from 0, and the live bytes there

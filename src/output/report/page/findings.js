@@ -89,7 +89,7 @@ function makeFindingCard(index, behavior, finding, navigate) {
         `card ${behavior}`, open,
         make('span', 'name', make('span', 'tag', tag), shortName(site.name)),
         make('span', 'note place', joinFacts(siteSubtitle(site), owner)),
-        make('b', '', measure(formatBytes(finding.severity))),
+        make('b', '', measure(formatBytes(finding.weight))),
         make('span', 'note',
              `${formatBytes(finding.firstBytes)} → ${formatBytes(finding.lastBytes)} live`),
         makeSparkline(finding.points.map(([step]) => source.timesNs[step]), amounts));
