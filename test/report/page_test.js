@@ -174,6 +174,28 @@ describe('the report', {timeout: 300000}, () => {
         assert.equal(await total(), before);
     });
 
+    it('shortens names without losing what they mean', async () => {
+        const names = [
+            ['a::(anonymous namespace)::f(int, b::C<d>) const', 'a::f', 'f'],
+            [
+                'art::Invoke<art::Method*>(void*) [clone .llvm.5]', 'art::Invoke<art::Method*>',
+                'Invoke'
+            ],
+            ['std::vector<int, std::allocator<int> >::at(long)', 'std::vector<…>::at', 'at'],
+            ['a::B::operator()(int)', 'a::B::operator()', 'operator()'],
+            ['a::operator<<(a::B&)', 'a::operator<<', 'operator<<'],
+            ['com.app.Main.<init>', 'com.app.Main.<init>', 'Main.<init>'],
+            ['a::broken<(', 'a::broken<(', 'broken<('],
+        ];
+        await open(demo);
+        /* global shortName, unqualified */
+        assert.deepEqual(await browser.run(
+                             names => names.map(
+                                 ([name]) => [name, shortName(name), unqualified(shortName(name))]),
+                             names),
+                         names);
+    });
+
     it('works from the keyboard', async () => {
         await open(demo);
         const tabTo = async selector => {
@@ -191,9 +213,9 @@ describe('the report', {timeout: 300000}, () => {
         await browser.press('ArrowDown', 'ArrowDown', 'ArrowRight', 'Enter');
         assert.match(await browser.text('#spoken'), /worker/);
         assert.equal(await browser.text('#clear-zoom'), 'Zoomed');
-        await tabTo('th:nth-child(3) button');
+        await tabTo('th:nth-child(4) button');
         await browser.press('Enter', 'Enter');
-        const allocated = await column(2);
+        const allocated = await column(3);
         assert.deepEqual(allocated, [...allocated].sort((a, b) => a - b));
     });
 
@@ -303,7 +325,7 @@ describe('the report', {timeout: 300000}, () => {
         await open([path], '#dump=617');
         assert.match(await browser.text('#folded'), /folded.*exact/);
         assert.equal(await total(), table.total.live_bytes);
-        assert.deepEqual((await exact('#site-total td')).slice(1, 3),
+        assert.deepEqual(await exact('#site-total td[title]'),
                          [table.total.live_bytes, table.total.allocated_bytes]);
         assert.deepEqual((await column(1)).slice(0, 20),
                          table.rows.slice(0, 20).map(row => row.live_bytes));

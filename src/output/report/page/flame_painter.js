@@ -171,8 +171,7 @@ class FlamePainter {
             context.globalAlpha = 1;
         }
         if (width > room) {
-            // The end of a qualified name says the most.
-            name = name.replace(/^.*::(?=.)|^(?:[a-z_]\w*\.)+(?=[A-Z])/, '');
+            name = unqualified(name);
             width = context.measureText(mark + name).width;
         }
         for (let kept = name.length; width > room && kept > 0;) {

@@ -115,6 +115,15 @@ function shortName(name) {
 }
 
 /**
+ * @param {string} name a short one
+ * @returns {string} without its C++ scope or its Java package
+ */
+function unqualified(name) {
+    return name.replace(/(?<!operator<?|\.)<.*?>+(?=::|$| )/g, '')
+        .replace(/^.*::(?=.)|^(?:[a-z_]\w*\.)+(?=[A-Z])/, '');
+}
+
+/**
  * @param {Source} source
  * @returns {string}
  */

@@ -72,19 +72,26 @@ class SiteTable {
 
     /** @param {number} rowCount */
     show(rowCount) {
-        const {isDifference, source} = this.scene;
+        const {source} = this.scene;
         const heads = this.columns.map(({id, label}) => this.makeHead(id, label));
         const title = this.makeHead('name', source.kind === 'java' ? 'Class' : 'Site');
-        const share = isDifference ? [] : [make('th', '', 'Share')];
-        refill(byId('site-head'), [title, ...heads, ...share]);
+        const totals =
+            this.columns.map(column => this.makeCell(column, sum([...column.amounts.values()])));
+        refill(byId('site-head'), [title, ...this.withShare(heads, make('th', '', 'Share'))]);
         refill(byId('site-rows'), this.sites.slice(0, rowCount).map(site => this.makeRow(site)));
-        refill(byId('site-total'), [
-            make('td', '', 'Total'),
-            ...this.columns.map(column => this.makeCell(column, sum([...column.amounts.values()]))),
-            ...share.map(() => make('td', '')),
-        ]);
+        refill(byId('site-total'),
+               [make('td', '', 'Total'), ...this.withShare(totals, make('td', ''))]);
         byId('more-sites').hidden = rowCount >= this.sites.length;
         byId('more-sites').onclick = () => this.show(rowCount * 2);
+    }
+
+    /**
+     * @param {HTMLElement[]} cells by column
+     * @param {HTMLElement} share goes beside the amount that it is of; a difference has none
+     * @returns {HTMLElement[]}
+     */
+    withShare(cells, share) {
+        return this.scene.isDifference ? cells : [cells[0], share, ...cells.slice(1)];
     }
 
     /**
@@ -122,7 +129,7 @@ class SiteTable {
      * @returns {HTMLElement}
      */
     makeRow(site) {
-        const {index, view, isDifference} = this.scene;
+        const {index, view} = this.scene;
         const known = index.sites[site];
         const size = Math.abs(this.main.amounts.get(site) || 0);
         const choose = () => this.navigate({site: site === view.site ? -1 : site, zoom: ''});
@@ -133,10 +140,10 @@ class SiteTable {
         button.title = known ? `${known.name}\n${subtitle}` : '';
         button.dataset.key = String(site);
         button.disabled = !known;
-        const row =
-            make('tr', known && site === view.site ? 'chosen' : '', make('td', '', button),
-                 ...this.columns.map(each => this.makeCell(each, each.amounts.get(site) || 0)),
-                 ...isDifference ? [] : [make('td', 'zero', formatShare(size, this.total))]);
+        const cells = this.columns.map(each => this.makeCell(each, each.amounts.get(site) || 0));
+        const share = make('td', 'zero', formatShare(size, this.total));
+        const row = make('tr', known && site === view.site ? 'chosen' : '', make('td', '', button),
+                         ...this.withShare(cells, share));
         row.style.backgroundSize = `${this.total && 100 * size / this.total}% calc(100% - 2px)`;
         return row;
     }
