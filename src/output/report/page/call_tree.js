@@ -22,13 +22,13 @@
 class CallTree {
     /** @param {Scene} scene */
     constructor(scene) {
-        const {detail, view} = scene;
+        const {detail} = scene;
         this.scene = scene;
         this.frames = detail.frames.concat(FOLDED_FRAME);
         this.parents = detail.parentGaps.map((gap, node) => node - gap).concat(0);
         this.keptAbove = this.findKeptNodes();
         this.leaves = this.findLeaves();
-        this.partsBelow = view.up ? new Map() : this.sumUpwards();
+        this.partsBelow = this.sumUpwards();
         const grown = sum(this.leaves.map(part => part.grown));
         const shrunk = sum(this.leaves.map(part => part.shrunk));
         this.root = this.makeBox(null, 0, [{node: 0, grown, shrunk}]);
@@ -67,24 +67,29 @@ class CallTree {
         return leaves;
     }
 
-    /** @returns {Map<number, Part[]>} by node, its callees with all that is below them */
+    /** @returns {(node: number) => Part[]} a node's callees, each with all that is below it */
     sumUpwards() {
         const grown = new Float64Array(this.frames.length), shrunk = grown.slice();
         for (const leaf of this.leaves) {
             grown[leaf.node] += leaf.grown;
             shrunk[leaf.node] += leaf.shrunk;
         }
-        /** @type {Map<number, Part[]>} */
-        const below = new Map();
+        const firstCallee = new Int32Array(grown.length), nextCallee = firstCallee.slice();
         for (let node = grown.length - 1; node > 0; node--) {
             if (grown[node] + shrunk[node] === 0)
                 continue;
             const caller = this.keptAbove[this.parents[node]];
             grown[caller] += grown[node];
             shrunk[caller] += shrunk[node];
-            addToGroup(below, caller, {node, grown: grown[node], shrunk: shrunk[node]});
+            nextCallee[node] = firstCallee[caller];
+            firstCallee[caller] = node;
         }
-        return below;
+        return caller => {
+            const parts = [];
+            for (let node = firstCallee[caller]; node > 0; node = nextCallee[node])
+                parts.push({node, grown: grown[node], shrunk: shrunk[node]});
+            return parts;
+        };
     }
 
     /**
@@ -111,7 +116,7 @@ class CallTree {
      */
     nextParts(box) {
         if (!this.scene.view.up)
-            return box.parts.flatMap(part => this.partsBelow.get(part.node) || []);
+            return box.parts.flatMap(part => this.partsBelow(part.node));
         if (!box.parent)
             return this.leaves;
         return box.parts.map(({node, grown, shrunk}) =>
