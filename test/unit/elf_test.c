@@ -62,7 +62,7 @@ static void every_toolchain_reads_as_in_llvm(void **state)
 
 static void binutils_debug_files_read_as_the_full_ones(void **state)
 {
-    static const char *const link_flags[] = {"-shared", "-no-pie", "-shared " LLD};
+    static const char *const link_flags[] = {"-shared", "-no-pie", ("-shared " LLD)};
     struct naming *naming = *state;
     for (size_t i = 0; i < COUNT_OF(link_flags); i++) {
         elf_build(naming, GCC "-g", link_flags[i]);
