@@ -61,10 +61,6 @@ $(GENERATED)/%.inc: src/%
 	@mkdir -p $(@D)
 	od -An -v -tx1 $< | sed 's/[0-9a-f][0-9a-f]/0x&,/g' >$@
 
-COMMAND_NAMES := $(patsubst src/cli/command_%.c,%,$(wildcard src/cli/command_*.c)) java_heap_profile
-ALL_CPPFLAGS += '-DEACH_COMMAND(X)=$(foreach name,$(COMMAND_NAMES),X($(name)))'
-$(CLI_OBJECTS): $(wildcard src/cli/command_*.c)
-
 include $(wildcard test/*.mk test/*/*.mk packaging/*.mk)
 
 DEMO_TRACE := testdata/demo-continuous.pftrace --symbols testdata/symbols

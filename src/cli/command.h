@@ -16,7 +16,18 @@ struct command {
     enum exit_status (*run)(const struct call *call, const struct t2p_options *options);
 };
 
-#define DECLARE_COMMAND(name) extern const struct command command_##name;
-EACH_COMMAND(DECLARE_COMMAND)
+extern const struct command command_profile;
+extern const struct command command_info;
+extern const struct command command_top;
+extern const struct command command_leaks;
+extern const struct command command_diff;
+extern const struct command command_report;
+extern const struct command command_query;
+extern const struct command command_export_db;
+extern const struct command command_java_heap_profile;
+extern const struct command command_symbolize;
+extern const struct command command_deobfuscate;
+extern const struct command command_bundle;
+extern const struct command command_decompress_packets;
 
 #endif

@@ -6,8 +6,23 @@
 #include "cli/settings.h"
 #include "cli/signals.h"
 
-#define ADDRESS_OF_COMMAND(name) &command_##name,
-static const struct command *const commands[] = {EACH_COMMAND(ADDRESS_OF_COMMAND) NULL};
+/* In the order of --help. */
+static const struct command *const commands[] = {
+    &command_profile,
+    &command_info,
+    &command_top,
+    &command_leaks,
+    &command_diff,
+    &command_report,
+    &command_query,
+    &command_export_db,
+    &command_java_heap_profile,
+    &command_symbolize,
+    &command_deobfuscate,
+    &command_bundle,
+    &command_decompress_packets,
+    NULL,
+};
 
 static bool find_command(const char *name, const struct command **command, struct error *error)
 {
