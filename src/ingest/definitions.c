@@ -39,8 +39,9 @@ struct entry {
 
 void definitions_clear(struct definitions *definitions)
 {
-    for (size_t kind = 0; kind < DEFINITION_KINDS; kind++)
+    for (size_t kind = 0; definitions->ids && kind < DEFINITION_KINDS; kind++)
         id_map_free(&definitions->ids[kind]);
+    free(definitions->ids);
     free(definitions->unresolved.items);
     arena_free(&definitions->unresolved_bytes);
     *definitions = (struct definitions){.is_android_10 = definitions->is_android_10};
@@ -209,14 +210,14 @@ static bool resolve_frame(const struct resolver *resolver, struct span message, 
 }
 
 /* The common case, and the hottest loop of reading. Returns how many frames it took. */
-static size_t read_known_frames(const struct definitions *definitions, struct cursor *cursor,
+static size_t read_known_frames(const struct id_map *frame_ids, struct cursor *cursor,
                                 uint32_t *frames)
 {
     size_t count = 0;
     struct cursor taken = *cursor, next = taken;
     for (uint32_t iid; cursor_small_number(&next, NUMBER_TAG(Callstack_frame_ids_tag), &iid);
          taken = next) {
-        uint32_t frame = id_map_get(&definitions->ids[DEFINED_FRAME], iid);
+        uint32_t frame = id_map_get(frame_ids, iid);
         if (frame >= UNRESOLVED)
             break;
         frames[count++] = frame;
@@ -244,7 +245,8 @@ static bool resolve_callstack(const struct resolver *resolver, struct span messa
                 return false;
             has_all_frames &= frame != NO_INDEX;
             frames->items[depth++] = frame;
-            depth += read_known_frames(resolver->definitions, &cursor, &frames->items[depth]);
+            depth += read_known_frames(&resolver->definitions->ids[DEFINED_FRAME], &cursor,
+                                       &frames->items[depth]);
         } else if (field.tag == NUMBER_TAG(Callstack_iid_tag)) {
             *entry = (struct entry){true, field.number, NO_INDEX};
         }
@@ -275,8 +277,10 @@ static bool resolve_entry(const struct resolver *resolver, enum definition_kind 
 static bool define(const struct resolver *resolver, enum definition_kind kind, struct span message)
 {
     struct definitions *definitions = resolver->definitions;
+    if (!definitions->ids)
+        definitions->ids = calloc(DEFINITION_KINDS, sizeof *definitions->ids);
     struct entry entry;
-    if (!resolve_entry(resolver, kind, message, &entry))
+    if (!definitions->ids || !resolve_entry(resolver, kind, message, &entry))
         return false;
     if (!entry.has_iid || id_map_get(&definitions->ids[kind], entry.iid) != NO_INDEX)
         return true;
@@ -325,7 +329,7 @@ bool definitions_contradicted(struct ingest *ingest, struct definitions *definit
 {
     struct resolver resolver = {ingest, definitions, false};
     *contradicted = false;
-    for (enum definition_kind kind = 0; kind < DEFINITION_KINDS; kind++) {
+    for (enum definition_kind kind = 0; definitions->ids && kind < DEFINITION_KINDS; kind++) {
         struct cursor cursor = cursor_over(message);
         for (struct span bytes; cursor_find(&cursor, interned_data_fields[kind], &bytes);) {
             struct entry entry;
@@ -338,9 +342,15 @@ bool definitions_contradicted(struct ingest *ingest, struct definitions *definit
     return true;
 }
 
+static uint32_t look_up(const struct definitions *definitions, enum definition_kind kind,
+                        uint64_t iid)
+{
+    return definitions->ids ? id_map_get(&definitions->ids[kind], iid) : NO_INDEX;
+}
+
 uint32_t definitions_callstack(const struct definitions *definitions, uint64_t iid)
 {
-    uint32_t id = id_map_get(&definitions->ids[DEFINED_CALLSTACK], iid);
+    uint32_t id = look_up(definitions, DEFINED_CALLSTACK, iid);
     return id < UNRESOLVED ? id : NO_INDEX;
 }
 
@@ -348,12 +358,14 @@ bool definitions_final_callstack(struct ingest *ingest, struct definitions *defi
                                  uint64_t iid, uint32_t *id)
 {
     struct resolver resolver = {ingest, definitions, true};
-    return find_entry(&resolver, DEFINED_CALLSTACK, iid, resolve_callstack, id);
+    *id = NO_INDEX;
+    return !definitions->ids ||
+           find_entry(&resolver, DEFINED_CALLSTACK, iid, resolve_callstack, id);
 }
 
 struct span definitions_task(const struct ingest *ingest, const struct definitions *definitions,
                              uint64_t iid)
 {
-    uint32_t message = id_map_get(&definitions->ids[DEFINED_TASK], iid);
+    uint32_t message = look_up(definitions, DEFINED_TASK, iid);
     return message == NO_INDEX ? (struct span){0} : string_pool_span(&ingest->strings, message);
 }

@@ -24,7 +24,8 @@ enum definition_kind {
 /* Zeroed, it is empty. */
 struct definitions {
     bool is_android_10; /* the tables inside ProfilePacket, which have one table of strings */
-    struct id_map ids[DEFINITION_KINDS];
+    /* By kind. NULL until the first entry, since most sequences never have one. */
+    struct id_map *ids;
     ARRAY(struct span) unresolved;
     struct arena unresolved_bytes;
 };
