@@ -104,6 +104,9 @@ bool dumps_write_rows(struct ingest *ingest)
             before = (struct dump){0};
         dump.number = before.number + 1;
         dump_add_totals(&dump, &before);
+        /* A peak also replaces those of other epochs, which its own counters know nothing of. */
+        dump.changed |= dump.allocated_bytes != before.allocated_bytes ||
+                        dump.allocated_count != before.allocated_count;
         if (!ingest_insert(ingest, STORE_DUMPS, &dump))
             return false;
         before = dump;

@@ -1,7 +1,7 @@
 #include "support/made_trace.h"
 
 #include "base/wire.h"
-#include "support/reading.h"
+#include "ingest/clocks.h"
 
 static struct arena memory;
 static struct buffer trace;
@@ -52,11 +52,30 @@ struct span made_joined(const struct span *parts)
     return keep(&out);
 }
 
+struct span made_trace(void)
+{
+    return buffer_span(&trace);
+}
+
+void add_bytes(struct span bytes)
+{
+    buffer_append(&trace, bytes.data, bytes.size);
+}
+
 void add_packet(int64_t time_ns, struct span fields)
 {
     wire_append_bytes(&trace, Trace_packet_tag,
                       FIELDS(NUMBER(TracePacket, timestamp, time_ns), fields,
                              NUMBER(TracePacket, trusted_packet_sequence_id, 2)));
+}
+
+void add_snapshot(uint32_t clock_id, uint64_t clock_ns, uint64_t boot_ns)
+{
+    add_packet(0, NESTED(TracePacket, clock_snapshot,
+                         NESTED(ClockSnapshot, clocks, NUMBER(Clock, clock_id, clock_id),
+                                NUMBER(Clock, timestamp, clock_ns)),
+                         NESTED(ClockSnapshot, clocks, NUMBER(Clock, clock_id, CLOCK_ID_BOOTTIME),
+                                NUMBER(Clock, timestamp, boot_ns))));
 }
 
 void add_process(uint32_t pid, const char *name)
@@ -139,12 +158,12 @@ static int keep_bytes(void *context, const void *data, size_t size)
     return 0;
 }
 
-struct outcome made_convert(struct t2p_options options, uint32_t more_flags)
+struct outcome made_convert(struct t2p_options options, uint32_t more_flags,
+                            struct byte_source source)
 {
     options.struct_size = sizeof options;
     options.flags |= more_flags;
     struct t2p_converter *converter = t2p_converter_create(&options);
-    struct byte_source source = {.left = buffer_span(&trace)};
     struct outcome outcome = {.status = t2p_converter_load(converter, byte_source_read, &source)};
 
     struct buffer said = {0}, names = {0}, text = {0};

@@ -3,6 +3,7 @@
 #define TEST_SUPPORT_MADE_TRACE_H
 
 #include "support/naming_fixture.h"
+#include "support/reading.h"
 #include "trace.pb.h"
 
 int made_set_up(void **state);
@@ -20,8 +21,12 @@ struct span made_number(uint32_t field_number, uint64_t value);
 struct span made_bytes(uint32_t field_number, struct span bytes);
 struct span made_joined(const struct span *parts);
 
+struct span made_trace(void);
+void add_bytes(struct span bytes);
+
 /* These add to the trace, on one sequence that starts with a clear. */
 void add_packet(int64_t time_ns, struct span fields);
+void add_snapshot(uint32_t clock_id, uint64_t clock_ns, uint64_t boot_ns);
 void add_process(uint32_t pid, const char *name);
 void add_thread(uint32_t pid, uint32_t tid, const char *name);
 void add_perf_sample(int64_t time_ns, uint32_t pid, uint32_t tid, uint64_t stack);
@@ -46,9 +51,12 @@ struct outcome {
 };
 
 /* The arguments are initializers of t2p_options. */
-#define CONVERT(...) made_convert((struct t2p_options){__VA_ARGS__}, 0)
-#define FOLD(...) made_convert((struct t2p_options){__VA_ARGS__}, T2P_FOLDED)
+#define CONVERT(...) made_convert((struct t2p_options){__VA_ARGS__}, 0, MADE_SOURCE)
+#define FOLD_FROM(source, ...) made_convert((struct t2p_options){__VA_ARGS__}, T2P_FOLDED, source)
+#define FOLD(...) FOLD_FROM(MADE_SOURCE, __VA_ARGS__)
+#define MADE_SOURCE ((struct byte_source){.left = made_trace()})
 
-struct outcome made_convert(struct t2p_options options, uint32_t more_flags);
+struct outcome made_convert(struct t2p_options options, uint32_t more_flags,
+                            struct byte_source source);
 
 #endif

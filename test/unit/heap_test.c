@@ -90,6 +90,14 @@ static void each_dump_at_max_stands_alone(void **state)
     assert_string_equal(FOLD(.flags = T2P_PER_INTERVAL, .dump = 2).text, "late 190\n|");
 }
 
+static void a_peak_replaces_that_of_an_earlier_session(void **state)
+{
+    add_dump(100, 7, MALLOC, peak_sample(add_stack("early"), 90));
+    add_packet(0, NUMBER(TracePacket, incremental_state_cleared, 1));
+    add_dump(200, 7, MALLOC, peak_sample(add_stack("late"), 0));
+    assert_string_equal(FOLD(0).text, "early 90\n||");
+}
+
 static void idle_bytes_hold_for_one_dump(void **state)
 {
     uint64_t idle = add_stack("idle"), busy = add_stack("busy");
@@ -114,24 +122,14 @@ static void heaps_and_processes_count_apart(void **state)
                                           "heap_dump.3.8.x.pb.gz heap_dump.4.7.x.pb.gz ");
 }
 
-static void add_snapshot(uint64_t coarse_ns, uint64_t boot_ns)
-{
-    add_packet(
-        0, NESTED(TracePacket, clock_snapshot,
-                  NESTED(ClockSnapshot, clocks, NUMBER(Clock, clock_id, CLOCK_ID_MONOTONIC_COARSE),
-                         NUMBER(Clock, timestamp, coarse_ns)),
-                  NESTED(ClockSnapshot, clocks, NUMBER(Clock, clock_id, CLOCK_ID_BOOTTIME),
-                         NUMBER(Clock, timestamp, boot_ns))));
-}
-
 static void dump_times_follow_every_snapshot(void **state)
 {
     uint64_t stack = add_stack("f");
-    add_snapshot(1000, 5000);
+    add_snapshot(CLOCK_ID_MONOTONIC_COARSE, 1000, 5000);
     add_dump(900, 7, MALLOC, heap_sample(stack, 10, 0));
     add_dump(1999, 7, MALLOC, heap_sample(stack, 20, 0));
     add_dump(2000, 7, MALLOC, heap_sample(stack, 30, 0));
-    add_snapshot(2000, 6100);
+    add_snapshot(CLOCK_ID_MONOTONIC_COARSE, 2000, 6100);
     assert_mentions(FOLD(.timestamps_ns = (int64_t[]){1}, .timestamp_count = 1).said,
                     "4900, 5999, 6100");
 }
@@ -178,6 +176,7 @@ int main(void)
         MADE_TEST(an_unchanged_dump_is_written_only_when_asked_for),
         MADE_TEST(intervals_hold_what_each_dump_added),
         MADE_TEST(each_dump_at_max_stands_alone),
+        MADE_TEST(a_peak_replaces_that_of_an_earlier_session),
         MADE_TEST(idle_bytes_hold_for_one_dump),
         MADE_TEST(heaps_and_processes_count_apart),
         MADE_TEST(dump_times_follow_every_snapshot),
