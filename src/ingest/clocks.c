@@ -129,19 +129,37 @@ static struct group *find_group(struct clocks *clocks, const struct reading *rea
     return group;
 }
 
+/* The trace's own clock falls only where an earlier recording is joined to a later one. Packets
+ * are converted as they come, so the group can start again. Dumps are converted at the end, when
+ * their clock no longer tells the recordings apart. */
+static void note_falls(struct clocks *clocks, struct group *group, const struct reading *readings)
+{
+    size_t count = group->clocks.count;
+    const int64_t *before = &group->values.items[group->values.count - count];
+    bool starts_again = false;
+    for (size_t i = 0; i < count; i++)
+        starts_again |= readings[i].id == clocks->trace_clock_id && readings[i].ns < before[i];
+    for (size_t i = 0; i < count; i++) {
+        if (readings[i].ns < before[i] &&
+            (!starts_again || readings[i].id == CLOCK_ID_MONOTONIC_COARSE)) {
+            struct clock *clock = clock_at(clocks, readings[i].clock);
+            clocks->changes += !clock->went_backwards;
+            clock->went_backwards = true;
+        }
+    }
+    if (starts_again)
+        group->values.count = 0;
+}
+
 static bool add_row(struct clocks *clocks, struct reading *readings, size_t count)
 {
     qsort(readings, count, sizeof *readings, compare_readings);
     struct group *group = find_group(clocks, readings, count);
     if (!group)
         return false;
-    bool has_row = group->values.count > 0;
+    if (group->values.count > 0)
+        note_falls(clocks, group, readings);
     for (size_t i = 0; i < count; i++) {
-        if (has_row && readings[i].ns < group->values.items[group->values.count - count]) {
-            struct clock *clock = clock_at(clocks, readings[i].clock);
-            clocks->changes += !clock->went_backwards;
-            clock->went_backwards = true;
-        }
         if (!array_append(&group->values, readings[i].ns))
             return false;
     }

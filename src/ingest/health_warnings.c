@@ -189,7 +189,8 @@ static void warn_of_trace(struct topic *topic, const struct trace_health *health
     if (health->untimed_packets > 0)
         say(topic,
             "dropped %" PRIu64 " profile packet%s with a time that is negative or that no "
-            "clock snapshot ties to the trace's clock; record with clock snapshots on",
+            "clock snapshot ties to the trace's clock; record with clock snapshots on, and do "
+            "not join traces from different boots",
             health->untimed_packets, plural(health->untimed_packets));
     topic->row.is_damage = true;
     if (health->malformed_messages > 0)

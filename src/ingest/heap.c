@@ -202,7 +202,7 @@ static bool commit_dump(struct heap_reader *reader, struct pending_dump *pending
 static void check_index(struct heap_reader *reader, uint64_t index)
 {
     bool is_expected =
-        reader->has_index ? index == reader->index + 1 : reader->epoch->follows_clear;
+        reader->has_index ? index == reader->index + 1 : reader->epoch->may_continue_index;
     reader->ingest->health.heap_index_gaps += !is_expected && index != 0;
     reader->has_index = true;
     reader->index = index;

@@ -28,7 +28,7 @@ static bool time_packet(struct ingest *ingest, const struct sequence *sequence,
     if (!packet->has_timestamp)
         return true;
     struct clock_scope scope = {packet->machine_id, sequence->serial};
-    uint32_t clock_id = packet->clock_id ? packet->clock_id : sequence->epoch->clock_id;
+    uint32_t clock_id = packet->clock_id ? packet->clock_id : sequence->epoch->defaults.clock_id;
     if (!clocks_read(&ingest->clocks, scope, clock_id, packet->timestamp, time))
         return false;
     if (time->clock == NO_INDEX && time->ns > 0) {
@@ -49,7 +49,11 @@ static uint32_t profile_kind(const struct sequence *sequence, const struct packe
     case TracePacket_perf_sample_tag:
         return T2P_KIND_PERF;
     case TracePacket_stack_sample_tag:
-        return sequence->epoch->stack_samples_are_perf ? T2P_KIND_PERF : 0;
+        /* One whose source went with the start of its sequence counts among the lost. */
+        return sequence->epoch->defaults.stack_samples_are_perf ||
+                       (packet->needs_state && !sequence->epoch->follows_clear)
+                   ? T2P_KIND_PERF
+                   : 0;
     case TracePacket_heap_graph_tag:
         return T2P_KIND_JAVA_HEAP;
     default:

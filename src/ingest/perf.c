@@ -233,10 +233,10 @@ static bool store_sample(struct ingest *ingest, struct epoch *epoch, const struc
         return true;
     }
     health->used++;
-    if (epoch->perf_event == NO_INDEX &&
-        !intern_event(ingest, (struct event_key){.is_cpu_time = true}, &epoch->perf_event))
+    if (epoch->defaults.perf_event == NO_INDEX &&
+        !intern_event(ingest, (struct event_key){.is_cpu_time = true}, &epoch->defaults.perf_event))
         return false;
-    struct perf_sample record = {time_ns, callstack, 0, epoch->perf_event, sample->cpu};
+    struct perf_sample record = {time_ns, callstack, 0, epoch->defaults.perf_event, sample->cpu};
     struct task_key pid = {epoch->machine, sample->pid};
     return processes_find_thread(ingest, pid, sample->tid, &record.thread) &&
            records_append(&ingest->perf.samples, &record, sizeof record, ingest->error);

@@ -104,6 +104,8 @@ static bool end_epoch(struct ingest *ingest, struct sequence *sequence)
 static bool start_epoch(struct ingest *ingest, struct sequence *sequence,
                         const struct packet *packet, bool is_valid)
 {
+    const struct epoch *before = sequence->epoch;
+    bool may_continue_index = before && (before->has_deferred || before->may_continue_index);
     if (!end_epoch(ingest, sequence))
         return false;
     sequence->epoch = malloc(sizeof *sequence->epoch);
@@ -112,38 +114,57 @@ static bool start_epoch(struct ingest *ingest, struct sequence *sequence,
     *sequence->epoch = (struct epoch){
         .id = ingest->sequences.next_epoch_id++,
         .machine = packet->machine_id,
-        .perf_event = NO_INDEX,
+        .defaults.perf_event = NO_INDEX,
         .follows_clear = is_valid,
+        .may_continue_index = may_continue_index,
     };
     sequence->is_valid = is_valid;
     sequence->damage_at_clear = ingest->sequences.damage_count;
     return true;
 }
 
-static bool set_defaults(struct ingest *ingest, struct epoch *epoch, struct span message)
+static bool set_defaults(struct ingest *ingest, struct packet_defaults *out, struct span message)
 {
     TracePacketDefaults defaults = {0};
     if (!ingest_decode(ingest, message, TracePacketDefaults_fields, &defaults))
         return true;
-    epoch->clock_id = (uint32_t)defaults.timestamp_clock_id;
-    epoch->stack_samples_are_perf =
+    out->clock_id = (uint32_t)defaults.timestamp_clock_id;
+    out->stack_samples_are_perf =
         span_equals(defaults.stack_sample_defaults.source, span_of_text("linux.perf"));
-    epoch->perf_event = NO_INDEX;
+    out->perf_event = NO_INDEX;
     return !defaults.perf_sample_defaults.has_timebase ||
-           perf_add_event(ingest, &defaults.perf_sample_defaults.timebase, &epoch->perf_event);
+           perf_add_event(ingest, &defaults.perf_sample_defaults.timebase, &out->perf_event);
 }
 
 /* Damaged bytes may have held a clear. If an iid changes its meaning, they did, and the old
- * tables would put the samples that follow on the wrong callstacks. */
+ * tables would put the samples that follow on the wrong callstacks. A producer repeats its
+ * defaults with each clear, so those are kept. */
 static bool recover_lost_clear(struct ingest *ingest, struct sequence *sequence,
                                const struct packet *packet)
 {
     if (sequence->damage_at_clear == ingest->sequences.damage_count)
         return true;
     bool contradicted;
-    return definitions_contradicted(ingest, &sequence->epoch->definitions, packet->interned_data,
-                                    &contradicted) &&
-           (!contradicted || start_epoch(ingest, sequence, packet, true));
+    if (!definitions_contradicted(ingest, &sequence->epoch->definitions, packet->interned_data,
+                                  &contradicted))
+        return false;
+    if (!contradicted)
+        return true;
+    struct packet_defaults defaults = sequence->epoch->defaults;
+    if (!start_epoch(ingest, sequence, packet, true))
+        return false;
+    sequence->epoch->defaults = defaults;
+    return true;
+}
+
+/* A sequence's first packet in each recording is flagged too, though nothing was lost. That packet
+ * is often a clear, so a flagged clear counts only where configs tell the recordings apart. */
+static bool tells_of_loss(const struct sequences *sequences, const struct sequence *sequence,
+                          const struct packet *packet)
+{
+    return packet->follows_loss && sequence->epoch &&
+           sequence->recording == sequences->recording_count &&
+           (!packet->clears_state || sequences->recording_count > 0);
 }
 
 static struct sequence *find_sequence(struct sequences *sequences, uint32_t id)
@@ -167,22 +188,25 @@ struct sequence *sequences_update(struct ingest *ingest, const struct packet *pa
     struct sequence *sequence = find_sequence(&ingest->sequences, packet->sequence_id);
     if (!sequence)
         return NULL;
-    bool has_state = packet->sequence_id != 0;
+    bool has_state = packet->has_sequence_id;
     bool clears = has_state && packet->clears_state;
-    /* A sequence's first packet is always flagged as following a loss. */
+    if (packet->payload_field == TracePacket_trace_config_tag)
+        ingest->sequences.recording_count++;
+    sequence->has_unreported_loss |=
+        has_state && tells_of_loss(&ingest->sequences, sequence, packet);
+    sequence->recording = ingest->sequences.recording_count;
     if (clears || !sequence->epoch) {
         if (!start_epoch(ingest, sequence, packet, clears))
             return NULL;
     } else if (has_state && packet->follows_loss) {
         sequence->is_valid = false;
-        sequence->has_unreported_loss = true;
     }
 
     bool defines = sequence->is_valid && packet->interned_data.size > 0;
     if (defines && !recover_lost_clear(ingest, sequence, packet))
         return NULL;
     if (has_state && packet->defaults.data &&
-        !set_defaults(ingest, sequence->epoch, packet->defaults))
+        !set_defaults(ingest, &sequence->epoch->defaults, packet->defaults))
         return NULL;
     if (defines && !definitions_add(ingest, &sequence->epoch->definitions, packet->interned_data))
         return NULL;

@@ -8,20 +8,23 @@
 #include "ingest/definitions.h"
 #include "trace/packet.h"
 
+struct packet_defaults {
+    uint32_t clock_id;
+    uint32_t perf_event; /* NO_INDEX if it names none */
+    bool stack_samples_are_perf;
+};
+
 struct epoch {
     uint32_t id;
     uint32_t machine;
     struct definitions definitions;
-
-    /* From TracePacketDefaults. */
-    uint32_t clock_id;
-    uint32_t perf_event; /* NO_INDEX if it names none */
-    bool stack_samples_are_perf;
+    struct packet_defaults defaults;
 
     bool has_deferred;
-    bool has_untimed;   /* a deferred packet needs a clock snapshot that has not come */
-    bool awaits_thread; /* a deferred sample needs a process tree that has not come */
-    bool follows_clear; /* false if the start of the sequence was lost */
+    bool has_untimed;        /* a deferred packet needs a clock snapshot that has not come */
+    bool awaits_thread;      /* a deferred sample needs a process tree that has not come */
+    bool follows_clear;      /* false if the start of the sequence was lost */
+    bool may_continue_index; /* an earlier epoch can have used up ProfilePacket's first indexes */
 };
 
 struct sequence {
@@ -29,6 +32,7 @@ struct sequence {
     uint32_t serial; /* unique among all the traces of an archive */
     bool is_valid;   /* cleared, and no packet lost since */
     bool has_unreported_loss;
+    uint32_t recording;       /* sequences.recording_count at its latest packet */
     uint32_t damage_at_clear; /* sequences.damage_count when the epoch began */
     struct epoch *epoch;
     struct java_graph *java_graph; /* the one being read */
@@ -40,6 +44,7 @@ struct sequences {
     uint32_t next_serial;
     uint32_t next_epoch_id;
     uint32_t damage_count;
+    uint32_t recording_count;      /* each of several joined recordings starts with its config */
     ARRAY(struct epoch *) waiting; /* ended, but in need of something from later in the file */
 };
 

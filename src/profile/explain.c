@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "profile/filter.h"
 #include "profile/listing.h"
+#include "store/statistics.h"
 
 /* Each explain_ function returns true if its filter is not the one at fault. They go from the
  * widest filter to the narrowest, and list what passes all the wider ones. */
@@ -45,7 +46,8 @@ static bool explain_contents(struct inquiry *inquiry)
         return NOTHING(inquiry, "no profile: the trace was recorded with stream_allocations, which "
                                 "keeps no callstacks; record again without that setting");
     if (has_packets(catalog, "profile_packet") || has_packets(catalog, "perf_sample") ||
-        has_packets(catalog, "heap_graph"))
+        has_packets(catalog, "heap_graph") ||
+        catalog_statistic(catalog, NO_INDEX, STAT_ORPHANED_PACKETS) > 0)
         return NOTHING(inquiry,
                        "no profile: a profiler ran, but the trace has no usable sample; %s",
                        catalog->warnings.count > 0

@@ -10,6 +10,7 @@ struct packet {
     uint64_t offset;   /* of its preamble, or of the compressed packet that held it */
 
     bool has_timestamp;
+    bool has_sequence_id;
     uint64_t timestamp;
     uint32_t clock_id;    /* 0 if it names none */
     uint32_t sequence_id; /* 0 if it has none */

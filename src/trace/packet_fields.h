@@ -46,6 +46,7 @@ static inline bool packet_parse(struct span bytes, struct packet *packet)
             packet->clock_id = (uint32_t)field.number;
             break;
         case NUMBER_TAG(TracePacket_trusted_packet_sequence_id_tag):
+            packet->has_sequence_id = true;
             packet->sequence_id = (uint32_t)field.number;
             break;
         case NUMBER_TAG(TracePacket_machine_id_tag):
