@@ -43,8 +43,11 @@ static bool append_for_each_package(struct buffer *packets, const char *path, st
                                     struct catalog *catalog, struct error *error)
 {
     struct string_pool packages = {0};
+    bool has_matched;
     bool ok = frame_names_find_packages(catalog, error) &&
-              deobfuscate_for_packages(&catalog->names, message, &packages);
+              deobfuscate_for_packages(&catalog->names, message, &packages, &has_matched);
+    if (ok && !has_matched)
+        say_warning(R8_FOREIGN_MAP_WARNING, path);
     size_t size_before = packets->size;
     for (uint32_t i = 0; ok && i < string_pool_count(&packages); i++) {
         struct span package = string_pool_span(&packages, i);

@@ -1,13 +1,9 @@
 #include "symbols/breakpad.h"
 
-#include <ctype.h>
-#include <sys/stat.h>
-
 #include "symbols/nearest.h"
 
 enum {
     PUBLIC_REACH = 0xffff, /* a PUBLIC record has no size */
-    GUID_DIGITS = 32,
     MAX_INLINE_DEPTH = 1024,
 };
 
@@ -35,45 +31,6 @@ struct breakpad_reader {
     struct nearest functions, publics, lines;
     struct table files, origins, calls;
 };
-
-static bool is_file(struct buffer *path)
-{
-    struct stat status;
-    return stat(buffer_text(path), &status) == 0 && S_ISREG(status.st_mode);
-}
-
-/* Breakpad's own id is the build id cut or padded to a GUID, whose first three fields are
- * little-endian, and then an age of 0. */
-static void append_module_id(struct buffer *out, const char *build_id)
-{
-    static const uint8_t byte_order[] = {3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15};
-    size_t size = strlen(build_id);
-    if (size == GUID_DIGITS + 1) {
-        buffer_append_text(out, build_id);
-        return;
-    }
-    for (size_t i = 0; i < GUID_DIGITS; i++) {
-        size_t from = (size_t)byte_order[i / 2] * 2 + i % 2;
-        buffer_printf(out, "%c", from < size ? toupper((unsigned char)build_id[from]) : '0');
-    }
-    buffer_append_text(out, "0");
-}
-
-bool breakpad_find(const char *directory, const char *build_id, const char *library_name,
-                   struct buffer *path)
-{
-    path->size = 0;
-    buffer_printf(path, "%s/%s.breakpad", directory, build_id);
-    if (is_file(path))
-        return true;
-    if (strcmp(library_name, "..") == 0)
-        return false;
-    path->size = 0;
-    buffer_printf(path, "%s/%s/", directory, library_name);
-    append_module_id(path, build_id);
-    buffer_printf(path, "/%s.sym", library_name);
-    return is_file(path);
-}
 
 static bool take_number(struct span *rest, unsigned base, uint64_t *value)
 {

@@ -29,6 +29,9 @@ struct source_line {
     uint32_t line;
 };
 
+/* Stands between the methods that an obfuscated name may be. */
+#define ALTERNATIVES_SEPARATOR " | "
+
 /* A frame is shown as its lines if it has any, else by its deobfuscated name, else by its name. */
 struct named_frame {
     struct frame row;

@@ -39,29 +39,74 @@ static bool read_line(void *context, struct span line, struct error *error)
     return nearest_offer(&reader->functions, &symbol);
 }
 
+static bool names_any(const struct nearest *functions)
+{
+    for (size_t i = 0; i < functions->lookup->count; i++)
+        if (nearest_at(functions, i))
+            return true;
+    return false;
+}
+
 static bool warn_if_useless(const struct kallsyms_reader *reader, struct warnings *warnings)
 {
+    const char *name = reader->file->name;
     if (reader->symbol_count == 0)
-        return warnings_add(warnings, "%s is empty; save /proc/kallsyms with cat, as root",
-                            reader->file->name);
-    return reader->text_address_count > 0 ||
+        return warnings_add(warnings, "%s is empty; save /proc/kallsyms with cat, as root", name);
+    if (reader->text_address_count == 0)
+        return warnings_add(
+            warnings,
+            "%s gives no function an address other than zero: the kernel hides them "
+            "while kernel.kptr_restrict is set; set it to 0 and save /proc/kallsyms "
+            "again, as root",
+            name);
+    if (reader->functions.lookup->count == 0)
+        return warnings_add(
+            warnings, "%s has no effect: the trace has no kernel frame with an address and no name",
+            name);
+    return names_any(&reader->functions) ||
            warnings_add(warnings,
-                        "%s gives no function an address other than zero: the kernel hides them "
-                        "while kernel.kptr_restrict is set; set it to 0 and save /proc/kallsyms "
-                        "again, as root",
-                        reader->file->name);
+                        "%s has no function at the trace's kernel addresses, which change at each "
+                        "boot; save it during the boot that was recorded",
+                        name);
 }
 
 bool kallsyms_read(struct text_file *file, struct lookup *lookup, struct warnings *warnings,
                    struct error *error)
 {
     struct kallsyms_reader reader = {.file = file};
-    bool ok = nearest_init(&reader.functions, lookup) &&
-              text_file_read(file, read_line, &reader, error) && warn_if_useless(&reader, warnings);
+    bool ok =
+        nearest_init(&reader.functions, lookup) && text_file_read(file, read_line, &reader, error);
     if (ok) {
         nearest_settle(&reader.functions);
-        ok = nearest_name_functions(&reader.functions);
+        ok = warn_if_useless(&reader, warnings) && nearest_name_functions(&reader.functions);
     }
     nearest_free(&reader.functions);
+    return ok;
+}
+
+/* A 64-bit kernel has the upper half of the address space; a 32-bit one is told by its mapping. */
+static bool is_kernel_frame(const struct frame_table *table, const struct frame *frame)
+{
+    const char *path = table->mappings.items[frame->mapping].row.path;
+    return frame->rel_pc > INT64_MAX ||
+           (frame->rel_pc > 0 && (strcmp(path, "/kernel") == 0 || strstr(path, "[kernel.")));
+}
+
+bool kallsyms_name_frames(struct frame_table *table, const char *path, struct warnings *warnings,
+                          struct error *error)
+{
+    struct lookup lookup = {0};
+    struct text_file file;
+    bool ok = text_file_open(&file, path, "the kallsyms file", error);
+    for (uint32_t i = 0; ok && i < table->frames.count; i++) {
+        const struct named_frame *frame = &table->frames.items[i];
+        if (frame->line_count == 0 && frame->row.name[0] == '\0' &&
+            is_kernel_frame(table, &frame->row))
+            ok = lookup_add(&lookup, i, frame->row.rel_pc);
+    }
+    ok = ok && lookup_prepare(&lookup) && kallsyms_read(&file, &lookup, warnings, error) &&
+         lookup_apply(&lookup, table);
+    text_file_close(&file);
+    lookup_free(&lookup);
     return ok;
 }

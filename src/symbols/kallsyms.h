@@ -10,4 +10,8 @@
 bool kallsyms_read(struct text_file *file, struct lookup *lookup, struct warnings *warnings,
                    struct error *error);
 
+/* Names the kernel frames that have an address and no name. */
+bool kallsyms_name_frames(struct frame_table *table, const char *path, struct warnings *warnings,
+                          struct error *error);
+
 #endif

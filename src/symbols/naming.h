@@ -19,8 +19,9 @@ bool deobfuscate_frames(struct frame_table *table, const struct deobfuscation_pa
                         struct warnings *warnings, struct error *error);
 
 /* Applies a DeobfuscationMapping message whatever the package, and gathers the packages of the
- * frames and classes that it knows. "" stands for frames of no known package. */
+ * frames and classes that it knows. "" stands for frames of no known package. `has_matched` tells
+ * whether it knows any. */
 bool deobfuscate_for_packages(struct frame_table *table, struct span message,
-                              struct string_pool *packages);
+                              struct string_pool *packages, bool *has_matched);
 
 #endif

@@ -8,6 +8,9 @@
 #include "trace.pb.h"
 
 #define R8_EMPTY_MAP_WARNING "the map %s lists no class, so it renames nothing"
+#define R8_FOREIGN_MAP_WARNING                                                                   \
+    "the map %s renamed nothing: it knows none of the trace's names; give the map of the build " \
+    "that ran"
 
 typedef ARRAY(ObfuscatedMember) member_array;
 

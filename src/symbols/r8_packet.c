@@ -1,5 +1,6 @@
 /* The packet form of a map: a DeobfuscationMapping message. */
 #include "base/arena.h"
+#include "symbols/frame_table.h"
 #include "symbols/r8_map.h"
 
 struct encoded_class {
@@ -81,7 +82,7 @@ static void encode_fields(struct map_encoder *encoder, const member_array *field
         const ObfuscatedMember *field = &fields->items[i];
         buffer_append(&encoder->name, field->deobfuscated_name.data, field->deobfuscated_name.size);
         if (i + 1 < fields->count && span_equals(field->obfuscated_name, field[1].obfuscated_name))
-            buffer_append_text(&encoder->name, " | ");
+            buffer_append_text(&encoder->name, ALTERNATIVES_SEPARATOR);
         else
             encode_member(encoder, ObfuscatedClass_obfuscated_members_tag, *field);
     }

@@ -6,6 +6,7 @@
 #include "symbols/debug_info.h"
 #include "symbols/file_walk.h"
 #include "symbols/find_binaries.h"
+#include "symbols/find_breakpad.h"
 #include "symbols/kallsyms.h"
 #include "symbols/naming.h"
 #include "symbols/symbol_table.h"
@@ -17,33 +18,6 @@ struct symbolizer {
     struct library_set set;
     pthread_mutex_t table_mutex; /* libraries have their own frames, but share the strings */
 };
-
-/* A 64-bit kernel has the upper half of the address space; a 32-bit one is told by its mapping. */
-static bool is_kernel_frame(const struct frame_table *table, const struct frame *frame)
-{
-    const char *path = table->mappings.items[frame->mapping].row.path;
-    return frame->rel_pc > INT64_MAX ||
-           (frame->rel_pc > 0 && (strcmp(path, "/kernel") == 0 || strstr(path, "[kernel.")));
-}
-
-static bool name_kernel_frames(struct frame_table *table, const char *path,
-                               struct warnings *warnings, struct error *error)
-{
-    struct lookup lookup = {0};
-    struct text_file file;
-    bool ok = text_file_open(&file, path, "the kallsyms file", error);
-    for (uint32_t i = 0; ok && i < table->frames.count; i++) {
-        const struct named_frame *frame = &table->frames.items[i];
-        if (frame->line_count == 0 && frame->row.name[0] == '\0' &&
-            is_kernel_frame(table, &frame->row))
-            ok = lookup_add(&lookup, i, frame->row.rel_pc);
-    }
-    ok = ok && lookup_prepare(&lookup) && kallsyms_read(&file, &lookup, warnings, error) &&
-         lookup_apply(&lookup, table);
-    text_file_close(&file);
-    lookup_free(&lookup);
-    return ok;
-}
 
 /* `elf` is NULL for a Breakpad file, whose addresses need no correction. */
 static bool want_frames(struct lookup *lookup, const struct frame_table *table,
@@ -103,9 +77,15 @@ static bool try_breakpad(void *context, size_t index, unsigned lane, struct erro
     struct buffer path = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < options->breakpad_dir_count && library->search != SYMBOLS_FOUND;
-         i++)
-        if (breakpad_find(options->breakpad_dirs[i], library->build_id, name, &path))
+         i++) {
+        enum symbol_search search =
+            find_breakpad(options->breakpad_dirs[i], library->build_id, name, &path);
+        if (search == SYMBOLS_FOUND)
             ok = read_breakpad_file(symbolizer, library, buffer_text(&path));
+        else if (search == SYMBOLS_OTHER_BUILD)
+            ok = library_set_problem(library, search, "another build: %s has another module id",
+                                     buffer_text(&path));
+    }
     ok = ok && !path.failed;
     buffer_free(&path);
     return ok;
@@ -224,7 +204,7 @@ static bool name_from_binaries(struct symbolizer *symbolizer, struct warnings *w
 bool symbolize_frames(struct frame_table *table, const struct t2p_options *options,
                       struct workers *workers, struct warnings *warnings, struct error *error)
 {
-    if (options->kallsyms && !name_kernel_frames(table, options->kallsyms, warnings, error))
+    if (options->kallsyms && !kallsyms_name_frames(table, options->kallsyms, warnings, error))
         return false;
     if (options->symbol_dir_count + options->symbol_root_count + options->breakpad_dir_count == 0)
         return true;

@@ -59,6 +59,7 @@ demo::cache::leak_session_cache(int) demo::serve()"
 @test "Breakpad files are read from the option or the environment, before ELF files" {
     write_breakpad_file
     contains "$(BREAKPAD_SYMBOL_DIR=breakpad folded "$stripped")" "from_breakpad;inlined;"
+    contains "$(folded --breakpad breakpad/*.breakpad "$stripped")" "from_breakpad;inlined;"
     run -0 folded --breakpad breakpad --symbols "$testdata/symbols" "$stripped"
     contains "$output" "from_breakpad;inlined;"
     contains "$output" "$inline_chain"
@@ -143,6 +144,14 @@ demo::cache::leak_session_cache(int) demo::serve()"
     contains "$output" "empty lists no class"
     run -0 "$t2p" deobfuscate --proguard-map a=empty "$obfuscated"
     contains "$output" "empty lists no class"
+}
+
+@test "a map of another build gets a warning" {
+    printf 'com.example.Other -> z.z:\n    void run() -> a\n' >other
+    run -0 folded --proguard-map other "$obfuscated"
+    contains "$output" "other renamed nothing: it knows none"
+    run -0 "$t2p" deobfuscate --proguard-map other "$obfuscated" packets
+    contains "$output" "other renamed nothing: it knows none"
 }
 
 @test "a bundle holds the trace unchanged, and converts with its names" {

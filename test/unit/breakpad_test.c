@@ -1,6 +1,6 @@
 #include "support/naming_fixture.h"
 
-#define MODULE "MODULE Linux arm64 CDAB00000000000000000000000000000 libx.so\n"
+#define MODULE "MODULE Linux arm64 0000CDAB0000000000000000000000000 libx.so\n"
 
 /* Out of order, as dump_syms may write them. */
 static const char symbols[] = MODULE "INFO CODE_ID ABCD\n"
@@ -85,12 +85,32 @@ static void a_build_id_cannot_name_another_file(void **state)
     assert_string_equal(naming_shown(naming, 0), "");
 }
 
+static void a_file_named_after_its_library_must_be_of_its_build(void **state)
+{
+    struct naming *naming = *state;
+    naming_add_frame(naming, naming_add_mapping(naming, "/a/libx.so", "abcd"), 0xa00, "", 0);
+    naming_add_frame(naming, naming_add_mapping(naming, "/b/libx.so", "abce"), 0xa00, "", 0);
+    naming_add_frame(naming, naming_add_mapping(naming, "/liby.so", "abcf"), 0xa00, "", 0);
+    const char *places[] = {naming->folder, naming_write(naming, "libx.so.sym", symbols)};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        naming->table.frames.items[0].line_count = 0;
+        naming->options.breakpad_dirs = &places[i];
+        naming->options.breakpad_dir_count = 1;
+        assert_true(naming_symbolize(naming));
+        assert_string_equal(naming_shown(naming, 0), "early src/my file.cc:5");
+        assert_string_equal(naming_shown(naming, 1), "");
+        assert_int_equal(naming->table.mappings.items[1].search, SYMBOLS_OTHER_BUILD);
+        assert_int_equal(naming->table.mappings.items[2].search, SYMBOLS_NOT_FOUND);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         NAMING_TEST(records_give_names_lines_and_inline_chains),
         NAMING_TEST(a_bad_line_rejects_the_whole_file_and_is_named),
         NAMING_TEST(a_build_id_cannot_name_another_file),
+        NAMING_TEST(a_file_named_after_its_library_must_be_of_its_build),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

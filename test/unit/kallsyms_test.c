@@ -65,6 +65,16 @@ static void a_bad_line_is_named_by_its_number(void **state)
     assert_mentions(naming->error.message, "kallsyms, line 3");
 }
 
+static void a_file_that_names_nothing_says_why(void **state)
+{
+    struct naming *naming = *state;
+    assert_true(symbolize_with(naming, "ffffffd000000000 T _stext\n"));
+    assert_mentions(warnings_at(&naming->warnings, 0), "no kernel frame");
+    naming_add_frame(naming, naming_add_mapping(naming, "/kernel", ""), TEXT, "", 0);
+    assert_true(symbolize_with(naming, "ffffffd000000000 T _stext\n"));
+    assert_mentions(warnings_at(&naming->warnings, 1), "change at each boot");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -72,6 +82,7 @@ int main(void)
         NAMING_TEST(a_32_bit_kernel_is_told_by_its_mapping),
         NAMING_TEST(hidden_addresses_get_advice),
         NAMING_TEST(a_bad_line_is_named_by_its_number),
+        NAMING_TEST(a_file_that_names_nothing_says_why),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
