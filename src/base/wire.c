@@ -24,14 +24,14 @@ bool wire_decode(struct span bytes, const pb_msgdesc_t *fields, void *message)
 }
 
 /* The generated code declares this, and calls it for each span. */
-bool wire_span_callback(pb_istream_t *input, pb_ostream_t *output, const pb_field_t *field)
+bool wire_span_callback(pb_istream_t *istream, pb_ostream_t *ostream, const pb_field_t *field)
 {
     struct span *span = field->pData;
-    if (output)
-        return !span->data || (pb_encode_tag_for_field(output, field) &&
-                               pb_encode_string(output, span->data, span->size));
-    *span = (struct span){input->state, input->bytes_left};
-    return pb_read(input, NULL, input->bytes_left);
+    if (ostream)
+        return !span->data || (pb_encode_tag_for_field(ostream, field) &&
+                               pb_encode_string(ostream, span->data, span->size));
+    *span = (struct span){istream->state, istream->bytes_left};
+    return pb_read(istream, NULL, istream->bytes_left);
 }
 
 void wire_append_bytes(struct buffer *out, uint32_t field_number, struct span bytes)

@@ -1,6 +1,8 @@
 # The report's page: its tests in a browser, and its linters. Building the page needs none of this.
 
 PAGE := src/output/report/page
+# The default format needs a package that Debian only recommends.
+ESLINT := eslint --no-eslintrc --config test/report/eslint.json --format unix
 
 .PHONY: check-report lint-report
 
@@ -12,7 +14,7 @@ lint-report: export NODE_PATH := /usr/share/nodejs
 lint-report: ## lint and type-check the HTML report's script, styles and markup
 	tsc --project test/report/tsconfig.json
 	cat $(PAGE)/data.js $(filter-out %/data.js,$(wildcard $(PAGE)/*.js)) | \
-		eslint --no-eslintrc --config test/report/eslint.json --env browser --stdin
-	eslint --no-eslintrc --config test/report/eslint.json --env node,browser test/report
+		$(ESLINT) --env browser --stdin
+	$(ESLINT) --env node,browser test/report
 	node test/report/lint_styles.js $(wildcard $(PAGE)/*)
 	tidy -quiet -errors --drop-empty-elements no $(PAGE)/page.html
