@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "symbols/library.h"
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -16,20 +17,24 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 
 struct library_traits known_library(const char *path)
 {
-    const char *name = text_base_name(path);
+    const char *name = library_file_name(path);
     struct library_traits traits = {
         .role = ROLE_PROGRAM,
         .is_kernel = strcmp(path, "/kernel") == 0 || text_starts_with(name, "[kernel."),
+        .is_art = starts_with_any(name, LIST("libart.so", "libartd.so", "libart-", "libartbase.",
+                                             "libdexfile.", "libjavacore.", "libopenjdk")),
         /* Up to Android 10, the JIT's code has names that get no tag. */
         .may_hold_java = annotation_is_java(annotation_of_mapping(path)) ||
-                         strstr(path, "jit-cache") || strstr(path, "jit-code-cache"),
+                         strstr(path, "jit-cache") || strstr(path, "jit-code-cache") ||
+                         strstr(path, "dalvik-DEX"),
     };
     if (starts_with_any(name, LIST("heapprofd_client", "libheapprofd", "heapprofd_standalone")))
         traits.role = ROLE_PROFILER;
     else if (starts_with_any(name, LIST("libjemalloc", "libtcmalloc", "libmimalloc", "libscudo",
                                         "libc_malloc_", "libclang_rt.")))
         traits.role = ROLE_ALLOCATOR;
-    else if (traits.is_kernel ||
+    else if (traits.is_kernel || traits.is_art || strcmp(name, "linker") == 0 ||
+             strcmp(name, "linker64") == 0 ||
              starts_with_any(name, LIST("libc.so", "libc-2.", "libc.musl", "ld-musl", "ld-linux",
                                         "libm.so", "libm-2.", "libdl.so", "libpthread", "libgcc_s.",
                                         "libstdc++.", "libc++.", "libc++_shared.", "libc++abi.",
@@ -227,18 +232,45 @@ enum role known_native_function(const char *name, const char *file)
     return is_runtime(&bare, file) ? ROLE_RUNTIME : ROLE_PROGRAM;
 }
 
-enum role known_java_function(const char *name)
+struct span take_alternative(const char **rest)
+{
+    const char *start = *rest, *end = strstr(start, ALTERNATIVES_SEPARATOR);
+    *rest = end ? end + strlen(ALTERNATIVES_SEPARATOR) : NULL;
+    return end ? (struct span){(const uint8_t *)start, (size_t)(end - start)} : span_of_text(start);
+}
+
+static bool holds_for_all(const char *name, bool (*holds)(struct span method))
+{
+    while (name) {
+        if (!holds(take_alternative(&name)))
+            return false;
+    }
+    return true;
+}
+
+static bool is_runtime_method(struct span method)
 {
     /* ART gives one of their names to methods that were compiled to the same code. */
-    return starts_with_any(name, LIST("java.", "javax.", "jdk.", "sun.", "libcore.", "dalvik.",
-                                      "kotlin.", "[DEDUPED]"))
-               ? ROLE_RUNTIME
-               : ROLE_PROGRAM;
+    return starts_with_any((const char *)method.data,
+                           LIST("java.", "javax.", "jdk.", "sun.", "libcore.", "dalvik.", "kotlin.",
+                                "j$.", "[DEDUPED]"));
+}
+
+enum role known_java_function(const char *name)
+{
+    return holds_for_all(name, is_runtime_method) ? ROLE_RUNTIME : ROLE_PROGRAM;
+}
+
+bool known_as_platform_method(struct span method)
+{
+    return is_runtime_method(method) ||
+           starts_with_any((const char *)method.data,
+                           LIST("android.", "androidx.", "com.android.", "kotlinx.",
+                                "com.google.android.material.", "com.google.common.", "org.json.",
+                                "org.apache.harmony.", "org.xml."));
 }
 
 bool known_as_platform_java(const char *name)
 {
-    return starts_with_any(name, LIST("android.", "androidx.", "com.android.", "kotlinx.",
-                                      "com.google.android.material.", "com.google.common.",
-                                      "org.json.", "org.apache.harmony.", "org.xml."));
+    return holds_for_all(name, known_as_platform_method);
 }

@@ -144,6 +144,14 @@ enum role roles_of_location(struct roles *roles, uint32_t location)
     return (enum role)(*role);
 }
 
+bool roles_is_java_runtime(struct roles *roles, uint32_t location)
+{
+    uint32_t mapping = roles->dictionary->locations.items[location].mapping;
+    return roles_is_java(roles, location) ||
+           (roles->libraries[mapping].is_art &&
+            role_of_line(roles, location, roles_naming_line(roles, location)) == ROLE_PROGRAM);
+}
+
 /* Whether the name begins with the first two parts of the package, as in "com.android.". */
 static bool shares_domain(const char *name, struct span package)
 {

@@ -11,7 +11,7 @@ enum role {
     ROLE_PROGRAM = 1, /* none of the others: it can be a site */
     ROLE_PROFILER,    /* heapprofd's hooks, and the unwinder's error frames */
     ROLE_ALLOCATOR,
-    ROLE_RUNTIME, /* a language's standard library, ART between Java frames, or the kernel */
+    ROLE_RUNTIME, /* a language's standard library, ART, or the kernel */
     ROLE_SKIPPED, /* matched by one of the user's patterns */
     ROLE_UNNAMED,
 };
@@ -32,6 +32,7 @@ void skip_patterns_free(skip_patterns *patterns);
 struct library_traits {
     enum role role; /* of all its frames, unless it is ROLE_PROGRAM */
     bool is_kernel;
+    bool is_art; /* Java's virtual machine, or the native half of its standard library */
     bool may_hold_java;
 };
 
@@ -56,6 +57,9 @@ enum role roles_of_line(struct roles *roles, uint32_t location, const struct lin
 /* The line that names a location: that of the function that is not inlined, or, if that is the
  * runtime's, of the outermost function of the program that was inlined into it. */
 const struct line *roles_naming_line(struct roles *roles, uint32_t location);
+
+/* Whether a runtime's frame is a Java method or ART's own, as opposed to C's or C++'s. */
+bool roles_is_java_runtime(struct roles *roles, uint32_t location);
 
 bool roles_is_java(const struct roles *roles, uint32_t location);
 

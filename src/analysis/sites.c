@@ -2,29 +2,50 @@
 
 #include <inttypes.h>
 
+#include "analysis/short_names.h"
 #include "base/text.h"
 
 _Static_assert(sizeof(struct site) == sizeof(uint64_t) + 6 * sizeof(uint32_t),
                "sites are hashed as bytes, so they must have no padding");
+
+/* Files of one name are one library, since a table could not tell them apart. */
+static bool name_libraries(struct sites *sites)
+{
+    const struct dictionary *dictionary = &sites->catalog->dictionary;
+    struct buffer name = {0};
+    bool ok = string_pool_intern(&sites->library_names, span_of_text("")) != NO_INDEX;
+    for (size_t i = 0; ok && i < dictionary->mappings.count; i++) {
+        name.size = 0;
+        short_library_append(&name,
+                             dictionary_text(dictionary, dictionary->mappings.items[i].path));
+        sites->libraries[i] = string_pool_intern(&sites->library_names, buffer_span(&name));
+        ok = !name.failed && sites->libraries[i] != NO_INDEX;
+    }
+    buffer_free(&name);
+    return ok;
+}
 
 bool sites_init(struct sites *sites, const struct catalog *catalog, skip_patterns *skips)
 {
     *sites = (struct sites){
         .catalog = catalog,
         .table = TABLE_OF_KEYS(struct site),
+        .libraries = allocate_zeroed(catalog->dictionary.mappings.count, sizeof *sites->libraries),
         .of_callstack = allocate_zeroed(catalog->stacks.count, sizeof *sites->of_callstack),
         .of_line = allocate_zeroed(catalog->dictionary.lines.count, sizeof *sites->of_line),
         .of_mapping =
             allocate_zeroed(catalog->dictionary.mappings.count, sizeof *sites->of_mapping),
     };
     return roles_init(&sites->roles, &catalog->dictionary, skips) && sites->of_callstack &&
-           sites->of_line && sites->of_mapping;
+           sites->of_line && sites->of_mapping && sites->libraries && name_libraries(sites);
 }
 
 void sites_free(struct sites *sites)
 {
     roles_free(&sites->roles);
     table_free(&sites->table);
+    string_pool_free(&sites->library_names);
+    free(sites->libraries);
     free(sites->of_callstack);
     free(sites->of_line);
     free(sites->of_mapping);
@@ -35,9 +56,9 @@ static const struct location *location_at(const struct sites *sites, uint32_t lo
     return &sites->catalog->dictionary.locations.items[location];
 }
 
-static const struct mapped_file *file_of(const struct sites *sites, uint32_t location)
+static uint32_t library_of(const struct sites *sites, uint32_t location)
 {
-    return &sites->catalog->dictionary.mappings.items[location_at(sites, location)->mapping];
+    return sites->libraries[location_at(sites, location)->mapping];
 }
 
 static const struct library_traits *traits_of(const struct sites *sites, uint32_t location)
@@ -58,6 +79,7 @@ enum fitness {
     FIT_KERNEL,
     FIT_ALLOCATOR,
     FIT_RUNTIME,
+    FIT_JAVA_RUNTIME,
     FIT_SKIPPED,
     FIT_UNNAMED,
     FIT_PROGRAM,
@@ -74,6 +96,8 @@ static enum fitness fitness_of(struct sites *sites, uint32_t location)
     const struct library_traits *library = traits_of(sites, location);
     if (library->is_kernel)
         return FIT_KERNEL;
+    if (role == ROLE_RUNTIME && roles_is_java_runtime(&sites->roles, location))
+        return FIT_JAVA_RUNTIME;
     return role == ROLE_UNNAMED && library->role == ROLE_RUNTIME ? FIT_UNNAMED_RUNTIME
                                                                  : of_role[role];
 }
@@ -81,31 +105,33 @@ static enum fitness fitness_of(struct sites *sites, uint32_t location)
 static struct site site_at_frame(struct sites *sites, uint32_t location)
 {
     const struct function *function = naming_function(sites, location);
-    const struct mapped_file *file = file_of(sites, location);
+    const struct mapped_file *file =
+        &sites->catalog->dictionary.mappings.items[location_at(sites, location)->mapping];
     if (function->plain_name == 0)
-        return (struct site){.library = file->path,
+        return (struct site){.library = library_of(sites, location),
                              .offset = location_at(sites, location)->address - file->start +
                                        file->file_offset};
     /* One Java method runs from several files, as ART compiles it. */
-    return (struct site){.function = function->plain_name,
-                         .library = roles_is_java(&sites->roles, location) ? 0 : file->path,
-                         .file = function->key.file,
-                         .line = roles_naming_line(&sites->roles, location)->number};
+    return (struct site){
+        .function = function->plain_name,
+        .library = roles_is_java(&sites->roles, location) ? 0 : library_of(sites, location),
+        .file = function->key.file,
+        .line = roles_naming_line(&sites->roles, location)->number};
 }
 
 /* Of the frames from `first` to the leaf: a program's library says more than the kernel, and that
  * more than the C library. */
 static uint32_t library_passed(struct sites *sites, struct stack stack, size_t first)
 {
-    uint32_t path = 0;
+    uint32_t library = 0;
     for (size_t at = stack.depth; at-- > first;) {
         enum fitness fitness = fitness_of(sites, stack.locations[at]);
         if (fitness == FIT_UNNAMED)
-            return file_of(sites, stack.locations[at])->path;
-        if (path == 0 && (fitness == FIT_KERNEL || fitness == FIT_UNNAMED_RUNTIME))
-            path = file_of(sites, stack.locations[at])->path;
+            return library_of(sites, stack.locations[at]);
+        if (library == 0 && (fitness == FIT_KERNEL || fitness == FIT_UNNAMED_RUNTIME))
+            library = library_of(sites, stack.locations[at]);
     }
-    return path;
+    return library;
 }
 
 /* Nothing if the site, at `site_at`, is the app's code itself. */
@@ -192,7 +218,7 @@ bool sites_of_function(struct sites *sites, uint32_t location, const struct line
         if (line)
             names.function = dictionary_function(dictionary, line->function)->plain_name;
         if (!line || !roles_is_java(&sites->roles, location))
-            names.library = file_of(sites, location)->path;
+            names.library = library_of(sites, location);
         if (!table_intern_index(&sites->table, &names, site, NULL))
             return false;
         *known = *site + 1;
@@ -207,9 +233,9 @@ struct site_names sites_names(const struct sites *sites, uint32_t site)
     const struct site *row = sites_at(sites, site);
     return (struct site_names){
         .function = dictionary_text(dictionary, row->function),
-        .library = text_base_name(dictionary_text(dictionary, row->library)),
+        .library = string_pool_text(&sites->library_names, row->library),
         .file = dictionary_text(dictionary, row->file),
-        .via = text_base_name(dictionary_text(dictionary, row->via)),
+        .via = string_pool_text(&sites->library_names, row->via),
         .app_frame = dictionary_text(dictionary, row->app_frame),
         .line = row->line,
         .offset = row->offset,

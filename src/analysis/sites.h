@@ -6,21 +6,22 @@
 #include "analysis/roles.h"
 #include "profile/profile.h"
 
-/* Text is held as indexes into the dictionary's strings, where 0 is "". */
+/* Text is held as indexes into the dictionary's strings, or for libraries into the sites' own
+ * names. 0 is "". */
 struct site {
     uint64_t offset;   /* in the library's file, for a site with no function */
     uint32_t function; /* or the class in a Java heap; 0 if no frame could name the site */
-    uint32_t library;  /* a path; 0 for Java */
+    uint32_t library;  /* 0 for Java */
     uint32_t file;
     uint32_t line;      /* 0 if unknown */
-    uint32_t via;       /* the path of a library whose unnamed frames were passed */
+    uint32_t via;       /* a library whose unnamed frames were passed */
     uint32_t app_frame; /* the nearest caller in the app's own Java code */
 };
 
-/* A site as text, which the catalog owns. What is unknown is "" or 0. */
+/* A site as text, which the sites and their catalog own. What is unknown is "" or 0. */
 struct site_names {
     const char *function;
-    const char *library; /* a base name, like `via` */
+    const char *library;
     const char *file;
     const char *via;
     const char *app_frame;
@@ -32,6 +33,8 @@ struct sites {
     const struct catalog *catalog;
     struct roles roles;
     struct table table; /* of struct site, numbered as they are met */
+    struct string_pool library_names;
+    uint32_t *libraries; /* by mapping, one of those names */
     /* Each holds 1 plus a site, or 0 until it is asked for. */
     uint32_t *of_callstack;
     uint32_t *of_line;

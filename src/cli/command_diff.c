@@ -3,7 +3,9 @@
 #include "cli/command.h"
 #include "cli/comparison.h"
 #include "cli/describe.h"
+#include "cli/grouping.h"
 #include "cli/input.h"
+#include "cli/measures.h"
 #include "cli/output.h"
 
 enum {
@@ -58,7 +60,7 @@ static void append_side(struct buffer *out, const struct diff *diff, enum side s
 static void add_value_cells(const struct diff *diff, struct text_table *table,
                             const int64_t *before, const int64_t *after)
 {
-    struct measures measures = describe_measures(&diff->types, false);
+    struct measures measures = measures_of(&diff->types, false);
     for (size_t i = 0; i < measures.count; i++) {
         const struct measure *measure = measures.items[i];
         int64_t change = change_between(before[measure->value], after[measure->value]);
@@ -109,7 +111,7 @@ static void print_text(const struct diff *diff)
     buffer_free(&title);
 
     struct text_table table = {0};
-    struct measures measures = describe_measures(&diff->types, false);
+    struct measures measures = measures_of(&diff->types, false);
     for (size_t i = 0; i < measures.count; i++) {
         text_table_add_column(&table, measures.items[i]->heading, ALIGN_RIGHT);
         text_table_add_column(&table, "", ALIGN_RIGHT);
@@ -121,7 +123,7 @@ static void print_text(const struct diff *diff)
         text_table_add(&table, "AFTER");
         text_table_add(&table, "CHANGE");
     }
-    text_table_add(&table, describe_heading(diff->rows_word).text);
+    text_table_add(&table, grouping_heading(diff->rows_word).text);
     add_change_rows(diff, &table);
     add_value_cells(diff, &table, diff->rankings[BEFORE].totals, diff->rankings[AFTER].totals);
     text_table_add(&table, diff->changes.count > 0 ? "(total)" : "(total; nothing changed)");
@@ -131,7 +133,7 @@ static void print_text(const struct diff *diff)
 static void print_values_json(const struct diff *diff, const int64_t *before, const int64_t *after)
 {
     struct json *json = diff->answer->json;
-    struct measures measures = describe_measures(&diff->types, true);
+    struct measures measures = measures_of(&diff->types, true);
     for (size_t i = 0; i < measures.count; i++) {
         enum value value = measures.items[i]->value;
         json_begin_object(json, measures.items[i]->key);
@@ -153,7 +155,7 @@ static void print_json(const struct diff *diff)
         describe_group_json(json, side_words[side], &diff->comparison->sides[side].selection,
                             diff->pair.groups[side]);
     json_text(json, "by", diff->rows_word);
-    json_text(json, "ranked_by", describe_measures(&diff->types, true).items[0]->key);
+    json_text(json, "ranked_by", measures_of(&diff->types, true).items[0]->key);
     json_begin_object(json, "total");
     print_values_json(diff, diff->rankings[BEFORE].totals, diff->rankings[AFTER].totals);
     json_end_object(json);
@@ -239,7 +241,7 @@ static bool show_pair(struct answer *answer, struct comparison *comparison, stru
         ranking_init(&diff.rankings[side], &comparison->sides[side].source->sites, grouping);
     enum t2p_kind kind = pair.groups[AFTER]->kind;
     bool ok = difference_profile_init(&profile) &&
-              describe_rows(answer, grouping, kind, &diff.rows_word) &&
+              grouping_word(answer, grouping, kind, &diff.rows_word) &&
               (kind != T2P_KIND_PERF || note_unlike_events(&diff)) && add_side(&diff, BEFORE) &&
               add_side(&diff, AFTER) && difference_find(diff.rankings, &diff.changes) &&
               (!path || write_profile(&diff, path));
@@ -291,7 +293,7 @@ static enum exit_status run_diff(const struct call *call, const struct t2p_optio
     struct comparison comparison = {0};
     enum grouping grouping;
     bool ok = answer_begin(&answer, call, USUAL_ROWS) && check_destination(call, &answer.error) &&
-              describe_read_grouping(&answer, &options, &grouping) &&
+              grouping_read(&answer, &options, &grouping) &&
               comparison_make(&comparison, &answer, &options) &&
               show_pairs(&answer, &comparison, grouping);
     comparison_free(&comparison);

@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/describe.h"
+#include "cli/grouping.h"
+#include "cli/measures.h"
 #include "profile/filter.h"
 
 enum {
@@ -52,7 +54,7 @@ static bool has_cumulative(const struct top *top)
 
 static void add_value_cells(const struct top *top, struct text_table *table, const int64_t *values)
 {
-    struct measures measures = describe_measures(&top->types, false);
+    struct measures measures = measures_of(&top->types, false);
     for (size_t i = 0; i < measures.count; i++) {
         enum value value = measures.items[i]->value;
         text_table_add(table, measures.items[i]->figure(values[value]).text);
@@ -150,14 +152,14 @@ static void print_text(const struct top *top)
     buffer_free(&title);
 
     struct text_table table = {0};
-    struct measures measures = describe_measures(&top->types, false);
+    struct measures measures = measures_of(&top->types, false);
     for (size_t i = 0; i < measures.count; i++) {
         text_table_add_column(&table, measures.items[i]->heading, ALIGN_RIGHT);
         text_table_add_column(&table, "SHARE", ALIGN_RIGHT);
     }
     if (has_cumulative(top))
         text_table_add_column(&table, "WITH CALLEES", ALIGN_RIGHT);
-    text_table_add_column(&table, describe_heading(top->rows_word).text, ALIGN_LEFT);
+    text_table_add_column(&table, grouping_heading(top->rows_word).text, ALIGN_LEFT);
     if (top->is_tree)
         add_tree_rows(top, &table);
     else
@@ -184,7 +186,7 @@ static void print_rank_json(const struct top *top, const struct rank *row)
         struct site_names names = sites_names(&top->source->sites, row->key);
         describe_site_json(json, &names);
     }
-    describe_values_json(json, &top->types, row->values);
+    measures_print_json(json, &top->types, row->values);
     if (has_cumulative(top))
         json_integer(json, "with_callees", row->cumulative);
 }
@@ -196,7 +198,7 @@ static void print_tree_row_json(const struct top *top, const struct tree_row *ro
     json_integer(json, "depth", row->depth);
     json_integer(json, "frames_left_out", row->frames_left_out);
     describe_site_json(json, &names);
-    describe_values_json(json, &top->types, row->values);
+    measures_print_json(json, &top->types, row->values);
 }
 
 static void print_json(const struct top *top)
@@ -208,9 +210,9 @@ static void print_json(const struct top *top)
     describe_known_json(json, "heap", top->group->heap);
     describe_group_json(json, "profiles", &top->source->converter->selection, top->group);
     json_text(json, "by", top->rows_word);
-    json_text(json, "ranked_by", describe_measures(&top->types, true).items[0]->key);
+    json_text(json, "ranked_by", measures_of(&top->types, true).items[0]->key);
     json_begin_object(json, "total");
-    describe_values_json(json, &top->types, top->totals);
+    measures_print_json(json, &top->types, top->totals);
     json_end_object(json);
     json_integer(json, "row_count", (int64_t)count);
     json_begin_array(json, "rows");
@@ -236,7 +238,7 @@ static bool show_group(struct answer *answer, struct source *source, const struc
                       .rows_word = "tree"};
     ranking_init(&top.ranking, &source->sites, grouping);
     tree_init(&top.tree, &source->sites);
-    bool ok = (top.is_tree || describe_rows(answer, grouping, group->kind, &top.rows_word)) &&
+    bool ok = (top.is_tree || grouping_word(answer, grouping, group->kind, &top.rows_word)) &&
               add_profiles(&top);
     if (ok && answer->json)
         print_json(&top);
@@ -275,8 +277,7 @@ static enum exit_status run_top(const struct call *call, const struct t2p_option
         answer_begin(&answer, call, call_has(call, OPTION_TREE) ? USUAL_TREE_ROWS : USUAL_ROWS) &&
         call_check_exclusive(call, OPTION(TREE) | OPTION(BY), &answer.error) &&
         call_check_exclusive(call, OPTION(TREE) | OPTION(SKIP), &answer.error) &&
-        describe_read_grouping(&answer, &options, &grouping) &&
-        (source = answer_read(&answer, &options)) &&
+        grouping_read(&answer, &options, &grouping) && (source = answer_read(&answer, &options)) &&
         answer_select(&answer, source, picks_dumps ? options.dump : DUMP_LAST_IF_ANY) &&
         show_groups(&answer, source, grouping);
     return answer_finish(&answer, ok);

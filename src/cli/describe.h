@@ -3,7 +3,6 @@
 #define CLI_DESCRIBE_H
 
 #include "analysis/groups.h"
-#include "analysis/ranking.h"
 #include "cli/answer.h"
 #include "output/table.h"
 #include "output/units.h"
@@ -33,39 +32,9 @@ void describe_group(struct buffer *out, const struct selection *selection,
 void describe_group_json(struct json *json, const char *key, const struct selection *selection,
                          const struct group *group);
 
-/* Adds a cell, with long C++ names shortened. */
+/* Adds a cell, with long names shortened. */
 void describe_site(struct answer *answer, struct text_table *table, const char *prefix,
                    const struct site_names *site);
 void describe_site_json(struct json *json, const struct site_names *site);
-
-/* Reads --by, and refuses the options that do not go with it. Threads narrow `options` to perf. */
-bool describe_read_grouping(struct answer *answer, struct t2p_options *options,
-                            enum grouping *grouping);
-
-/* What a group's rows are: the word that --by takes, or "class". False if memory runs out. */
-bool describe_rows(struct answer *answer, enum grouping grouping, uint32_t kind, const char **word);
-
-struct measure {
-    enum value value;
-    const char *heading;
-    const char *key;
-    struct figure (*figure)(int64_t value);
-};
-
-struct measures {
-    const struct measure *items[VALUE_COUNT];
-    size_t count;
-};
-
-/* For JSON, all that a profile has. For text, the ranked value and those that belong beside it. */
-struct measures describe_measures(const struct sample_types *types, bool is_all);
-
-const struct measure *describe_measure(const struct sample_types *types, enum value value);
-
-void describe_values_json(struct json *json, const struct sample_types *types,
-                          const int64_t *values);
-
-/* The word in capitals. */
-struct figure describe_heading(const char *word);
 
 #endif

@@ -73,6 +73,13 @@ is() {
     is "$(ask '.tables | map(.rows | length)' top --by process "$testdata/two-processes.pftrace")" "[2]"
 }
 
+@test "--value chooses the profiles that have it" {
+    is "$(ask '.tables[] | .kind, .ranked_by' top --value alloc_space "$mixed")" "heap allocated_bytes"
+    is "$(ask '.tables[].kind' diff --value samples "$mixed" "$mixed")" perf
+    run -1 "$t2p" top --value bytes "$mixed"
+    contains "$output" "choose one of alloc_objects"
+}
+
 @test "top names the library that it passed, and --skip moves a site up" {
     run -0 "$t2p" top "$testdata/demo-stripped.pftrace"
     contains "$output" "search::AddPosting(int) via libsearch.so"
@@ -174,11 +181,4 @@ is() {
         run -2 "$t2p" "${words[@]}" "$mixed"
     done
     run -2 "$t2p" diff - - <"$mixed"
-}
-
-@test "an exported database gives the same answers" {
-    "$t2p" export-db "$continuous" trace.db
-    for command in info top leaks diff; do
-        diff <("$t2p" "$command" --json "$continuous") <("$t2p" "$command" --json trace.db)
-    done
 }

@@ -30,6 +30,38 @@ refused() {
     done
 }
 
+# answers: what the commands say of the file named input, with their exit status.
+answers() {
+    local call words
+    for call in info 'info --json' top 'top --json --by function' 'top --json --by thread' \
+        'top --json --tree' leaks 'leaks --json' diff 'diff --json --base peak input'; do
+        read -ra words <<<"$call"
+        "$t2p" "${words[@]}" "$@" input 2>&1 || echo "$call: status $?"
+    done
+}
+
+@test "info, top, leaks and diff answer from an export as from its trace" {
+    every_kind all.tar
+    head -c -700 "$demo" >cut.pftrace
+    local trace
+    for trace in all.tar cut.pftrace "$testdata"/{ring-buffer,dump-at-max,mixed-heap-perf}.pftrace; do
+        cat "$trace" >input
+        answers >wanted
+        "$t2p" export-db "$trace" input
+        answers | diff wanted -
+        cat wanted >>all
+    done
+    grep -q '"bytes_per_second"' all
+    grep -q '"java_heap"' all
+    grep -q '"change"' all
+
+    cat all.tar >input
+    answers --symbols "$testdata/symbols" >wanted
+    "$t2p" export-db all.tar input
+    answers --symbols "$testdata/symbols" | diff wanted -
+    grep -q demo.cc:61 wanted
+}
+
 @test "options work on an export as on its trace" {
     every_kind all.tar
     "$t2p" export-db all.tar all.db

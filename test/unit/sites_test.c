@@ -1,6 +1,7 @@
 /* The site rule, and the rankings, trees and differences that stand on it. */
 #include "analysis/difference.h"
 #include "analysis/known_code.h"
+#include "analysis/short_names.h"
 #include "analysis/tree.h"
 #include "support/analysis_fixture.h"
 
@@ -58,6 +59,59 @@ static void on_android_the_apps_nearest_java_frame_is_named(void **state)
     assert_site("com.shop.Cart.allocate@/memfd:/jit-cache (deleted);_Z6decodev" APK HOOKS, NULL,
                 "decode() from com.shop.Cart.allocate");
     assert_site("android.os.Looper.loop" FRAMEWORK ";poll_once" HOOKS, NULL, "poll_once");
+}
+
+static void art_answers_only_for_what_no_program_asked_of_it(void **state)
+{
+    assert_site("com.shop.Cart.name" APK ";java.lang.String.substring" FRAMEWORK
+                ";art_jni_trampoline" FRAMEWORK ";_ZN3art20String_fastSubstringEv" ART,
+                NULL, "com.shop.Cart.name");
+    assert_site("worker;_ZN3art3JNI12NewStringUTFEv" ART HOOKS, NULL, "worker");
+    assert_site("__start_thread@/lib/libc.so;_ZN3art3Jit7CompileEv" ART
+                ";_ZNSt6vectorIiSaIiEE9push_backERKi" ART HOOKS,
+                NULL, "art::Jit::Compile()");
+    assert_site("art_quick_invoke_stub" ART ";java.lang.Daemons.run" FRAMEWORK HOOKS, NULL,
+                "java.lang.Daemons.run");
+}
+
+static void a_library_in_an_apk_is_known_by_its_own_name(void **state)
+{
+    assert_site("main;load;" APK "!libc++_shared.so;" APK "!libgame.so;" APK
+                "!libc++_shared.so" HOOKS,
+                NULL, "load via base.apk!libgame.so");
+    assert_site("main;load;@/[anon:dalvik-classes.dex extracted in memory from "
+                "/data/app/com.shop-1/base.apk]" HOOKS,
+                NULL, "load via com.shop/base.apk");
+}
+
+/* As R8 names a method with others inlined into it, where the frame has no line. */
+static void a_list_of_methods_is_the_apps_if_one_is(void **state)
+{
+    assert_site("org.shop.Main.run" APK ";kotlin.Lazy.get | org.shop.Cart.add" APK HOOKS, NULL,
+                "kotlin.Lazy.get | org.shop.Cart.add");
+    assert_site("com.shop.Main.run" APK ";androidx.Map.put | com.shop.Cart.add" APK ";decode" HOOKS,
+                NULL, "decode from androidx.Map.put | com.shop.Cart.add");
+    assert_site("com.shop.Main.run" APK ";androidx.Map.put | kotlin.Lazy.get" APK ";decode" HOOKS,
+                NULL, "decode from com.shop.Main.run");
+}
+
+static void long_names_keep_what_tells_them_apart(void **state)
+{
+#define LONG "a_name_that_is_long_enough_to_be_shortened_in_a_table"
+    static const char *const cases[][2] = {
+        {"f(std::vector<int, std::allocator<int> >)", "f(std::vector<int, std::allocator<int> >)"},
+        {"T<" LONG ">::operator<(int) [clone .llvm.12345678]", "T<...>::operator<(int) [...]"},
+        {"java.lang.Class<com." LONG ">", "java.lang.Class<com." LONG ">"},
+        {"androidx." LONG " | com.A.a | com.A.b | com.A.c | kotlin.B.a",
+         "com.A.a | com.A.b | (3 more)"},
+        {"androidx.A.a | androidx.A.b | kotlin." LONG, "androidx.A.a | androidx.A.b | (1 more)"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct buffer text = {0};
+        short_function_append(&text, cases[i][0]);
+        assert_string_equal(buffer_text(&text), cases[i][1]);
+        buffer_free(&text);
+    }
 }
 
 static void names_are_told_by_their_own_part(void **state)
@@ -143,6 +197,23 @@ static void a_recursive_function_counts_once_with_its_callees(void **state)
     analysis_end(&analysis);
 }
 
+static void no_two_rows_read_the_same(void **state)
+{
+    add_dump(1, 7, "libc.malloc",
+             FIELDS(heap_sample(add_stack("wake@/system/libfmq.so" HOOKS), 100, 0),
+                    heap_sample(add_stack("wake@/vendor/libfmq.so" HOOKS), 50, 0)));
+    struct analysis analysis;
+    analysis_begin(&analysis, NULL);
+    for (enum grouping grouping = BY_SITE; grouping <= BY_LIBRARY; grouping++) {
+        struct ranking ranking;
+        rank_last_profile(&ranking, &analysis, grouping);
+        assert_int_equal(ranking.rows.count, 1);
+        assert_int_equal(ranking.rows.items[0].values[VALUE_LIVE_BYTES], 150);
+        ranking_free(&ranking);
+    }
+    analysis_end(&analysis);
+}
+
 static void assert_tree(struct analysis *analysis, size_t most_rows, const char *expected)
 {
     struct profile profile = analysis_last_profile(analysis);
@@ -215,9 +286,14 @@ int main(void)
         MADE_TEST(a_site_is_the_first_frame_of_the_program),
         MADE_TEST(a_stack_with_no_such_frame_gets_its_best),
         MADE_TEST(on_android_the_apps_nearest_java_frame_is_named),
+        MADE_TEST(art_answers_only_for_what_no_program_asked_of_it),
+        MADE_TEST(a_library_in_an_apk_is_known_by_its_own_name),
+        MADE_TEST(a_list_of_methods_is_the_apps_if_one_is),
+        cmocka_unit_test(long_names_keep_what_tells_them_apart),
         cmocka_unit_test(names_are_told_by_their_own_part),
         cmocka_unit_test(any_text_is_a_safe_name),
         MADE_TEST(a_recursive_function_counts_once_with_its_callees),
+        MADE_TEST(no_two_rows_read_the_same),
         MADE_TEST(a_tree_gives_up_chains_and_then_light_branches),
         MADE_TEST(two_builds_are_matched_by_names),
     };
