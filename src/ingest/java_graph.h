@@ -2,6 +2,7 @@
 #ifndef INGEST_JAVA_GRAPH_H
 #define INGEST_JAVA_GRAPH_H
 
+#include "base/wire.h"
 #include "base/workers.h"
 #include "ingest/clocks.h"
 #include "ingest/id_map.h"
@@ -109,6 +110,24 @@ struct java_graph {
     uint64_t last_object_id;
     uint64_t heap_type;
 };
+
+static inline bool java_graph_find_type(struct java_graph *graph, uint64_t id, uint32_t *type)
+{
+    *type = id_map_number(&graph->type_numbers, id);
+    return *type != NO_INDEX && array_extend_to(&graph->types, (size_t)*type + 1);
+}
+
+/* Appends the numbers of the fields that a repeated field of `message` lists. */
+static inline bool java_graph_add_field_numbers(struct java_graph *graph, struct wire_numbers ids,
+                                                index_array *out)
+{
+    for (uint64_t id; wire_next_number(&ids, &id);) {
+        uint32_t field = id_map_number(&graph->field_numbers, id);
+        if (field == NO_INDEX || !array_append(out, field))
+            return false;
+    }
+    return true;
+}
 
 void java_graph_destroy(struct java_graph *graph);
 
