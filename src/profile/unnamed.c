@@ -142,14 +142,15 @@ bool unnamed_libraries_warn(const struct selection *selection, struct warnings *
     bool ok = unnamed_libraries_find(selection, &libraries, error);
     for (size_t i = 0; ok && i < libraries.count && i < MOST_LISTED; i++) {
         const struct unnamed_library *library = &libraries.items[i];
-        ok = warnings_add(warnings, "no names in %s (%.1f%% of the profile%s%s)%s%s",
+        ok = warnings_add(warnings,
+                          "unnamed frames in %s (on %.1f%% of the stacks by weight%s%s)%s%s",
                           library->path[0] ? library->path : "anonymous memory",
                           100 * library->share, library->build_id[0] ? ", build id " : "",
                           library->build_id, library->problem[0] ? ": " : "", library->problem);
     }
     if (ok && libraries.count > MOST_LISTED)
         ok = warnings_add(warnings,
-                          "no names in %zu smaller file%s; `trace_to_text info` lists them",
+                          "unnamed frames in %zu more file%s; `trace_to_text info` lists them",
                           libraries.count - MOST_LISTED, plural(libraries.count - MOST_LISTED));
     free(libraries.items);
     return ok;
