@@ -18,6 +18,11 @@ static inline struct span span_of_text(const char *text)
     return (struct span){(const uint8_t *)text, strlen(text)};
 }
 
+static inline struct span span_after(struct span bytes, size_t count)
+{
+    return (struct span){bytes.data + count, bytes.size - count};
+}
+
 static inline bool span_equals(struct span a, struct span b)
 {
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);

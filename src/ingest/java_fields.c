@@ -22,7 +22,7 @@ bool java_fields_add_name(struct java_graph *graph, uint64_t field_id, struct sp
     /* The name may follow the field's type and a space. */
     const uint8_t *space = name.size > 0 ? memchr(name.data, ' ', name.size) : NULL;
     if (space)
-        name = (struct span){space + 1, name.size - (size_t)(space + 1 - name.data)};
+        name = span_after(name, (size_t)(space + 1 - name.data));
     for (uint32_t known = 0; known < FIELD_OTHER; known++) {
         if (span_equals(name, span_of_text(names[known]))) {
             uint32_t field = id_map_number(&graph->field_numbers, field_id);

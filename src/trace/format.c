@@ -28,7 +28,7 @@ static const struct foreign_format {
     {"JAVA PROFILE 1.0", "is an HPROF heap dump, not a Perfetto trace; record with Perfetto's "
                          "android.java_hprof data source"},
     {"\3757zXZ", "is compressed with xz; unpack it first, or pipe it in from `xz -dc`"},
-    {"BZh91AY&SY", "is compressed with bzip2; unpack it first, or pipe it in from `bzip2 -dc`"},
+    {"BZh", "is compressed with bzip2; unpack it first, or pipe it in from `bzip2 -dc`"},
     {"7z\274\257\047\034", "is a 7-Zip archive; unpack it first"},
     {"PK\5\6", "is an empty zip archive"},
 };
@@ -58,23 +58,28 @@ static bool is_text_byte(uint8_t byte)
     return byte >= ' ' || byte == '\n' || byte == '\r' || byte == '\t' || byte == '\033';
 }
 
-bool format_is_text(struct span bytes)
+size_t format_text_size(struct span head)
 {
-    for (size_t i = 0; i < bytes.size; i++) {
-        if (!is_text_byte(bytes.data[i]))
-            return false;
-    }
-    return true;
+    size_t size = 0;
+    while (size < head.size && is_text_byte(head.data[size]))
+        size++;
+    return size;
+}
+
+bool format_is_text(struct span head)
+{
+    return format_text_size(head) == head.size;
 }
 
 /* A header starts with the member's name, which has no line break. */
 static bool starts_tar(struct span bytes)
 {
-    if (bytes.size <= TAR_MAGIC_AT)
+    static const char posix[] = "ustar", gnu[] = "ustar  ";
+    if (bytes.size < TAR_MAGIC_AT + sizeof gnu)
         return false;
-    struct span magic = span_after(bytes, TAR_MAGIC_AT);
-    size_t name_size = strnlen((const char *)bytes.data, TAR_MAGIC_AT);
-    return span_starts_with(magic, "ustar") && !memchr(bytes.data, '\n', name_size);
+    const uint8_t *magic = bytes.data + TAR_MAGIC_AT;
+    return (memcmp(magic, posix, sizeof posix) == 0 || memcmp(magic, gnu, sizeof gnu) == 0) &&
+           !memchr(bytes.data, '\n', strnlen((const char *)bytes.data, TAR_MAGIC_AT));
 }
 
 static enum container container_at(struct span bytes)
@@ -91,9 +96,7 @@ static enum container container_at(struct span bytes)
 enum container format_container(struct span head, size_t *start)
 {
     for (*start = 0; *start < head.size; ++*start) {
-        enum container container = CONTAINER_NONE;
-        if (*start == 0 || head.data[*start - 1] == '\n')
-            container = container_at(span_after(head, *start));
+        enum container container = container_at(span_after(head, *start));
         if (container != CONTAINER_NONE || !is_text_byte(head.data[*start]))
             return container;
     }
@@ -133,19 +136,23 @@ static bool is_recoded_as_utf8(struct span head)
     return head.size - valid < MAX_UTF8_SEQUENCE && valid - characters >= 8;
 }
 
-/* Whether binary data has a CR before its first LFs. Chance does that to two in 65,536 cases. */
+/* Whether binary data has a CR before its first LFs. Chance does that to two in 65,536 cases.
+ * Text may come first whose lines were left alone, such as adb's own. */
 static bool has_only_crlf(struct span head)
 {
+    size_t text_size = format_text_size(head);
     size_t line_count = 0;
-    size_t end = 0;
-    for (; end < head.size; end++) {
-        if (head.data[end] != '\n')
+    for (size_t at = 0; at < head.size; at++) {
+        if (head.data[at] != '\n')
             continue;
-        if (end == 0 || head.data[end - 1] != '\r')
+        if (at > 0 && head.data[at - 1] == '\r')
+            line_count++;
+        else if (at < text_size)
+            line_count = 0;
+        else
             break;
-        line_count++;
     }
-    return line_count >= 2 && !format_is_text((struct span){head.data, end});
+    return line_count >= 2 && text_size < head.size;
 }
 
 enum mangling format_mangling(struct span head)

@@ -16,11 +16,19 @@ enum container {
     CONTAINER_TAR
 };
 
-/* The container that starts at `*start`: at once, or after some lines of text. */
+/* The container that starts at `*start`: at once, or after some text. */
 enum container format_container(struct span head, size_t *start);
+
+static inline bool format_has_container(struct span head)
+{
+    return format_container(head, &(size_t){0}) != CONTAINER_NONE;
+}
 
 /* Whether a magic number proves that this is some other kind of file. */
 bool format_is_foreign(struct span head);
+
+/* How many of the first bytes could be text. */
+size_t format_text_size(struct span head);
 
 bool format_is_text(struct span head);
 bool format_starts_with_zeros(struct span head);

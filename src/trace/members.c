@@ -11,6 +11,15 @@ enum {
     MAX_NAME_BYTES = 200
 };
 
+/* The record that ends a zip archive. Its numbers have 16 bits. */
+#define ZIP_END_MAGIC "PK\5\6"
+enum {
+    ZIP_END_ENTRY_COUNT_AT = 10,
+    ZIP_END_COMMENT_SIZE_AT = 20,
+    ZIP_END_BYTES = 22,
+    ZIP_COUNT_IS_ELSEWHERE = 0xffff
+};
+
 static la_ssize_t lend_input(struct archive *archive, void *context, const void **data)
 {
     (void)archive;
@@ -23,6 +32,14 @@ static la_ssize_t lend_input(struct archive *archive, void *context, const void 
     return (la_ssize_t)bytes.size;
 }
 
+static void refuse_member(struct members *members, const char *what)
+{
+    members->contents.state = STREAM_FAILED;
+    error_record(members->contents.expansion->error, T2P_ERROR_BAD_INPUT, 0,
+                 "member \"%s\" of a zip archive %s; unpack it first", buffer_text(&members->name),
+                 what);
+}
+
 static void note_fault(struct members *members)
 {
     const char *reason = archive_error_string(members->archive);
@@ -30,6 +47,9 @@ static void note_fault(struct members *members)
     bool is_checksum = reason && strstr(reason, "CRC");
     if (archive_errno(members->archive) == ENOMEM) {
         members->contents.state = STREAM_FAILED;
+    } else if (reason && strstr(reason, "Unsupported ZIP compression")) {
+        /* Windows packs a file of over 2 GiB with Deflate64. */
+        refuse_member(members, "has a compression method that is not supported");
     } else if (members->is_starved && !is_checksum) {
         stream_starve(&members->contents, members->input);
     } else {
@@ -88,6 +108,7 @@ bool members_open(struct members *members, enum container container, struct stre
 {
     *members = (struct members){
         .contents = {pull_member, members, expansion, .state = STREAM_ENDED},
+        .container = container,
         .archive = archive_read_new(),
         .utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0),
         .input = input,
@@ -107,11 +128,6 @@ bool members_open(struct members *members, enum container container, struct stre
 
 void members_close(struct members *members)
 {
-    if (members->contents.state == STREAM_ENDED && members->archive) {
-        uint64_t end = members->input_start + (uint64_t)archive_filter_bytes(members->archive, -1);
-        if (end > members->input->offset && end - members->input->offset <= members->lent_bytes)
-            stream_consume(members->input, (size_t)(end - members->input->offset));
-    }
     archive_read_free(members->archive);
     if (members->utf8)
         freelocale(members->utf8);
@@ -142,8 +158,45 @@ static void begin_member(struct members *members, struct archive_entry *entry)
         if (members->name.data[i] == '\n' || members->name.data[i] == '\r')
             members->name.data[i] = ' ';
     }
+    members->found_count++;
     members->block_end = 0;
     stream_restart(&members->contents);
+}
+
+static size_t little_endian_16(const uint8_t *bytes)
+{
+    return bytes[0] | (size_t)bytes[1] << 8;
+}
+
+/* False if the input ends first. */
+static bool skip_zip_directory(struct members *members)
+{
+    struct stream *input = members->input;
+    for (; stream_skip_to(input, (uint8_t)*ZIP_END_MAGIC); stream_consume(input, 1)) {
+        struct span end = stream_peek(input, ZIP_END_BYTES);
+        if (end.size < ZIP_END_BYTES || !span_starts_with(end, ZIP_END_MAGIC))
+            continue;
+        size_t count = little_endian_16(end.data + ZIP_END_ENTRY_COUNT_AT);
+        size_t size = ZIP_END_BYTES + little_endian_16(end.data + ZIP_END_COMMENT_SIZE_AT);
+        members->listed_count = count == ZIP_COUNT_IS_ELSEWHERE ? 0 : count;
+        stream_consume(input, stream_peek_exactly(input, size).size);
+        return true;
+    }
+    return false;
+}
+
+/* libarchive stops after the last member. A directory or padding follows, and after that perhaps
+ * something that was appended. */
+static void skip_trailer(struct members *members)
+{
+    struct stream *input = members->input;
+    uint64_t end = members->input_start + (uint64_t)archive_filter_bytes(members->archive, -1);
+    if (end > input->offset && end - input->offset <= members->lent_bytes)
+        stream_consume(input, (size_t)(end - input->offset));
+    if (members->container == CONTAINER_ZIP && !skip_zip_directory(members))
+        stream_starve(&members->contents, input);
+    for (struct span next; (next = stream_peek(input, 1)).size > 0 && next.data[0] == 0;)
+        stream_consume(input, 1);
 }
 
 bool members_next(struct members *members)
@@ -159,8 +212,10 @@ bool members_next(struct members *members)
         int result = archive_read_next_header(members->archive, &entry);
         uselocale(callers);
         /* It takes a tar file that is cut between members for a whole one. */
-        if (result == ARCHIVE_EOF && !members->is_starved)
+        if (result == ARCHIVE_EOF && !members->is_starved) {
+            skip_trailer(members);
             return false;
+        }
         if (result != ARCHIVE_OK && result != ARCHIVE_WARN) {
             note_fault(members);
             return false;
@@ -171,10 +226,8 @@ bool members_next(struct members *members)
             return false;
         }
         if (archive_entry_is_encrypted(entry)) {
-            members->contents.state = STREAM_FAILED;
-            return fail(members->contents.expansion->error, T2P_ERROR_BAD_INPUT,
-                        "member \"%s\" of a zip archive is encrypted; unpack it first",
-                        buffer_text(&members->name));
+            refuse_member(members, "is encrypted");
+            return false;
         }
         if (archive_entry_filetype(entry) == AE_IFREG)
             return true;

@@ -11,7 +11,10 @@ struct members {
     struct stream contents; /* of the current member; after the last, its state is the archive's */
     struct buffer name;     /* of the current member: valid UTF-8 */
     bool is_hidden;         /* a part of its path starts with a dot */
+    uint64_t found_count;   /* of entries of any type */
+    uint64_t listed_count;  /* by a zip archive's directory, once it has been reached */
 
+    enum container container;
     struct archive *archive;
     locale_t utf8;
     struct stream *input;
@@ -28,10 +31,10 @@ struct members {
 bool members_open(struct members *members, enum container container, struct stream *input,
                   struct expansion *expansion);
 
-/* Leaves the input after what was read of the archive. */
 void members_close(struct members *members);
 
-/* Skips what is left of the current member. False after the last one, and after any fault. */
+/* Skips what is left of the current member. False after any fault, and after the last one,
+ * which leaves the input at the end of the archive. */
 bool members_next(struct members *members);
 
 #endif

@@ -68,6 +68,11 @@ static inline bool packet_parse(struct span bytes, struct packet *packet)
         case BYTES_TAG(TracePacket_trace_packet_defaults_tag):
             packet->defaults = field.bytes;
             break;
+        case NUMBER_TAG(TracePacket_ftrace_events_tag):
+            /* Most nested messages start so: a wrong length has led into a payload. */
+            if (!packet->has_sequence_id && packet->payload_field == 0)
+                return false;
+            break;
         case BYTES_TAG(TracePacket_ftrace_events_tag):
             /* This is also the tag of a packet: a damaged length has taken in the next one. */
             if (packet->payload_field != 0)

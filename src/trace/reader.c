@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "trace/limits.h"
 #include "trace/members.h"
-#include "trace/recovery.h"
 #include "trace/walk.h"
 
 struct reader {
@@ -123,6 +122,21 @@ static bool read_compressed(struct reader *reader, struct stream *input, const s
     return ok;
 }
 
+/* libarchive passes over a member whose header is damaged, and says nothing. */
+static bool check_member_count(struct reader *reader, const struct members *members,
+                               const struct place *place)
+{
+    if (members->found_count >= members->listed_count)
+        return true;
+    struct buffer warning = {0};
+    place_describe(&warning, place);
+    buffer_printf(&warning,
+                  " is a damaged zip archive: %" PRIu64 " of its %" PRIu64
+                  " files cannot be found; any samples or names in them are missing",
+                  members->listed_count - members->found_count, members->listed_count);
+    return damage_tell(&reader->walker.damage, &warning);
+}
+
 static bool read_archive(struct reader *reader, struct stream *input, const struct place *place,
                          enum container container, enum mangling mangling)
 {
@@ -139,12 +153,10 @@ static bool read_archive(struct reader *reader, struct stream *input, const stru
         ok = check_end(reader, &members.contents, place,
                        container == CONTAINER_ZIP ? "a zip archive" : "a tar archive", mangling) &&
              (members.contents.state != STREAM_CUT ||
-              damage_cut(&walker->damage, place, input->offset, 0));
+              damage_cut(&walker->damage, place, input->offset, 0)) &&
+             check_member_count(reader, &members, place);
     members_close(&members);
     walker->trace_has_begun = false;
-    /* Padding or a directory follows, and after that perhaps symbols that someone appended. */
-    if (ok)
-        recovery_find_packets(input);
     return ok;
 }
 
@@ -165,7 +177,7 @@ static bool read_container(struct reader *reader, struct stream *input, const st
     return ok;
 }
 
-/* Containers may follow each other, and packets may follow them: `cat trace.gz symbols`. */
+/* Containers and packets may follow each other in any order: `cat trace.gz symbols`. */
 static bool read_contents(struct reader *reader, struct stream *stream, const struct place *place)
 {
     uint8_t copy[FORMAT_HEAD_BYTES];
@@ -174,8 +186,13 @@ static bool read_contents(struct reader *reader, struct stream *stream, const st
         head.data = memcpy(copy, head.data, head.size);
         size_t start;
         enum container container = format_container(head, &start);
-        if (container == CONTAINER_NONE)
-            return read_plain(reader, stream, place, head);
+        if (container == CONTAINER_NONE) {
+            if (!read_plain(reader, stream, place, head))
+                return false;
+            if (!format_has_container(stream_peek_exactly(stream, FORMAT_HEAD_BYTES)))
+                return true;
+            continue;
+        }
         if (start > 0 && !damage_skipped(&reader->walker.damage, place, stream->offset, start,
                                          "text before the packed trace"))
             return false;

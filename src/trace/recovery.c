@@ -185,24 +185,9 @@ bool recovery_is_overlapped(struct stream *stream, size_t size)
     return false;
 }
 
-/* Consumes everything before the next byte that could start a packet, which is also an LF. */
-static bool find_tag(struct stream *stream, uint8_t *byte_before)
-{
-    for (struct span bytes; (bytes = stream_peek(stream, 1)).size > 0;) {
-        const uint8_t *tag = memchr(bytes.data, BYTES_TAG(Trace_packet_tag), bytes.size);
-        size_t count = tag ? (size_t)(tag - bytes.data) : bytes.size;
-        if (count > 0)
-            *byte_before = bytes.data[count - 1];
-        stream_consume(stream, count);
-        if (tag)
-            return true;
-    }
-    return false;
-}
-
 bool recovery_find_packets(struct stream *stream)
 {
-    for (uint8_t before; find_tag(stream, &before); stream_consume(stream, 1)) {
+    for (; stream_skip_to(stream, BYTES_TAG(Trace_packet_tag)); stream_consume(stream, 1)) {
         if (packets_start_at(stream, 0))
             return true;
     }
@@ -211,6 +196,6 @@ bool recovery_find_packets(struct stream *stream)
 
 void recovery_skip_crlf(struct stream *stream)
 {
-    for (uint8_t before = 0; find_tag(stream, &before) && before == '\r'; before = 0)
-        stream_consume(stream, 1);
+    for (struct span next; (next = stream_peek(stream, 2)).size > 0 && next.data[0] != '\n';)
+        stream_consume(stream, span_starts_with(next, "\r\n") ? 2 : 1);
 }

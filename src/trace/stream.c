@@ -71,6 +71,17 @@ void stream_fill(struct stream *stream, size_t wanted)
     }
 }
 
+bool stream_skip_to(struct stream *stream, uint8_t byte)
+{
+    for (struct span bytes; (bytes = stream_peek(stream, 1)).size > 0;) {
+        const uint8_t *found = memchr(bytes.data, byte, bytes.size);
+        stream_consume(stream, found ? (size_t)(found - bytes.data) : bytes.size);
+        if (found)
+            return true;
+    }
+    return false;
+}
+
 void stream_drain(struct stream *stream)
 {
     for (size_t size; (size = stream_peek(stream, 1).size) > 0;)

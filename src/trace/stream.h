@@ -23,11 +23,6 @@ struct expansion {
 
 struct stream;
 
-static inline struct span span_after(struct span bytes, size_t count)
-{
-    return (struct span){bytes.data + count, bytes.size - count};
-}
-
 /* Writes up to `size` bytes and returns how many. Returns 0 only after setting the state. */
 typedef size_t stream_pull_fn(struct stream *stream, uint8_t *out, size_t size);
 
@@ -85,6 +80,9 @@ static inline void stream_consume(struct stream *stream, size_t size)
     stream->start += size;
     stream->offset += size;
 }
+
+/* Consumes everything before the next `byte`. False at the end. */
+bool stream_skip_to(struct stream *stream, uint8_t byte);
 
 /* Consumes all that is left. */
 void stream_drain(struct stream *stream);

@@ -198,10 +198,12 @@ static bool skip_gap(struct walk *walk, struct gap *gap)
         .starts_with_cut_packet = outline == OUTLINE_CUT,
     };
     /* The few packets that CRLF leaves whole are no fair sample of the rest. */
-    if (gap->mangling == MANGLING_CRLF)
+    if (gap->mangling == MANGLING_CRLF) {
+        stream_consume(stream, format_text_size(head));
         recovery_skip_crlf(stream);
-    else
+    } else {
         stream_consume(stream, 1);
+    }
     gap->is_last = !recovery_find_packets(stream);
     return true;
 }
@@ -233,17 +235,30 @@ static bool report_gap(struct walk *walk, const struct gap *gap)
     return ok;
 }
 
+/* Other protobuf files, pprof's among them, also start with a repeated field 1. So does text that
+ * starts with a blank line, whose letters can pass for fields. */
+static bool starts_with_packet(struct walk *walk)
+{
+    struct packet packet;
+    return !format_is_text(stream_peek_exactly(walk->stream, FORMAT_HEAD_BYTES)) &&
+           (recovery_outline(walk->stream, 0) == OUTLINE_WHOLE ||
+            (peek_packet(walk, 0, &packet) > 0 && packet.has_sequence_id));
+}
+
+static bool has_more(struct walk *walk)
+{
+    struct span head = stream_peek_exactly(walk->stream, FORMAT_HEAD_BYTES);
+    return head.size > 0 && (is_in_compressed_packet(walk) || !format_has_container(head));
+}
+
 static bool walk_stream(struct walk *walk, bool *is_cut)
 {
     struct stream *stream = walk->stream;
     bool is_whole_stream = stream->offset == 0;
     *is_cut = false;
-    /* Other protobuf files, pprof's among them, also start with a repeated field 1. So does
-     * text that starts with a blank line, whose letters can pass for fields. */
-    if (recovery_outline(stream, 0) == OUTLINE_WHOLE &&
-        !format_is_text(stream_peek_exactly(stream, FORMAT_HEAD_BYTES)) && !walk_run(walk))
+    if (starts_with_packet(walk) && !walk_run(walk))
         return false;
-    while (stream_peek(stream, 1).size > 0) {
+    while (has_more(walk)) {
         struct gap gap = {0};
         if (!skip_gap(walk, &gap))
             return false;

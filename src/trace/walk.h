@@ -16,8 +16,8 @@ struct walker {
     bool trace_has_begun; /* while false, the next packet begins a trace */
 };
 
-/* Reads the stream to its end, or until it breaks: that is for the caller to check. A stream
- * that holds no packet from its first byte to its last is not damage either; `*is_cut` then
+/* Reads the stream to its end, to a container, or until it breaks: the caller checks which. A
+ * stream that holds no packet from its first byte to its last is not damage either; `*is_cut` then
  * tells whether it ended within what may have been the first. */
 bool walk_packets(struct walker *walker, struct stream *stream, const struct place *place,
                   bool *is_cut);

@@ -70,7 +70,7 @@ struct span input_repeated(struct inputs *inputs, struct span part, size_t count
 
 struct span input_with_byte(struct inputs *inputs, struct span bytes, size_t offset, uint8_t byte)
 {
-    return JOINED(inputs, bytes_before(bytes, offset), {&byte, 1}, bytes_from(bytes, offset + 1));
+    return JOINED(inputs, bytes_before(bytes, offset), {&byte, 1}, span_after(bytes, offset + 1));
 }
 
 struct span input_with_crlf(struct inputs *inputs, struct span bytes)

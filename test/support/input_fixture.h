@@ -25,11 +25,6 @@ static inline struct span bytes_before(struct span bytes, size_t offset)
     return (struct span){bytes.data, offset};
 }
 
-static inline struct span bytes_from(struct span bytes, size_t offset)
-{
-    return (struct span){bytes.data + offset, bytes.size - offset};
-}
-
 struct span input_testdata(struct inputs *inputs, const char *name);
 struct span input_joined(struct inputs *inputs, const struct span *parts);
 struct span input_repeated(struct inputs *inputs, struct span part, size_t count);

@@ -121,21 +121,46 @@ static void containers_and_packets_may_follow_each_other(void **state)
 {
     struct inputs *in = *state;
     struct span both = JOINED(in, in->trace, symbols(in));
-    for (int kind = 0; kind < WRAPPING_COUNT; kind++)
+    struct span twice = JOINED(in, in->trace, in->trace);
+    for (int kind = 0; kind < WRAPPING_COUNT; kind++) {
         assert_reads_as(in, JOINED(in, wrapped(in, kind), symbols(in)), both, NULL);
+        for (int next = 0; next < WRAPPING_COUNT; next++)
+            assert_reads_as(in, JOINED(in, wrapped(in, kind), wrapped(in, next)), twice, NULL);
+    }
     struct span halves = JOINED(in, input_gzip(in, bytes_before(in->trace, 1000)),
-                                input_gzip(in, bytes_from(in->trace, 1000)));
+                                input_gzip(in, span_after(in->trace, 1000)));
     assert_reads_as(in, JOINED(in, halves, input_zstd(in, symbols(in))), both, NULL);
 }
 
 static void text_around_a_container_is_skipped(void **state)
 {
     struct inputs *in = *state;
-    for (int kind = 1; kind < WRAPPING_COUNT; kind++)
-        assert_reads_as(in, JOINED(in, LITERAL("* daemon started\n"), wrapped(in, kind)), in->trace,
+    for (int kind = 1; kind < WRAPPING_COUNT; kind++) {
+        struct span input = wrapped(in, kind);
+        assert_reads_as(in, JOINED(in, LITERAL("* daemon started\n"), input), in->trace,
                         "skipped 17 bytes at byte 0");
-    assert_reads_as(in, JOINED(in, wrapped(in, 1), LITERAL("adb: offline\n")), in->trace,
-                    "skipped 13 bytes");
+        assert_reads_as(in, JOINED(in, LITERAL("Password: "), input), in->trace,
+                        "skipped 10 bytes at byte 0");
+        assert_reads_as(in, JOINED(in, input, LITERAL("adb: offline\n")), in->trace,
+                        "skipped 13 bytes");
+        assert_reads_as(in, JOINED(in, input, input_with_crlf(in, symbols(in))), in->trace, "CRLF");
+    }
+}
+
+static void a_member_whose_header_is_lost_is_missed(void **state)
+{
+    struct inputs *in = *state;
+    struct span zip = ARCHIVE(in, "zip", {"a", in->trace}, {"b", symbols(in)});
+    size_t header = 1;
+    while (!span_starts_with(span_after(zip, header), "PK\3\4"))
+        header++;
+    assert_reads_as(in, input_with_byte(in, zip, header, 0), in->trace, "1 of its 2 files");
+
+    struct span tar = ARCHIVE(in, "pax", {"a", in->trace}, {"b", LITERAL("not to be found")});
+    header = 512 + (in->trace.size + 511) / 512 * 512;
+    struct span zeros = input_repeated(in, LITERAL("\0"), 512);
+    assert_reads_as(in, JOINED(in, bytes_before(tar, header), zeros, span_after(tar, header + 512)),
+                    in->trace, "skipped");
 }
 
 static void each_member_is_a_trace_of_its_own(void **state)
@@ -160,10 +185,12 @@ static void members_that_are_no_traces_are_named(void **state)
                    "holds no Perfetto trace");
 }
 
-static void a_member_keeps_its_utf8_name_and_an_encrypted_one_is_refused(void **state)
+static void a_member_keeps_its_utf8_name_and_an_unreadable_one_is_refused(void **state)
 {
     enum {
         FLAGS_AT = 6,
+        METHOD_AT = 8,
+        DEFLATE64 = 9,
         ENCRYPTED = 1,
         UTF8_NAME = 8 /* in the flags' second byte */
     };
@@ -173,6 +200,8 @@ static void a_member_keeps_its_utf8_name_and_an_encrypted_one_is_refused(void **
     assert_refused(in, zip, T2P_ERROR_BAD_INPUT, "member \"caf\xc3\xa9\" is text");
     assert_refused(in, input_with_byte(in, zip, FLAGS_AT, zip.data[FLAGS_AT] | ENCRYPTED),
                    T2P_ERROR_BAD_INPUT, "is encrypted");
+    assert_refused(in, input_with_byte(in, zip, METHOD_AT, DEFLATE64), T2P_ERROR_BAD_INPUT,
+                   "not supported; unpack it first");
 }
 
 static void nesting_has_a_limit(void **state)
@@ -224,7 +253,8 @@ int main(void)
         INPUT_TEST(text_around_a_container_is_skipped),
         INPUT_TEST(each_member_is_a_trace_of_its_own),
         INPUT_TEST(members_that_are_no_traces_are_named),
-        INPUT_TEST(a_member_keeps_its_utf8_name_and_an_encrypted_one_is_refused),
+        INPUT_TEST(a_member_whose_header_is_lost_is_missed),
+        INPUT_TEST(a_member_keeps_its_utf8_name_and_an_unreadable_one_is_refused),
         INPUT_TEST(nesting_has_a_limit),
         INPUT_TEST(a_bomb_is_refused),
         INPUT_TEST(a_failed_read_is_not_taken_for_a_cut),

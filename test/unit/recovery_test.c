@@ -15,7 +15,7 @@ static struct span random_bytes(struct inputs *in, uint64_t *seed, size_t size)
 
 static size_t next_boundary(struct span trace, size_t boundary)
 {
-    struct cursor cursor = cursor_over(bytes_from(trace, boundary));
+    struct cursor cursor = cursor_over(span_after(trace, boundary));
     struct wire_field field;
     assert_true(cursor_field(&cursor, &field));
     return trace.size - cursor_left(&cursor);
@@ -57,7 +57,7 @@ static void junk_between_any_two_packets_costs_nothing(void **state)
         };
         for (size_t i = 0; i < sizeof junk / sizeof *junk; i++) {
             struct span input =
-                JOINED(in, bytes_before(in->trace, at), junk[i], bytes_from(in->trace, at));
+                JOINED(in, bytes_before(in->trace, at), junk[i], span_after(in->trace, at));
             assert_reads_as(in, input, in->trace, "skipped");
             assert_int_equal(in->reading.damage_count, 1);
         }
@@ -95,11 +95,11 @@ static void a_shift_inside_a_packet_costs_that_packet_and_invents_none(void **st
             continue;
         struct span before = bytes_before(trace, at);
         struct span input =
-            round % 3 == 0 ? JOINED(in, before, bytes_from(trace, end))
+            round % 3 == 0 ? JOINED(in, before, span_after(trace, end))
             : round % 3 == 1
-                ? JOINED(in, before, LITERAL("adb: device offline\n"), bytes_from(trace, at))
-                : JOINED(in, before, LITERAL("\0\0\0\0\0\0\0\0\0"), bytes_from(trace, end));
-        assert_reads_as(in, input, JOINED(in, bytes_before(trace, start), bytes_from(trace, end)),
+                ? JOINED(in, before, LITERAL("adb: device offline\n"), span_after(trace, at))
+                : JOINED(in, before, LITERAL("\0\0\0\0\0\0\0\0\0"), span_after(trace, end));
+        assert_reads_as(in, input, JOINED(in, bytes_before(trace, start), span_after(trace, end)),
                         "skipped");
         reading_run(&split, (struct byte_source){input, seed, .largest_read = 300});
         assert_true(readings_agree(&split, &in->reading));
@@ -114,6 +114,25 @@ static void a_length_that_ends_at_a_later_packet_swallows_nothing(void **state)
     struct span input = input_with_byte(in, input_repeated(in, packet, 5), packet.size + 1,
                                         (uint8_t)(3 * packet.size - 2));
     assert_reads_as(in, input, input_repeated(in, packet, 4), "skipped 11 bytes at byte 11");
+}
+
+static void a_length_that_ends_inside_a_payload_makes_no_packet_of_its_parts(void **state)
+{
+    struct inputs *in = *state;
+    struct span snapshot =
+        LITERAL("\n\x10P\x01\x32\x0c\n\x04\x08\x04\x10\x01\n\x04\x08\x06\x10\x02");
+    struct span cut = LITERAL("\n\x0bP\x02\xaa\x02\x06");
+    assert_reads_as(in, JOINED(in, in->trace, cut, snapshot, in->trace),
+                    JOINED(in, in->trace, snapshot, in->trace), "skipped 7 bytes");
+}
+
+static void a_first_packet_may_have_fields_of_any_number_and_type(void **state)
+{
+    struct inputs *in = *state;
+    /* Field 5000 as a varint, 20 as eight bytes, 21 as four, and the sequence id. */
+    struct span odd =
+        LITERAL("\n\x16\xc0\xb8\x02\x01\xa1\x01\0\0\0\0\0\0\0\0\xad\x01\0\0\0\0P\x02");
+    assert_reads_as(in, JOINED(in, odd, in->trace), JOINED(in, odd, in->trace), NULL);
 }
 
 static void noise_holds_no_packet(void **state)
@@ -212,6 +231,8 @@ static void a_trace_that_was_taken_for_text_is_refused_with_the_remedy(void **st
     assert_refused(in, input_with_crlf(in, crlf), T2P_ERROR_BAD_INPUT, "CRLF");
     assert_refused(in, JOINED(in, LITERAL("WARNING: linker\r\n"), crlf), T2P_ERROR_BAD_INPUT,
                    "CRLF");
+    assert_refused(in, JOINED(in, LITERAL("* daemon started\n"), crlf), T2P_ERROR_BAD_INPUT,
+                   "CRLF");
     assert_refused(in, input_gzip(in, crlf), T2P_ERROR_BAD_INPUT, "CRLF");
     assert_refused(in, as_utf16(in, LITERAL("\xff\xfe"), crlf), T2P_ERROR_BAD_INPUT, "UTF-16");
     assert_refused(in, as_utf16(in, LITERAL(""), in->trace), T2P_ERROR_BAD_INPUT, "UTF-16");
@@ -274,6 +295,8 @@ int main(void)
         INPUT_TEST(the_warning_gives_offset_and_amount),
         INPUT_TEST(a_shift_inside_a_packet_costs_that_packet_and_invents_none),
         INPUT_TEST(a_length_that_ends_at_a_later_packet_swallows_nothing),
+        INPUT_TEST(a_length_that_ends_inside_a_payload_makes_no_packet_of_its_parts),
+        INPUT_TEST(a_first_packet_may_have_fields_of_any_number_and_type),
         INPUT_TEST(noise_holds_no_packet),
         INPUT_TEST(many_faults_get_few_warnings),
         INPUT_TEST(a_broken_compressed_packet_gives_none_of_its_packets),
