@@ -50,8 +50,21 @@ static bool add_operand(struct call *call, const char *word)
     return true;
 }
 
+/* pprof's options have one dash, and getopt would read -output=a as -o utput=a. */
+static bool check_dashes(const char *word, struct error *error)
+{
+    struct span name = {(const uint8_t *)word + 1, strcspn(word + 1, "=")};
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (span_equals(name, span_of_text(option_table[id].name)))
+            return wrong_call(error, "unknown option %s; did you mean -%s?", word, word);
+    }
+    return true;
+}
+
 static bool add_option(struct call *call, int code, const char *word, struct error *error)
 {
+    if (!check_dashes(word, error))
+        return false;
     if (code == '?' && optopt >= FIRST_LONG_CODE)
         return wrong_call(error, "--%s takes no value", option_table[id_of_code(optopt)].name);
     if (code == '?')
@@ -61,6 +74,9 @@ static bool add_option(struct call *call, int code, const char *word, struct err
     /* An abbreviation that works today would break when a later release adds an option. */
     if (text_starts_with(word, "--") && strcspn(word + 2, "=") != strlen(spec->name))
         return wrong_call(error, "unknown option %s; did you mean --%s?", word, spec->name);
+    /* getopt leaves the sign in the value of -o=a. */
+    if (optarg == word + 2 && optarg[0] == '=')
+        optarg++;
     if (code == ':' || (spec->value && (!optarg[0] || text_starts_with(optarg, "--"))))
         return wrong_call(error, "--%s needs a value: --%s %s", spec->name, spec->name,
                           spec->value);

@@ -1,6 +1,4 @@
 /* decompress_packets: writes every whole packet of the input as a plain trace. */
-#include <sys/stat.h>
-
 #include "base/wire.h"
 #include "cli/command.h"
 #include "cli/input.h"
@@ -52,24 +50,12 @@ static bool note_damage(void *context, const char *warning)
     return true;
 }
 
-/* With `>> trace`, the packets that are written would be read again without end. */
-static bool check_no_loop(const struct input *input, const struct output *output,
-                          struct error *error)
-{
-    struct stat from, to;
-    return output->file.path || fstat(input->descriptor, &from) != 0 ||
-           fstat(output->descriptor, &to) != 0 || !S_ISREG(from.st_mode) ||
-           from.st_dev != to.st_dev || from.st_ino != to.st_ino ||
-           fail(error, T2P_ERROR_IO, "it is also the output; choose another output file");
-}
-
 static enum exit_status copy_packets(struct copier *copier, struct input *input, const char *path)
 {
     struct error *error = &copier->error;
     struct packet_sink sink = {begin_trace, copy_packet, note_damage, copier};
     bool is_open = output_open(&copier->output, path, error);
-    bool is_read = is_open && check_no_loop(input, &copier->output, error) &&
-                   trace_read(input_read, input, &sink, error);
+    bool is_read = is_open && trace_read(input_read, input, &sink, error);
     progress_clear();
     bool is_written = is_read && sink_drain(&copier->output.sink, &copier->unwritten, error);
     if (output_finish(&copier->output, is_written, error))
@@ -83,7 +69,8 @@ static enum exit_status run_decompress_packets(const struct call *call,
 {
     struct copier copier = {.is_strict = options->flags & T2P_STRICT};
     const char *path = call_operand(call, 1);
-    if (!output_check(path, OUTPUT_BINARY, call, 1, &copier.error))
+    if (!output_check(path, OUTPUT_BINARY, call, 1, &copier.error) ||
+        !output_check_not_appended(call, &copier.error))
         return say_error(NULL, &copier.error);
     struct input input;
     enum exit_status status = input_open(&input, call_operand(call, 0), &copier.error) &&

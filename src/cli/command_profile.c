@@ -151,7 +151,7 @@ static enum exit_status run_profile(const struct call *call, const struct t2p_op
     struct t2p_options options = *given;
     options.progress = show_progress;
     struct error error = {0};
-    if (!check_destination(call, &options, &error))
+    if (!check_destination(call, &options, &error) || !output_check_not_appended(call, &error))
         return say_error(NULL, &error);
     if ((options.flags & T2P_FOLDED) && call_has(call, OPTION_SAMPLE_NAMES))
         say_warning("--sample-names has no effect, since folded stacks do not name their value");

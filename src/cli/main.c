@@ -1,4 +1,7 @@
 /* Finds the command, checks the call against it, and runs it. */
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/output.h"
@@ -56,8 +59,9 @@ static bool check_call(const struct call *call, const struct command *command, s
                               option_table[id].name, command->name, command->name);
     }
     if (call->operands.count > command->most_operands)
-        return wrong_call(error, "'%s' is one word too many: %s takes %s%s",
-                          call->operands.items[command->most_operands], command->name,
+        return wrong_call(error, "'%s' is one word too many after '%s': %s takes %s%s",
+                          call->operands.items[command->most_operands],
+                          call->operands.items[command->most_operands - 1], command->name,
                           command->operands,
                           command->options & OPTION(OUTPUT) ? "; name an output file with -o" : "");
     return call->operands.count >= command->least_operands ||
@@ -99,8 +103,19 @@ static enum exit_status run(struct call *call, struct settings *settings, int ar
     return say_error(NULL, &error);
 }
 
+/* After `2>&-`, the next file opened would become standard error, and get the warnings. Each
+ * stand-in is opened the wrong way round, so that using it still fails. */
+static void occupy_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+}
+
 int main(int argc, char **argv)
 {
+    occupy_closed_streams();
     signals_install();
     progress_start();
     struct call call = {0};

@@ -23,34 +23,54 @@ static bool is_same_file(const struct stat *target, const char *path, int standa
            other.st_ino == target->st_ino;
 }
 
-static bool is_read_by(const struct call *call, size_t input_count, const struct stat *target)
+static bool is_read_by(const struct call *call, size_t input_count, const char *output_path)
 {
+    struct stat target;
+    if (!status_of(output_path, STDOUT_FILENO, &target) || !S_ISREG(target.st_mode))
+        return false;
     bool is_read = false;
     for (size_t i = 0; i < input_count; i++)
-        is_read |= is_same_file(target, call_operand(call, i), STDIN_FILENO);
+        is_read |= is_same_file(&target, call_operand(call, i), STDIN_FILENO);
     for (size_t i = 0; i < call->options.count; i++) {
         const struct given_option *given = &call->options.items[i];
         const char *equals = strchr(given->value, '=');
         if (given->id == OPTION_PROGUARD_MAP || given->id == OPTION_KALLSYMS)
-            is_read |= is_same_file(target, given->value, STDIN_FILENO) ||
-                       (equals && is_same_file(target, equals + 1, STDIN_FILENO));
+            is_read |= is_same_file(&target, given->value, STDIN_FILENO) ||
+                       (equals && is_same_file(&target, equals + 1, STDIN_FILENO));
     }
     return is_read;
+}
+
+static bool is_terminal(const char *path)
+{
+    if (is_standard_stream(path))
+        return isatty(STDOUT_FILENO);
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISCHR(status.st_mode))
+        return false;
+    int device = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+    bool found = device >= 0 && isatty(device);
+    if (device >= 0)
+        close(device);
+    return found;
 }
 
 bool output_check(const char *path, enum output_content content, const struct call *call,
                   size_t input_count, struct error *error)
 {
-    if (is_standard_stream(path))
-        return content == OUTPUT_TEXT || !isatty(STDOUT_FILENO) ||
-               wrong_call(error, "binary data is not written to a terminal; name a file, or "
+    if (content == OUTPUT_BINARY && is_terminal(path))
+        return wrong_call(error, "binary data is not written to a terminal; name a file, or "
                                  "redirect standard output");
-    struct stat target;
-    if (stat(path, &target) == 0 && S_ISREG(target.st_mode) &&
-        is_read_by(call, input_count, &target))
+    if (!is_standard_stream(path) && is_read_by(call, input_count, path))
         return fail(error, T2P_ERROR_IO,
                     "will not overwrite %s, which is the input; choose another output file", path);
     return true;
+}
+
+bool output_check_not_appended(const struct call *call, struct error *error)
+{
+    return !is_read_by(call, 1, NULL) ||
+           fail(error, T2P_ERROR_IO, "the input is also the output; choose another output file");
 }
 
 bool output_names_raw_pprof(const char *path)

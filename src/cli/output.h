@@ -23,6 +23,9 @@ struct output {
 bool output_check(const char *path, enum output_content content, const struct call *call,
                   size_t input_count, struct error *error);
 
+/* Refuses `trace >> trace`, which is of use only for symbols. */
+bool output_check_not_appended(const struct call *call, struct error *error);
+
 /* A name that ends in .pb asks for no gzip. Perfetto's scripts gzip each such file, and pprof
  * cannot read one that was gzipped twice. */
 bool output_names_raw_pprof(const char *path);

@@ -23,6 +23,8 @@ static void die_of(int number)
     (void)!write(STDERR_FILENO, message, sizeof message - 1);
     signal(number, SIG_DFL);
     raise(number);
+    /* A container's first process cannot be ended that way. */
+    _exit(128 + number);
 }
 
 static void on_signal(int number)
@@ -39,8 +41,10 @@ void signals_install(void)
         /* One that is ignored, as under nohup, stays so. */
         struct sigaction before;
         if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(fatal[i],
-                      &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART}, NULL);
+            sigaction(
+                fatal[i],
+                &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART | SA_NODEFER},
+                NULL);
     }
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

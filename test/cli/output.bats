@@ -51,7 +51,15 @@ load helpers
         contains "$output" "will not overwrite"
     done
     run -1 "$t2p" profile -o hard <trace
+    # shellcheck disable=SC2016 # the inner shell expands it
+    run -1 bash -c '"$0" profile -o - trace >>hard' "$t2p"
+    contains "$output" "also the output"
     cmp trace "$testdata/demo-single.pftrace"
+}
+
+@test "with standard error closed, no warning gets into the output" {
+    { cat "$testdata/demo-single.pftrace" && echo junk; } | "$t2p" decompress_packets - out 2>&-
+    cmp out "$testdata/demo-single.pftrace"
 }
 
 @test "-o keeps a link, a private mode and a named pipe" {

@@ -43,13 +43,16 @@ load helpers
     [[ ! -e one.pb.gz ]]
     "$t2p" profile --pid 23559 --dump peak -o one.pb.gz "$testdata/two-processes.pftrace"
     "$t2p" profile --pid 23559 --dump peak -o - "$testdata/two-processes.pftrace" | cmp - one.pb.gz
-    "$t2p" profile --pid 23559 --dump peak -o one.pb "$testdata/two-processes.pftrace"
+    "$t2p" profile --pid 23559 --dump peak -o=one.pb "$testdata/two-processes.pftrace"
     gzip -dc one.pb.gz | cmp - one.pb
 }
 
 @test "a terminal is neither read nor given a profile" {
-    run -2 script -qec "'$t2p' profile -o - '$testdata/demo-single.pftrace'" /dev/null
-    contains "$output" "not written to a terminal"
+    local name
+    for name in - /dev/stdout /dev/tty; do
+        run -2 script -qec "'$t2p' profile -o $name '$testdata/demo-single.pftrace'" /dev/null
+        contains "$output" "not written to a terminal"
+    done
     run -2 script -qec "'$t2p' profile" /dev/null
     contains "$output" "give the path of a trace"
 }
@@ -71,6 +74,10 @@ load helpers
     done <<'END'
 profile --bogus|unknown option --bogus
 profile --no-gz|did you mean --no-gzip
+profile -output=a.pb|did you mean --output=a.pb
+profile -java-heap|did you mean --java-heap
+profile -o=|needs a value
+profile --pid 1 2|too many after '2'
 profile --pid 12x|whole number
 profile --pid 4294967296|from 0 to 4294967295
 profile --dump 0|from 1
