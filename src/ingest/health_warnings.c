@@ -39,6 +39,15 @@ static void PRINTF_LIKE(2, 3) say(struct topic *topic, const char *format, ...)
 #define SHARE_OF(part, whole, unit) \
     (part), (whole), (unit), 100.0 * (double)(part) / (double)(whole)
 
+/* Packets that are missing were lost in the recording's buffer, unless the file is damaged. */
+static const char *loss_remedy(const struct topic *topic)
+{
+    const struct ingest *ingest = topic->ingest;
+    return ingest->sequences.damage_count > 0 || ingest->health.malformed_messages > 0
+               ? "the damage to the file may be the cause, so copy it again"
+               : "record with a larger buffer (size_kb)";
+}
+
 static void warn_of_heapprofd_flags(struct topic *topic, const struct process_health *health)
 {
     if (health->corrupted)
@@ -81,7 +90,7 @@ static void warn_of_heap(struct topic *topic, const struct process_health *healt
             SHARE_OF(health->unresolved_entries, health->dump_entries, "heap samples"),
             overwritten ? "the start of the trace is missing, as when a ring buffer overwrites "
                           "it: " RING_BUFFER_REMEDY
-                        : "packets were lost: record again with a larger buffer (size_kb)");
+                        : loss_remedy(topic));
     }
     if (health->impossible_entries > 0)
         say(topic,
@@ -114,11 +123,11 @@ static void warn_of_java_heap(struct topic *topic, const struct process_health *
             health->impossible_objects, plural(health->impossible_objects));
     topic->row.is_damage = true;
     if (health->incomplete_graphs > 0)
-        say(topic,
-            "%" PRIu64 " Java heap graph%s incomplete (%s), so objects are missing; record "
-            "again with a larger buffer (size_kb) and a longer duration",
+        say(topic, "%" PRIu64 " Java heap graph%s incomplete (%s), so objects are missing; %s",
             health->incomplete_graphs, health->incomplete_graphs == 1 ? " is" : "s are",
-            health->has_unfinished_graph ? "unfinished when the trace ends" : "packets were lost");
+            health->has_unfinished_graph ? "unfinished when the trace ends" : "packets were lost",
+            health->has_unfinished_graph ? "record for longer, in a larger buffer (size_kb)"
+                                         : loss_remedy(topic));
     topic->row.is_damage = false;
 }
 
@@ -148,10 +157,8 @@ static void warn_of_perf(struct topic *topic, const struct trace_health *trace)
                   "with unwind tables (-funwind-tables) and do not strip .eh_frame",
             SHARE_OF(health->unwind_errors, health->samples, "perf samples"));
     if (health->unresolved > 0)
-        say(topic,
-            "dropped " SHARE " whose callstack or thread is not in the trace; record again "
-            "with a larger buffer (size_kb)",
-            SHARE_OF(health->unresolved, health->samples, "perf samples"));
+        say(topic, "dropped " SHARE " whose callstack or thread is not in the trace; %s",
+            SHARE_OF(health->unresolved, health->samples, "perf samples"), loss_remedy(topic));
     if (health->hit_guardrail)
         say(topic,
             "traced_perf hit its guardrail and stopped %.3f s into the %.3f s of the trace; "
@@ -167,9 +174,8 @@ static void warn_of_trace(struct topic *topic, const struct trace_health *health
         health->kinds_with_losses | (health->heap_index_gaps > 0 ? T2P_KIND_HEAP : 0);
     if (gaps > 0)
         say(topic,
-            "profile packets were lost in %" PRIu64 " place%s while recording, so samples or "
-            "dumps are missing; record with a larger buffer (size_kb)",
-            gaps, plural(gaps));
+            "profile packets were lost in %" PRIu64 " place%s, so samples or dumps are missing; %s",
+            gaps, plural(gaps), loss_remedy(topic));
     if (health->orphaned_packets > 0)
         say(topic, "dropped %" PRIu64 " profile packet%s whose callstacks %s",
             health->orphaned_packets, plural(health->orphaned_packets),
@@ -180,6 +186,11 @@ static void warn_of_trace(struct topic *topic, const struct trace_health *health
                   "again");
 
     topic->row.kinds = ALL_KINDS;
+    /* Beside a profile it proves nothing: the buffer may be another data source's. */
+    if (health->chunks_overwritten > 0 && health->orphaned_packets == 0 &&
+        topic->ingest->processes.profiled_processes.count == 0)
+        say(topic, "a ring buffer overwrote the start of the trace, and any profile that was "
+                   "there; " RING_BUFFER_REMEDY);
     if (health->chunks_discarded > 0)
         say(topic,
             "a trace buffer filled up and %" PRIu64 " chunk%s lost, so the end of the "

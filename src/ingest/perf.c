@@ -17,6 +17,7 @@ enum {
     COUNTER_CPU_CLOCK = 1,
     COUNTER_TASK_CLOCK = 3,
     COUNTER_CPU_CYCLES = 10,
+    COUNTER_REFERENCE_CYCLES = 19,
 };
 
 /* What either kind of packet says of a sample. */
@@ -74,7 +75,7 @@ static bool describe_event(const Timebase *timebase, struct buffer *name)
         [16] = "bus-cycles",
         [17] = "stalled-cycles-frontend",
         [18] = "stalled-cycles-backend",
-        [19] = "ref-cycles",
+        [COUNTER_REFERENCE_CYCLES] = "ref-cycles",
     };
     if (timebase->has_tracepoint || timebase->raw_event.data) {
         struct span given = timebase->has_tracepoint ? timebase->tracepoint.name : timebase->name;
@@ -88,7 +89,7 @@ static bool describe_event(const Timebase *timebase, struct buffer *name)
     else
         buffer_printf(name, "counter %" PRIu64, counter);
     return counter == COUNTER_CPU_CLOCK || counter == COUNTER_TASK_CLOCK ||
-           counter == COUNTER_CPU_CYCLES;
+           counter == COUNTER_CPU_CYCLES || counter == COUNTER_REFERENCE_CYCLES;
 }
 
 static bool intern_event(struct ingest *ingest, struct event_key key, uint32_t *event)

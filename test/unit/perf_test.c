@@ -82,6 +82,25 @@ static void losses_are_told_as_shares(void **state)
     assert_mentions(said, "guardrail");
 }
 
+static void a_missing_callstack_is_blamed_on_the_buffer_or_on_damage(void **state)
+{
+    add_perf_sample(1000, 9, 9, add_stack("f"));
+    add_perf_sample(2000, 9, 9, 77);
+    assert_mentions(FOLD(0).said, "not in the trace; record with a larger buffer");
+    add_bytes(span_of_text("junk"));
+    assert_mentions(FOLD(0).said, "not in the trace; the damage");
+}
+
+static void a_ring_buffer_is_blamed_only_when_no_profile_is_left(void **state)
+{
+    add_packet(
+        0, NESTED(TracePacket, trace_stats,
+                  NESTED(TraceStats, buffer_stats, NUMBER(BufferStats, chunks_overwritten, 3))));
+    assert_mentions(FOLD(0).said, "ring buffer");
+    add_perf_sample(1000, 9, 9, add_stack("f"));
+    assert_string_equal(FOLD(0).said, "");
+}
+
 static void stack_samples_count_only_from_linux_perf(void **state)
 {
     struct span sample = NESTED(
@@ -159,6 +178,8 @@ int main(void)
         MADE_TEST(options_for_dumps_leave_perf_out_or_are_said_to_be_ignored),
         MADE_TEST(an_event_that_is_not_time_is_told),
         MADE_TEST(losses_are_told_as_shares),
+        MADE_TEST(a_missing_callstack_is_blamed_on_the_buffer_or_on_damage),
+        MADE_TEST(a_ring_buffer_is_blamed_only_when_no_profile_is_left),
         MADE_TEST(stack_samples_count_only_from_linux_perf),
         MADE_TEST(only_mangled_names_are_demangled),
         MADE_TEST(art_frames_are_tagged_by_their_callers),
