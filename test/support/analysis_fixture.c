@@ -4,7 +4,7 @@ void analysis_begin(struct analysis *analysis, const char *skip)
 {
     *analysis = (struct analysis){.converter = t2p_converter_create(NULL)};
     struct t2p_converter *converter = analysis->converter;
-    struct byte_source source = {.left = made_so_far()};
+    struct byte_source source = {.left = made_trace()};
     assert_int_equal(t2p_converter_load(converter, byte_source_read, &source), T2P_OK);
     assert_true(!skip || skip_patterns_add(&analysis->skips, skip, &converter->error));
     assert_true(sites_init(&analysis->sites, &converter->catalog, &analysis->skips));

@@ -147,11 +147,6 @@ struct span heap_sample(uint64_t stack, uint64_t allocated_bytes, uint64_t freed
                   NUMBER(HeapSample, free_count, freed_bytes / 10));
 }
 
-struct span made_so_far(void)
-{
-    return buffer_span(&trace);
-}
-
 static int keep_bytes(void *context, const void *data, size_t size)
 {
     buffer_append(context, data, size);

@@ -21,7 +21,9 @@ struct span made_number(uint32_t field_number, uint64_t value);
 struct span made_bytes(uint32_t field_number, struct span bytes);
 struct span made_joined(const struct span *parts);
 
+/* The trace so far, until more is added. */
 struct span made_trace(void);
+
 void add_bytes(struct span bytes);
 
 /* These add to the trace, on one sequence that starts with a clear. */
@@ -38,9 +40,6 @@ uint64_t add_stack(const char *frames);
 
 /* A field for add_dump. Its counts are a tenth of its bytes. */
 struct span heap_sample(uint64_t stack, uint64_t allocated_bytes, uint64_t freed_bytes);
-
-/* The trace so far, until more is added. */
-struct span made_so_far(void);
 
 struct outcome {
     enum t2p_status status;

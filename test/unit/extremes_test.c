@@ -2,11 +2,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/wire.h"
 #include "ingest/clocks.h"
 #include "store/rows.h"
 #include "support/input_fixture.h"
-#include "trace.pb.h"
+#include "support/made_trace.h"
 
 enum {
     PID = 42,
@@ -14,296 +13,184 @@ enum {
     DUMP_COUNT = 4
 };
 
-struct conversion {
-    enum t2p_status status;
-    struct buffer folded; /* each profile, after a line break */
-    struct buffer said;   /* the error and the warnings */
-};
-
-static int keep_bytes(void *context, const void *data, size_t size)
+static struct span repeated(struct span bytes, size_t count)
 {
-    buffer_append(context, data, size);
-    return 0;
-}
-
-static void conversion_free(struct conversion *conversion)
-{
-    buffer_free(&conversion->folded);
-    buffer_free(&conversion->said);
-}
-
-static void convert(struct conversion *out, struct byte_source source, int64_t dump, uint32_t flags)
-{
-    conversion_free(out);
-    struct t2p_options options = {sizeof options, T2P_FOLDED | flags, .dump = dump, .jobs = 1};
-    struct t2p_converter *converter = t2p_converter_create(&options);
-    out->status = t2p_converter_load(converter, byte_source_read, &source);
-    for (size_t i = 0; i < t2p_converter_profile_count(converter); i++) {
-        buffer_append_text(&out->folded, "\n");
-        assert_int_equal(t2p_converter_write(converter, i, keep_bytes, &out->folded), T2P_OK);
-    }
-    buffer_append_text(&out->said, t2p_converter_error(converter));
-    const char *warning;
-    for (size_t i = 0; (warning = t2p_converter_warning(converter, i)); i++)
-        buffer_printf(&out->said, "\n%s", warning);
-    t2p_converter_destroy(converter);
-}
-
-static void convert_all(struct conversion *out, struct span trace)
-{
-    convert(out, (struct byte_source){.left = trace}, T2P_DUMP_ALL, 0);
-}
-
-/* The value on a stack's line, or 0 if it has none. */
-static int64_t folded_value(struct conversion *conversion, const char *stack)
-{
-    char start[64];
-    snprintf(start, sizeof start, "\n%s ", stack);
-    const char *line = strstr(buffer_text(&conversion->folded), start);
-    return line ? strtoll(line + strlen(start), NULL, 10) : 0;
-}
-
-/* Appends a submessage of numbers, given as field number and value. Field number 0 ends them. */
-#define APPEND_NUMBERS(out, field, ...) append_numbers(out, field, (uint64_t[]){__VA_ARGS__, 0})
-
-static void append_numbers(struct buffer *out, uint32_t field, const uint64_t *pairs)
-{
-    size_t start = wire_begin(out, field);
-    for (; pairs[0] != 0; pairs += 2)
-        wire_append_number(out, (uint32_t)pairs[0], pairs[1]);
-    wire_end(out, start);
-}
-
-static void append_string(struct buffer *out, uint32_t field, uint64_t iid, struct span text)
-{
-    size_t start = wire_begin(out, field);
-    wire_append_number(out, InternedString_iid_tag, iid);
-    wire_append_bytes(out, InternedString_str_tag, text);
-    wire_end(out, start);
-}
-
-/* Moves `payload` into a packet of the one sequence. */
-static void append_packet(struct buffer *trace, uint32_t field, struct buffer *payload)
-{
-    bool is_first = trace->size == 0;
-    size_t start = wire_begin(trace, Trace_packet_tag);
-    wire_append_number(trace, TracePacket_timestamp_tag, start);
-    wire_append_bytes(trace, field, buffer_span(payload));
-    wire_append_number(trace, TracePacket_trusted_packet_sequence_id_tag, 2);
-    wire_append_number(trace, TracePacket_sequence_flags_tag, is_first);
-    wire_end(trace, start);
-    buffer_free(payload);
+    struct span all = bytes;
+    while (all.size < count * bytes.size)
+        all = FIELDS(all, all);
+    return bytes_before(all, count * bytes.size);
 }
 
 /* Defines, all under one iid, a callstack that is `depth` times the function `name`. */
-static void define_stack(struct buffer *trace, uint64_t iid, const char *name, size_t depth)
+static void define_stack(uint64_t iid, const char *name, size_t depth)
 {
-    struct buffer data = {0};
-    append_string(&data, InternedData_function_names_tag, iid, span_of_text(name));
-    APPEND_NUMBERS(&data, InternedData_frames_tag, Frame_iid_tag, iid, Frame_function_name_id_tag,
-                   iid);
-    size_t start = wire_begin(&data, InternedData_callstacks_tag);
-    wire_append_number(&data, Callstack_iid_tag, iid);
-    while (depth-- > 0)
-        wire_append_number(&data, Callstack_frame_ids_tag, iid);
-    wire_end(&data, start);
-    append_packet(trace, TracePacket_interned_data_tag, &data);
+    add_packet(0, NESTED(TracePacket, interned_data,
+                         NESTED(InternedData, function_names, NUMBER(InternedString, iid, iid),
+                                TEXT(InternedString, str, name)),
+                         NESTED(InternedData, frames, NUMBER(Frame, iid, iid),
+                                NUMBER(Frame, function_name_id, iid)),
+                         NESTED(InternedData, callstacks, NUMBER(Callstack, iid, iid),
+                                repeated(NUMBER(Callstack, frame_ids, iid), depth))));
 }
 
-struct counters {
-    uint64_t iid, allocated, freed;
-};
-
-/* `index` counts the trace's profile packets, and `time` is the same for those of one dump. */
-static void append_sample(struct buffer *trace, uint64_t *index, uint64_t time,
-                          struct counters counters, bool continued)
+/* `index` counts the trace's profile packets, and `time_ns` is the same for those of one dump. */
+static void add_part_of_dump(int64_t time_ns, uint64_t index, bool continued, struct span sample)
 {
-    struct buffer packet = {0};
-    size_t start = wire_begin(&packet, ProfilePacket_process_dumps_tag);
-    wire_append_number(&packet, ProcessHeapSamples_pid_tag, PID);
-    wire_append_number(&packet, ProcessHeapSamples_timestamp_tag, time);
-    APPEND_NUMBERS(&packet, ProcessHeapSamples_samples_tag, HeapSample_callstack_id_tag,
-                   counters.iid, HeapSample_self_allocated_tag, counters.allocated,
-                   HeapSample_self_freed_tag, counters.freed);
-    wire_end(&packet, start);
-    wire_append_number(&packet, ProfilePacket_index_tag, (*index)++);
-    wire_append_number(&packet, ProfilePacket_continued_tag, continued);
-    append_packet(trace, TracePacket_profile_packet_tag, &packet);
+    add_packet(time_ns,
+               NESTED(TracePacket, profile_packet,
+                      NESTED(ProfilePacket, process_dumps, NUMBER(ProcessHeapSamples, pid, PID),
+                             NUMBER(ProcessHeapSamples, timestamp, time_ns), sample),
+                      NUMBER(ProfilePacket, index, index),
+                      NUMBER(ProfilePacket, continued, continued)));
 }
 
 struct model {
-    struct buffer trace;
     char names[STACK_COUNT][8];
     int64_t live_bytes[DUMP_COUNT][STACK_COUNT];
 };
 
 /* Its ids are spread over all 64 bits. A dump mentions only the stacks that changed. */
-static void make_model(struct model *model, uint64_t seed)
+static struct model add_model(uint64_t seed)
 {
-    *model = (struct model){0};
-    struct counters counters[STACK_COUNT] = {0};
+    struct model model;
+    uint64_t iids[STACK_COUNT], allocated[STACK_COUNT] = {0}, freed[STACK_COUNT] = {0}, index = 0;
     for (size_t i = 0; i < STACK_COUNT; i++) {
-        counters[i].iid = i == 0 ? UINT64_MAX : i | UINT64_C(16) << random_below(&seed, 60);
-        snprintf(model->names[i], sizeof model->names[i], "f%zu", i);
-        define_stack(&model->trace, counters[i].iid, model->names[i], 1);
+        iids[i] = i == 0 ? UINT64_MAX : i | UINT64_C(16) << random_below(&seed, 60);
+        snprintf(model.names[i], sizeof model.names[i], "f%zu", i);
+        define_stack(iids[i], model.names[i], 1);
     }
-    uint64_t index = 0;
     for (size_t dump = 0; dump < DUMP_COUNT; dump++) {
         for (size_t i = 0; i < STACK_COUNT; i++) {
-            struct counters *stack = &counters[i];
             bool is_last = i == STACK_COUNT - 1;
             if (is_last || random_below(&seed, 2)) {
-                stack->allocated += 1 + random_below(&seed, UINT64_C(1) << 36);
-                stack->freed += random_below(&seed, stack->allocated - stack->freed + 1);
-                append_sample(&model->trace, &index, 1000 * (dump + 1), *stack, !is_last);
+                allocated[i] += 1 + random_below(&seed, UINT64_C(1) << 36);
+                freed[i] += random_below(&seed, allocated[i] - freed[i] + 1);
+                add_part_of_dump(1000 * (dump + 1), index++, !is_last,
+                                 heap_sample(iids[i], allocated[i], freed[i]));
             }
-            model->live_bytes[dump][i] = (int64_t)(stack->allocated - stack->freed);
+            model.live_bytes[dump][i] = (int64_t)(allocated[i] - freed[i]);
         }
     }
+    return model;
+}
+
+/* The value on the line of one of the model's stacks, or 0 if it has none. */
+static int64_t folded_value(const char *text, const char *name)
+{
+    char start[16];
+    snprintf(start, sizeof start, "%s ", name);
+    const char *line = strstr(text, start);
+    return line ? strtoll(line + strlen(start), NULL, 10) : 0;
 }
 
 static void live_bytes_equal_the_models_at_any_split(void **state)
 {
-    (void)state;
-    struct conversion result = {0};
     for (uint64_t seed = 1; seed <= 20; seed++) {
-        struct model model;
-        make_model(&model, seed);
+        made_tear_down(state);
+        made_set_up(state);
+        struct model model = add_model(seed);
         for (int dump = 0; dump < DUMP_COUNT; dump++) {
-            struct byte_source source = {buffer_span(&model.trace), seed, .largest_read = seed};
-            convert(&result, source, dump + 1, T2P_STRICT);
+            struct byte_source source = {made_trace(), seed, .largest_read = seed};
+            struct outcome result = FOLD_FROM(source, .flags = T2P_STRICT, .dump = dump + 1);
             assert_int_equal(result.status, T2P_OK);
             for (size_t i = 0; i < STACK_COUNT; i++)
-                assert_int_equal(folded_value(&result, model.names[i]), model.live_bytes[dump][i]);
+                assert_int_equal(folded_value(result.text, model.names[i]),
+                                 model.live_bytes[dump][i]);
         }
-        buffer_free(&model.trace);
     }
-    conversion_free(&result);
+}
+
+static struct outcome fold_start(size_t size, uint32_t flags)
+{
+    struct byte_source source = {.left = bytes_before(made_trace(), size)};
+    return FOLD_FROM(source, .flags = flags);
 }
 
 static void a_cut_gives_the_finished_dumps_and_fails_strict(void **state)
 {
-    (void)state;
-    struct model model;
-    make_model(&model, 1);
-    struct span trace = buffer_span(&model.trace);
-    struct conversion whole = {0}, cut = {0}, tidy = {0};
-    convert_all(&whole, trace);
+    add_model(1);
+    struct span trace = made_trace(), whole = span_of_text(FOLD(0).text);
     for (size_t size = trace.size / 2; size < trace.size; size += 13) {
         size_t boundary = packet_boundary(trace, size);
-        convert_all(&cut, bytes_before(trace, size));
-        convert_all(&tidy, bytes_before(trace, boundary));
-        assert_string_equal(buffer_text(&cut.folded), buffer_text(&tidy.folded));
-        assert_true(span_starts_with(buffer_span(&whole.folded), buffer_text(&cut.folded)));
+        struct outcome cut = fold_start(size, 0);
+        assert_string_equal(cut.text, fold_start(boundary, 0).text);
+        assert_true(span_starts_with(whole, cut.text));
         if (size == boundary)
             continue;
-        assert_mentions(buffer_text(&cut.said), "cut off");
-        convert(&cut, (struct byte_source){.left = bytes_before(trace, size)}, 0, T2P_STRICT);
-        assert_int_equal(cut.status, T2P_ERROR_BAD_INPUT);
+        assert_mentions(cut.said, "cut off");
+        assert_int_equal(fold_start(size, T2P_STRICT).status, T2P_ERROR_BAD_INPUT);
     }
-    conversion_free(&whole);
-    conversion_free(&cut);
-    conversion_free(&tidy);
-    buffer_free(&model.trace);
 }
 
 static void counters_that_would_overflow_are_dropped_with_a_warning(void **state)
 {
-    (void)state;
-    const uint64_t large = INT64_MAX - 1000;
-    struct buffer trace = {0};
-    const char *names[] = {"large", "too_much_in_all", "too_much_alone", "small"};
-    const uint64_t sizes[] = {large, large, UINT64_MAX, 7};
-    uint64_t index = 0;
-    for (size_t i = 0; i < 4; i++) {
-        define_stack(&trace, i + 1, names[i], 1);
-        append_sample(&trace, &index, 1000, (struct counters){i + 1, sizes[i], 0}, i < 3);
-    }
-    struct conversion result = {0};
-    convert_all(&result, buffer_span(&trace));
-    assert_int_equal(folded_value(&result, "large"), large);
-    assert_int_equal(folded_value(&result, "small"), 7);
-    assert_null(strstr(buffer_text(&result.folded), "too_much"));
-    assert_mentions(buffer_text(&result.said), "dropped 2 of 4 heap samples");
-    conversion_free(&result);
-    buffer_free(&trace);
+    const uint64_t large = INT64_MAX / 4 * 3;
+    struct span first = heap_sample(add_stack("large"), large, 0);
+    add_dump(1000, PID, "x",
+             FIELDS(first, heap_sample(add_stack("too_much_in_all"), large, 0),
+                    heap_sample(add_stack("too_much_alone"), UINT64_MAX, 0),
+                    heap_sample(add_stack("small"), 7, 0)));
+    struct outcome result = FOLD(0);
+    assert_string_equal(result.text, "large 6917529027641081853\nsmall 7\n|");
+    assert_mentions(result.said, "dropped 2 of 4 heap samples");
 }
 
 static void callstack_depth_has_a_limit(void **state)
 {
-    (void)state;
-    struct conversion result = {0};
-    for (size_t extra = 0; extra <= 1; extra++) {
-        struct buffer trace = {0};
-        define_stack(&trace, 1, "f", MAX_CALLSTACK_DEPTH + extra);
-        append_sample(&trace, &(uint64_t){0}, 1000, (struct counters){1, 8, 0}, false);
-        convert_all(&result, buffer_span(&trace));
-        assert_int_equal(result.status, extra ? T2P_ERROR_LIMIT : T2P_OK);
-        assert_mentions(buffer_text(extra ? &result.said : &result.folded),
-                        extra ? "limit is 65536" : ";f;f 8\n");
-        buffer_free(&trace);
-    }
-    conversion_free(&result);
+    define_stack(1, "f", MAX_CALLSTACK_DEPTH);
+    add_dump(1000, PID, "x", heap_sample(1, 8, 0));
+    assert_mentions(FOLD(0).text, ";f;f 8\n");
+    define_stack(2, "g", MAX_CALLSTACK_DEPTH + 1);
+    add_dump(2000, PID, "x", heap_sample(2, 8, 0));
+    struct outcome deeper = FOLD(0);
+    assert_int_equal(deeper.status, T2P_ERROR_LIMIT);
+    assert_mentions(deeper.said, "limit is 65536");
 }
 
 static void a_mapping_path_cannot_multiply_a_string_without_limit(void **state)
 {
-    struct inputs *in = *state;
-    struct buffer trace = {0}, data = {0};
-    append_string(&data, InternedData_mapping_paths_tag, 1,
-                  input_repeated(in, LITERAL("x"), 50000));
-    size_t start = wire_begin(&data, InternedData_mappings_tag);
-    wire_append_number(&data, Mapping_iid_tag, 1);
-    for (int i = 0; i < 100000; i++)
-        wire_append_number(&data, Mapping_path_string_ids_tag, 1);
-    wire_end(&data, start);
-    append_packet(&trace, TracePacket_interned_data_tag, &data);
-    struct conversion result = {0};
-    convert_all(&result, buffer_span(&trace));
-    assert_int_equal(result.status, T2P_ERROR_LIMIT);
-    conversion_free(&result);
-    buffer_free(&trace);
+    add_packet(0, NESTED(TracePacket, interned_data,
+                         NESTED(InternedData, mapping_paths, NUMBER(InternedString, iid, 1),
+                                NESTED(InternedString, str, repeated(LITERAL("x"), 50000))),
+                         NESTED(InternedData, mappings, NUMBER(Mapping, iid, 1),
+                                repeated(NUMBER(Mapping, path_string_ids, 1), 100000))));
+    assert_int_equal(FOLD(0).status, T2P_ERROR_LIMIT);
+}
+
+/* A class and its one object, which share an id. Each has the `other` for superclass or referent.
+ */
+static struct span class_and_object(uint64_t id, const char *name, uint64_t size, uint64_t other)
+{
+    return FIELDS(
+        NESTED(HeapGraph, types, NUMBER(HeapGraphType, id, id),
+               TEXT(HeapGraphType, class_name, name), NUMBER(HeapGraphType, superclass_id, other),
+               NUMBER(HeapGraphType, reference_field_id, id)),
+        NESTED(HeapGraph, objects, NUMBER(HeapGraphObject, id, id),
+               NUMBER(HeapGraphObject, type_id, id), NUMBER(HeapGraphObject, self_size, size),
+               NUMBER(HeapGraphObject, reference_object_id, other)));
 }
 
 static void cyclic_superclasses_and_references_end(void **state)
 {
-    (void)state;
-    const uint64_t ids[] = {UINT64_MAX, UINT64_C(1) << 40};
-    struct buffer trace = {0}, graph = {0};
-    wire_append_number(&graph, HeapGraph_pid_tag, PID);
-    for (size_t i = 0; i < 2; i++) {
-        size_t start = wire_begin(&graph, HeapGraph_types_tag);
-        wire_append_number(&graph, HeapGraphType_id_tag, ids[i]);
-        wire_append_bytes(&graph, HeapGraphType_class_name_tag, span_of_text(i ? "Egg" : "Hen"));
-        wire_append_number(&graph, HeapGraphType_superclass_id_tag, ids[1 - i]);
-        wire_append_number(&graph, HeapGraphType_reference_field_id_tag, ids[i]);
-        wire_end(&graph, start);
-        APPEND_NUMBERS(&graph, HeapGraph_objects_tag, HeapGraphObject_id_tag, ids[i],
-                       HeapGraphObject_type_id_tag, ids[i], HeapGraphObject_self_size_tag, 16 << i,
-                       HeapGraphObject_reference_object_id_tag, ids[1 - i]);
-    }
-    APPEND_NUMBERS(&graph, HeapGraph_roots_tag, HeapGraphRoot_object_ids_tag, ids[0],
-                   HeapGraphRoot_root_type_tag, 1);
-    append_packet(&trace, TracePacket_heap_graph_tag, &graph);
-    struct conversion result = {0};
-    convert_all(&result, buffer_span(&trace));
-    assert_int_equal(folded_value(&result, "Hen [ROOT_JNI_GLOBAL]"), 16);
-    assert_int_equal(folded_value(&result, "Hen [ROOT_JNI_GLOBAL];Egg"), 32);
-    conversion_free(&result);
-    buffer_free(&trace);
+    const uint64_t hen = UINT64_MAX, egg = UINT64_C(1) << 40;
+    add_packet(1000,
+               NESTED(TracePacket, heap_graph, NUMBER(HeapGraph, pid, PID),
+                      class_and_object(hen, "Hen", 16, egg), class_and_object(egg, "Egg", 32, hen),
+                      NESTED(HeapGraph, roots, NUMBER(HeapGraphRoot, object_ids, hen),
+                             NUMBER(HeapGraphRoot, root_type, 1))));
+    assert_string_equal(FOLD(0).text, "Hen [ROOT_JNI_GLOBAL] 16\nHen [ROOT_JNI_GLOBAL];Egg 32\n|");
 }
 
 /* Ties two clocks together, then reads the first. */
 static struct moment read_tied_clock(struct clocks *clocks, uint32_t id, uint32_t neighbour)
 {
-    struct buffer snapshot = {0};
-    APPEND_NUMBERS(&snapshot, ClockSnapshot_clocks_tag, Clock_clock_id_tag, id);
-    APPEND_NUMBERS(&snapshot, ClockSnapshot_clocks_tag, Clock_clock_id_tag, neighbour);
+    struct span snapshot =
+        FIELDS(NESTED(ClockSnapshot, clocks, NUMBER(Clock, clock_id, id)),
+               NESTED(ClockSnapshot, clocks, NUMBER(Clock, clock_id, neighbour)));
     struct clock_scope scope = {0};
     struct moment moment;
-    assert_true(clocks_add_snapshot(clocks, scope, buffer_span(&snapshot)));
+    assert_true(clocks_add_snapshot(clocks, scope, snapshot));
     assert_true(clocks_read(clocks, scope, id, 1, &moment));
-    buffer_free(&snapshot);
     return moment;
 }
 
@@ -314,7 +201,6 @@ static void many_clocks_without_a_route_take_linear_work(void **state)
         CLOCK_COUNT = 20000,
         MONOTONIC = 3
     };
-    (void)state;
     struct clocks clocks;
     clocks_init(&clocks);
     for (uint32_t i = 1; i <= CLOCK_COUNT; i++)
@@ -328,13 +214,13 @@ static void many_clocks_without_a_route_take_linear_work(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(live_bytes_equal_the_models_at_any_split),
-        cmocka_unit_test(a_cut_gives_the_finished_dumps_and_fails_strict),
-        cmocka_unit_test(counters_that_would_overflow_are_dropped_with_a_warning),
-        cmocka_unit_test(callstack_depth_has_a_limit),
-        INPUT_TEST(a_mapping_path_cannot_multiply_a_string_without_limit),
-        cmocka_unit_test(cyclic_superclasses_and_references_end),
-        cmocka_unit_test(many_clocks_without_a_route_take_linear_work),
+        MADE_TEST(live_bytes_equal_the_models_at_any_split),
+        MADE_TEST(a_cut_gives_the_finished_dumps_and_fails_strict),
+        MADE_TEST(counters_that_would_overflow_are_dropped_with_a_warning),
+        MADE_TEST(callstack_depth_has_a_limit),
+        MADE_TEST(a_mapping_path_cannot_multiply_a_string_without_limit),
+        MADE_TEST(cyclic_superclasses_and_references_end),
+        MADE_TEST(many_clocks_without_a_route_take_linear_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
