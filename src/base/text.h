@@ -22,7 +22,7 @@ const char *text_copy(struct string_pool *pool, struct span bytes);
 void text_repair_in_place(char *text);
 
 /* Appends text for a terminal: whatever could move the cursor or reorder the line is written
- * as an escape such as \x1b. */
+ * as an escape such as \x1b, and an invalid sequence as U+FFFD. */
 void text_append_escaped(struct buffer *out, const char *text);
 
 /* Appends the bytes as lower-case hex. */

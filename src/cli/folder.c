@@ -35,11 +35,9 @@ bool folder_use(struct folder *folder, const char *path, struct error *error)
 /* The scripts decode our output as UTF-8, split it at white space and take the folder's word. */
 static bool is_one_word(const char *path)
 {
-    struct buffer repaired = {0}, escaped = {0};
-    text_append_repaired(&repaired, span_of_text(path));
-    text_append_escaped(&escaped, buffer_text(&repaired));
+    struct buffer escaped = {0};
+    text_append_escaped(&escaped, path);
     bool is_plain = span_equals(buffer_span(&escaped), span_of_text(path));
-    buffer_free(&repaired);
     buffer_free(&escaped);
     return is_plain && !strpbrk(path, " \t\"'");
 }

@@ -7,16 +7,14 @@
 
 static void PRINTF_LIKE(2, 0) say(const char *label, const char *format, va_list arguments)
 {
-    struct buffer raw = {0}, repaired = {0}, escaped = {0};
+    struct buffer raw = {0}, escaped = {0};
     buffer_vprintf(&raw, format, arguments);
-    text_append_repaired(&repaired, buffer_span(&raw));
-    text_append_escaped(&escaped, buffer_text(&repaired));
+    text_append_escaped(&escaped, buffer_text(&raw));
     const char *text = buffer_text(&escaped);
     progress_clear();
     fprintf(stderr, PROGRAM_NAME ": %s%s\n", label,
-            raw.failed || repaired.failed || escaped.failed ? "out of memory" : text);
+            raw.failed || escaped.failed ? "out of memory" : text);
     buffer_free(&raw);
-    buffer_free(&repaired);
     buffer_free(&escaped);
 }
 

@@ -93,11 +93,6 @@ static bool check_end(struct reader *reader, const struct stream *output, const 
     return false;
 }
 
-static bool has_fault(const struct stream *stream)
-{
-    return stream->state == STREAM_BROKEN || stream->state == STREAM_FAILED;
-}
-
 /* NOLINTBEGIN(misc-no-recursion): at most MAX_CONTAINER_DEPTH deep */
 
 static bool read_contents(struct reader *reader, struct stream *stream, const struct place *place);
@@ -113,7 +108,7 @@ static bool read_compressed(struct reader *reader, struct stream *input, const s
     if (ok)
         stream_drain(output);
     /* A fault of the input is reported by the container that the input comes from. */
-    if (ok && !has_fault(input))
+    if (ok && !stream_has_fault(input))
         ok = check_end(reader, output, place, codec == CODEC_ZSTD ? "zstd data" : "gzip data",
                        mangling) &&
              (output->state != STREAM_CUT ||
@@ -149,7 +144,7 @@ static bool read_archive(struct reader *reader, struct stream *input, const stru
         walker->damage.has_told_cut = false;
         ok = members.is_hidden || read_contents(reader, &members.contents, &inside);
     }
-    if (ok && !has_fault(input))
+    if (ok && !stream_has_fault(input))
         ok = check_end(reader, &members.contents, place,
                        container == CONTAINER_ZIP ? "a zip archive" : "a tar archive", mangling) &&
              (members.contents.state != STREAM_CUT ||
@@ -181,7 +176,7 @@ static bool read_container(struct reader *reader, struct stream *input, const st
 static bool read_contents(struct reader *reader, struct stream *stream, const struct place *place)
 {
     uint8_t copy[FORMAT_HEAD_BYTES];
-    while (!has_fault(stream)) {
+    while (!stream_has_fault(stream)) {
         struct span head = stream_peek_exactly(stream, sizeof copy);
         head.data = memcpy(copy, head.data, head.size);
         size_t start;
@@ -238,7 +233,7 @@ bool trace_read(t2p_read_fn *read, void *read_context, const struct packet_sink 
         .walker = {sink, error, .damage = {.sink = sink}, .expansion = {.error = error}},
     };
     struct stream input = {.pull = pull_input, .source = &reader};
-    bool ok = read_contents(&reader, &input, NULL) && !has_fault(&input) && finish(&reader);
+    bool ok = read_contents(&reader, &input, NULL) && !stream_has_fault(&input) && finish(&reader);
     buffer_free(&reader.stranger);
     decoder_free(&reader.walker.decoder);
     stream_free(&input);

@@ -43,6 +43,11 @@ struct stream {
 
 void stream_free(struct stream *stream);
 
+static inline bool stream_has_fault(const struct stream *stream)
+{
+    return stream->state == STREAM_BROKEN || stream->state == STREAM_FAILED;
+}
+
 /* Makes the stream ready for new contents from the same source. It keeps its window. */
 void stream_restart(struct stream *stream);
 

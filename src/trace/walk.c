@@ -262,7 +262,7 @@ static bool walk_stream(struct walk *walk, bool *is_cut)
         struct gap gap = {0};
         if (!skip_gap(walk, &gap))
             return false;
-        if (stream->state == STREAM_BROKEN || stream->state == STREAM_FAILED)
+        if (stream_has_fault(stream))
             return true;
         if (gap.is_last && is_whole_stream && !walk->has_packets) {
             *is_cut = gap.starts_with_cut_packet;

@@ -59,7 +59,7 @@ static struct model add_model(uint64_t seed)
         snprintf(model.names[i], sizeof model.names[i], "f%zu", i);
         define_stack(iids[i], model.names[i], 1);
     }
-    for (size_t dump = 0; dump < DUMP_COUNT; dump++) {
+    for (int64_t dump = 0; dump < DUMP_COUNT; dump++) {
         for (size_t i = 0; i < STACK_COUNT; i++) {
             bool is_last = i == STACK_COUNT - 1;
             if (is_last || random_below(&seed, 2)) {
