@@ -1,6 +1,6 @@
 #include "analysis/difference_profile.h"
 
-#include "base/text.h"
+#include "analysis/short_names.h"
 
 bool difference_profile_init(struct difference_profile *difference)
 {
@@ -60,7 +60,7 @@ static bool add_run(struct difference_profile *difference, uint32_t location)
         if (name.size == 0 && row->mapping != NO_INDEX) {
             const char *path = dictionary_text(source, source->mappings.items[row->mapping].path);
             library.size = 0;
-            buffer_printf(&library, "[%s]", path[0] ? text_base_name(path) : "unknown");
+            short_unnamed_append(&library, path);
             name = buffer_span(&library);
         }
         ok = !library.failed &&

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "analysis/bare_name.h"
 #include "base/text.h"
 #include "symbols/library.h"
 
@@ -41,86 +42,6 @@ struct library_traits known_library(const char *path)
                                         "[vdso]")))
         traits.role = ROLE_RUNTIME;
     return traits;
-}
-
-/* A name without its return type, template arguments and parameters. */
-struct bare_name {
-    char text[256]; /* a longer one is cut */
-    size_t size;
-    size_t scope_at; /* where the innermost class or namespace starts */
-    size_t last_at;  /* where the last part starts */
-    bool has_parameters;
-    bool is_in_template;
-};
-
-static bool is_identifier(char character)
-{
-    return isalnum((unsigned char)character) || character == '_';
-}
-
-/* Returns what follows the bracket that closes the one at `text`. */
-static const char *skip_brackets(const char *text)
-{
-    size_t depth = 0;
-    do {
-        if (strchr("<({[", *text))
-            depth++;
-        else if (strchr(")}]", *text) || (*text == '>' && text[-1] != '-'))
-            depth--;
-    } while (*++text && depth > 0);
-    return text;
-}
-
-static void keep(struct bare_name *bare, const char *text, size_t size)
-{
-    if (size >= sizeof bare->text - bare->size)
-        size = sizeof bare->text - bare->size - 1;
-    memcpy(bare->text + bare->size, text, size);
-    bare->size += size;
-    bare->text[bare->size] = '\0';
-}
-
-/* What follows the word says which operator it is, and may be any brackets. */
-static void keep_operator(struct bare_name *bare, const char *text)
-{
-    keep(bare, text, strcspn(text, "([<"));
-    bare->has_parameters = strchr(text, '(') != NULL;
-}
-
-static void strip_name(const char *name, struct bare_name *bare)
-{
-    *bare = (struct bare_name){0};
-    /* Rust puts a trait's method under its type, as in <alloc::string::String as Clone>::clone. */
-    for (const char *at = name + strspn(name, "<&"); *at;) {
-        if (text_starts_with(at, "operator") && !is_identifier(at[strlen("operator")]) &&
-            bare->size == bare->last_at) {
-            keep_operator(bare, at);
-            return;
-        }
-        if (text_starts_with(at, "::")) {
-            bare->is_in_template = at > name && at[-1] == '>';
-            bare->scope_at = bare->last_at;
-            keep(bare, at, 2);
-            bare->last_at = bare->size;
-            at += 2;
-        } else if (strchr("<({[", *at)) {
-            bool follows_name = *at == '(' && bare->size > bare->last_at;
-            at = skip_brackets(at);
-            bare->has_parameters |= follows_name;
-            if (follows_name && !text_starts_with(at, "::") && !text_starts_with(at, " const::") &&
-                !text_starts_with(bare->text, "decltype"))
-                return;
-        } else if (text_starts_with(at, " const::")) {
-            at += strlen(" const");
-        } else if (text_starts_with(at, " as ")) {
-            at += strcspn(at, ">");
-        } else if (*at == ' ') {
-            *bare = (struct bare_name){0}; /* that was the return type */
-            at++;
-        } else {
-            keep(bare, at++, 1);
-        }
-    }
 }
 
 /* Steps through the words of snake_case and CamelCase. Empty at the end. */
@@ -222,7 +143,7 @@ enum role known_native_function(const char *name, const char *file)
     if (text_starts_with(name, "ERROR "))
         return ROLE_PROFILER;
     struct bare_name bare;
-    strip_name(name, &bare);
+    bare_name_parse(&bare, name);
     if (starts_with_any(bare.text,
                         LIST("perfetto::profiling::Client::", "perfetto::profiling::wrap_",
                              "AHeapProfile_", "heapprofd_", "art::HeapSampler::")))

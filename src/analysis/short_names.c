@@ -75,3 +75,15 @@ void short_library_append(struct buffer *out, const char *path)
     }
     buffer_append(out, name.data, name.size);
 }
+
+void short_unnamed_append(struct buffer *out, const char *path)
+{
+    const char *name = text_base_name(path);
+    if (name[0] == '[') {
+        buffer_append_text(out, name);
+        return;
+    }
+    buffer_append_text(out, "[");
+    short_library_append(out, name[0] ? path : "unknown");
+    buffer_append_text(out, "]");
+}

@@ -11,4 +11,7 @@ void short_function_append(struct buffer *out, const char *name);
 /* The file's name without its folder. Every app has a base.apk, so that is under its package. */
 void short_library_append(struct buffer *out, const char *path);
 
+/* What stands for a library's frames that have no name: "[libz.so]". */
+void short_unnamed_append(struct buffer *out, const char *path);
+
 #endif

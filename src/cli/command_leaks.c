@@ -2,12 +2,12 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <strings.h>
 
 #include "analysis/leaks.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/describe.h"
+#include "cli/rate.h"
 #include "profile/filter.h"
 
 enum {
@@ -38,39 +38,6 @@ struct findings {
     const struct finding *items;
     size_t count;
 };
-
-struct rate_unit {
-    const char *name;
-    double factor;
-};
-
-static double factor_of(struct span name, const struct rate_unit *units)
-{
-    while (units->name && !(strlen(units->name) == name.size &&
-                            strncasecmp(units->name, (const char *)name.data, name.size) == 0))
-        units++;
-    return units->name ? units->factor : NAN;
-}
-
-static bool read_rate(const char *text, double *bytes_per_second, struct error *error)
-{
-    static const struct rate_unit sizes[] = {{"", 1},         {"B", 1},        {"kB", 1e3},
-                                             {"MB", 1e6},     {"GB", 1e9},     {"K", 0x1p10},
-                                             {"M", 0x1p20},   {"G", 0x1p30},   {"KiB", 0x1p10},
-                                             {"MiB", 0x1p20}, {"GiB", 0x1p30}, {0}};
-    static const struct rate_unit times[] = {{"", 1}, {"/s", 1}, {"/min", 60}, {"/h", 3600}, {0}};
-    char *end;
-    double amount = strtod(text, &end);
-    const char *size = end + strspn(end, " "), *time = size + strcspn(size, "/");
-    *bytes_per_second =
-        amount * factor_of((struct span){(const uint8_t *)size, (size_t)(time - size)}, sizes) /
-        factor_of(span_of_text(time), times);
-    return (end > text && isfinite(*bytes_per_second) && *bytes_per_second >= 0) ||
-           wrong_call(error,
-                      "--fail-above takes bytes a second, such as 0, 50000, 64KiB/s or 10MB/min, "
-                      "not '%s'",
-                      text);
-}
 
 static struct findings findings_of(const finding_array *all, enum behavior behavior)
 {
@@ -269,7 +236,7 @@ static enum exit_status run_leaks(const struct call *call, const struct t2p_opti
     struct answer answer;
     struct inquiry inquiry = {.answer = &answer, .fastest_leak = -1};
     bool ok = answer_begin(&answer, call, USUAL_ROWS) &&
-              (!gate || read_rate(gate, &most_bytes_per_second, &answer.error)) &&
+              (!gate || rate_parse(gate, &most_bytes_per_second, &answer.error)) &&
               (inquiry.source = answer_read(&answer, &options)) &&
               answer_select(&answer, inquiry.source,
                             options.timestamp_count > 0 ? T2P_DUMP_ALL : T2P_DUMP_LAST) &&

@@ -89,6 +89,14 @@ static void add_name_cell(const struct top *top, struct text_table *table, uint3
         describe_site(top->answer, table, "", &names);
 }
 
+/* `hidden` is what the rows leave out. */
+static const char *advice_for(const struct top *top, const int64_t *hidden)
+{
+    bool hides_allocations = top->types.items[top->types.shown].value == VALUE_LIVE_BYTES &&
+                             hidden[VALUE_ALLOCATED_BYTES] > top->totals[VALUE_ALLOCATED_BYTES] / 2;
+    return hides_allocations ? "; --value alloc_space ranks by allocated bytes" : "";
+}
+
 static void add_ranking_rows(const struct top *top, struct text_table *table)
 {
     const struct ranking *ranking = &top->ranking;
@@ -108,16 +116,18 @@ static void add_ranking_rows(const struct top *top, struct text_table *table)
     add_value_cells(top, table, rest);
     if (has_cumulative(top))
         text_table_add(table, "");
-    bool hides_allocations = ranking->ranked == VALUE_LIVE_BYTES &&
-                             rest[VALUE_ALLOCATED_BYTES] > top->totals[VALUE_ALLOCATED_BYTES] / 2;
     text_table_printf(table, "(%s more%s)",
                       units_count((int64_t)(ranking->rows.count - shown)).text,
-                      hides_allocations ? "; --value alloc_space ranks by allocated bytes" : "");
+                      advice_for(top, rest));
 }
 
 /* Only a branch is indented, so that a long chain of calls stays on the screen. */
 static void add_tree_rows(const struct top *top, struct text_table *table)
 {
+    if (top->tree.rows.count == 0) {
+        add_value_cells(top, table, top->totals);
+        text_table_printf(table, "(no branch holds 1%%%s)", advice_for(top, top->totals));
+    }
     index_array indents = {0}; /* by depth */
     struct buffer prefix = {0};
     for (size_t i = 0; i < top->tree.rows.count; i++) {

@@ -94,6 +94,8 @@ is() {
         "3 main 4 demo::serve() 5 demo::cache::leak_session_cache(int)"
     run -0 "$t2p" top --tree --limit 3 "$continuous"
     contains "$output" "(4 more) demo::cache::leak_session_cache(int)"
+    run -0 "$t2p" top --tree --dump 1 "$continuous"
+    contains "$output" "no branch holds 1%; --value alloc_space"
 }
 
 @test "diff tells what was freed from what no longer runs" {

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "analysis/short_names.h"
-#include "base/text.h"
 
 static bool intern_frame(struct names *names, struct report_frame wanted, uint32_t *frame)
 {
@@ -106,16 +105,12 @@ static uint32_t shown_at(const struct table *shown, size_t number)
 static void append_frame_name(struct buffer *out, const struct dictionary *dictionary,
                               const struct report_frame *frame)
 {
-    const char *path = dictionary_text(dictionary, frame->library);
-    if (frame->flags & FRAME_FOLDED) {
+    if (frame->flags & FRAME_FOLDED)
         buffer_append_text(out, "[folded]");
-    } else if (frame->flags & FRAME_UNNAMED) {
-        buffer_append_text(out, "[");
-        short_library_append(out, text_base_name(path)[0] ? path : "unknown");
-        buffer_append_text(out, "]");
-    } else {
+    else if (frame->flags & FRAME_UNNAMED)
+        short_unnamed_append(out, dictionary_text(dictionary, frame->library));
+    else
         buffer_append_text(out, dictionary_text(dictionary, frame->name));
-    }
     if (frame->tid != 0)
         buffer_printf(out, " (tid %" PRIu32 ")", frame->tid);
 }
