@@ -9,6 +9,7 @@ enum {
     SAMPLING_DEVIATIONS = 3,
     FALLS_OUTGROWN = 4,
     CHURN_TURNOVERS = 4,
+    RISES_PER_FALL = 3, /* of a site that grows beneath a peak */
 };
 
 /* The dumps from `first` to before `end`. */
@@ -28,9 +29,10 @@ struct run {
 
 struct shape {
     double levels[THIRDS + 1]; /* the mean live bytes at each mark */
+    double floors[THIRDS + 1]; /* the fewest live bytes from each mark on */
     double slope;              /* by least squares, in bytes a second */
     double usual_fall;         /* the root mean square of the falls from one dump to the next */
-    size_t later_rises;        /* after the first third */
+    size_t later_rises, later_falls; /* after the first third */
 };
 
 static int64_t duration_ns(const struct growth *growth)
@@ -118,19 +120,28 @@ static struct shape measure(const struct run *run, const struct site_series *ser
     const struct growth *growth = run->growth;
     const struct growth_point *points = growth->points.items;
     struct shape shape = {0};
+    for (size_t mark = 0; mark <= THIRDS; mark++) {
+        bool has_begun = series->first_point != NO_INDEX &&
+                         points[series->first_point].dump <= run->marks[mark].first;
+        shape.floors[mark] = has_begun ? INFINITY : 0;
+    }
     size_t falls = 0;
     for (uint32_t at = series->first_point; at != NO_INDEX; at = points[at].next) {
         const struct growth_point *point = &points[at];
         struct window held = {point->dump, point->next == NO_INDEX ? growth->dumps.count
                                                                    : points[point->next].dump};
         double level = (double)point->live_bytes, step = level - (double)finding->last_bytes;
-        for (size_t mark = 0; mark <= THIRDS; mark++)
+        for (size_t mark = 0; mark <= THIRDS; mark++) {
             shape.levels[mark] += level * overlap(run->marks[mark], held);
+            if (held.end > run->marks[mark].first)
+                shape.floors[mark] = fmin(shape.floors[mark], level);
+        }
         shape.slope += level * mean_seconds(run, held) * (double)(held.end - held.first) /
                        run->seconds_squared;
         falls += step < 0;
         shape.usual_fall += step < 0 ? step * step : 0;
         shape.later_rises += step > 0 && point->dump >= run->marks[1].end;
+        shape.later_falls += step < 0 && point->dump >= run->marks[1].end;
         if (point->dump == 0)
             finding->first_bytes = point->live_bytes;
         if (point->live_bytes > finding->peak_bytes)
@@ -170,6 +181,22 @@ static double noise_of(const struct run *run, const struct shape *shape,
                 SAMPLING_DEVIATIONS * sqrt(2 * replaced_bytes * run->interval_bytes));
 }
 
+/* A site that many callers share can leak for one of them while another makes a passing peak. */
+static bool grows_beneath_a_peak(const struct run *run, const struct shape *shape)
+{
+    double middle = shape->floors[2] - shape->floors[1], last = shape->floors[3] - shape->floors[2];
+    return shape->usual_fall > 0 && shape->later_rises >= RISES_PER_FALL * shape->later_falls &&
+           fmin(middle, last) >=
+               fmax(LEAST_INTERVALS * run->interval_bytes, fmax(middle, last) / 4);
+}
+
+static double floor_pace(const struct run *run, const struct shape *shape)
+{
+    double seconds = seconds_at(run->growth, run->marks[THIRDS].first) -
+                     seconds_at(run->growth, run->marks[1].first);
+    return seconds > 0 ? (shape->floors[THIRDS] - shape->floors[1]) / seconds : 0;
+}
+
 static enum behavior behavior_of(const struct run *run, const struct shape *shape,
                                  const struct finding *finding)
 {
@@ -185,7 +212,8 @@ static enum behavior behavior_of(const struct run *run, const struct shape *shap
     /* The later gain counts by itself, so that a large start cannot pass for the growth. */
     if (ends_rising && always_rises && keeps_pace && whole_gain >= least && later_gain >= least / 2)
         return BEHAVIOR_LEAK;
-    if (ends_rising && shape->later_rises > 1 && later_gain >= (always_rises ? noise : least))
+    if ((ends_rising && shape->later_rises > 1 && later_gain >= (always_rises ? noise : least)) ||
+        grows_beneath_a_peak(run, shape))
         return BEHAVIOR_SUSPECT;
     if (freed_bytes(finding) >= CHURN_TURNOVERS * peak)
         return BEHAVIOR_CHURN;
@@ -195,8 +223,10 @@ static enum behavior behavior_of(const struct run *run, const struct shape *shap
 static double rate_of(const struct run *run, const struct shape *shape, enum behavior behavior)
 {
     double first = pace(run, shape, 0), middle = pace(run, shape, 1), last = pace(run, shape, 2);
+    if (behavior == BEHAVIOR_SUSPECT)
+        return grows_beneath_a_peak(run, shape) ? floor_pace(run, shape) : last;
     if (behavior != BEHAVIOR_LEAK)
-        return behavior == BEHAVIOR_SUSPECT ? last : 0;
+        return 0;
     /* One large step, as at a start, would tilt the slope. */
     double median = fmax(fmin(first, middle), fmin(fmax(first, middle), last));
     return fmax(first, fmax(middle, last)) > 2 * median || shape->slope <= 0 ? median

@@ -173,7 +173,10 @@ bool roles_is_app_java(struct roles *roles, uint32_t location)
     const char *path = dictionary_text(dictionary, dictionary->mappings.items[mapping].path);
     if (known_as_platform_java(name))
         return shares_domain(name, package_of_path(path));
-    return !text_starts_with(path, "/system/framework/") && !text_starts_with(path, "/apex/");
+    /* Phone makers add frameworks under /system_ext, /product and /vendor. */
+    bool is_framework = !text_starts_with(path, "/data/") && strstr(path, "/framework/");
+    return !is_framework && !text_starts_with(path, "/apex/") &&
+           !text_starts_with(path, "/data/misc/apexdata/");
 }
 
 struct stack roles_trim(struct roles *roles, struct stack stack)

@@ -104,6 +104,18 @@ static void a_rate_counts_unchanged_dumps_and_not_a_large_start(void **state)
     assert_int_equal(started.bytes_per_second, 50 * KIB);
 }
 
+static void growth_beneath_a_passing_peak_is_suspect(void **state)
+{
+    struct finding finding = FINDING(0, 100, 200, 300, 400, 9500, 600, 700, 800, 900);
+    assert_int_equal(finding.behavior, BEHAVIOR_SUSPECT);
+    assert_int_equal(finding.bytes_per_second, 100 * KIB);
+    assert_int_equal(FINDING(9000, 100, 200, 300, 400, 500, 600).behavior, BEHAVIOR_SUSPECT);
+    /* A peak over a steady size, and a buffer that fills and is flushed. */
+    assert_int_equal(FINDING(0, 100, 100, 100, 9500, 100, 100).behavior, BEHAVIOR_TRANSIENT);
+    assert_int_equal(FINDING(0, 300, 600, 900, 0, 300, 600, 900, 0, 300).behavior,
+                     BEHAVIOR_TRANSIENT);
+}
+
 static void four_dumps_are_too_few(void **state)
 {
     add_series((int64_t[]){100, 200, 300, 400}, 4);
@@ -318,6 +330,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         MADE_TEST(each_shape_gets_its_behavior),
         MADE_TEST(a_rate_counts_unchanged_dumps_and_not_a_large_start),
+        MADE_TEST(growth_beneath_a_passing_peak_is_suspect),
         MADE_TEST(four_dumps_are_too_few),
         MADE_TEST(a_java_class_can_leak_and_another_can_vanish),
         MADE_TEST(planted_leaks_are_found_among_noise),

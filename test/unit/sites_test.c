@@ -58,6 +58,9 @@ static void on_android_the_apps_nearest_java_frame_is_named(void **state)
                 NULL, "com.shop.Cart.add");
     assert_site("com.shop.Cart.allocate@/memfd:/jit-cache (deleted);_Z6decodev" APK HOOKS, NULL,
                 "decode() from com.shop.Cart.allocate");
+    assert_site("com.shop.Cart.show" APK
+                ";maker.Skin.draw@/system_ext/framework/skin.jar;paint" HOOKS,
+                NULL, "paint from com.shop.Cart.show");
     assert_site("android.os.Looper.loop" FRAMEWORK ";poll_once" HOOKS, NULL, "poll_once");
 }
 
