@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include "store/regexp.h"
+
 #define MANUAL "`man 5 trace_to_text` describes the tables"
 
 /* Many pragmas act as soon as they are prepared. These only describe the tables. */
@@ -91,7 +93,7 @@ static bool describe_columns(struct query *query)
 static bool find_tables(struct query *query, const char *sql, struct error *error)
 {
     struct database probe;
-    bool ok = database_create(&probe, NULL, NULL, error);
+    bool ok = database_create(&probe, NULL, NULL, error) && regexp_define(&probe);
     for (size_t table = 0; ok && table < DATABASE_TABLE_COUNT; table++) {
         const char *name = database_table_names[table];
         char *drop = sqlite3_mprintf("SAVEPOINT probe; DROP TABLE %s", name);
@@ -116,8 +118,8 @@ bool query_prepare(struct query *query, struct database *database, const char *s
     sqlite3_limit(database->connection, SQLITE_LIMIT_ATTACHED, 0);
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
-    return prepare_statement(query, sql, error) && describe_columns(query) &&
-           find_tables(query, sql, error);
+    return regexp_define(database) && prepare_statement(query, sql, error) &&
+           describe_columns(query) && find_tables(query, sql, error);
 }
 
 void query_free(struct query *query)

@@ -70,6 +70,17 @@ load database_helpers
     [[ $(rows "$demo" "SELECT count(*) FROM pragma_table_info('threads'), json_each('[1, 2]')") == 8 ]]
 }
 
+@test "REGEXP matches as it does in sqlite3" {
+    local sql="SELECT count(*) FROM symbols WHERE name REGEXP '(leak|grow)_[a-z]+\('"
+    "$t2p" export-db --symbols "$testdata/symbols" "$demo" demo.db
+    run -0 rows demo.db "$sql"
+    ((output > 0 && output == $(sqlite3 demo.db "$sql")))
+    run -0 rows "$demo" "SELECT 'ab' REGEXP column1 FROM (VALUES ('^a'), ('^b'), (NULL), ('b$'))"
+    [[ $output == $'1\n0\n""\n1' ]]
+    run -1 "$t2p" query "$demo" "SELECT 'a' REGEXP '('"
+    contains "$output" "REGEXP takes an extended regular expression"
+}
+
 @test "filters choose the rows" {
     every_kind all.tar
     local counts="SELECT (SELECT count(*) FROM processes), (SELECT count(*) FROM dumps),
