@@ -144,7 +144,7 @@ static bool resolve_mapping(const struct resolver *resolver, struct span message
     if (!ingest_decode(resolver->ingest, message, Mapping_fields, &mapping) || !mapping.has_iid)
         return true;
     if (mapping.start > mapping.end) {
-        resolver->ingest->health.malformed_messages++;
+        ingest_count_malformed(resolver->ingest);
         return true;
     }
     *entry = (struct entry){true, mapping.iid, NO_INDEX};

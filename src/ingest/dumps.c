@@ -83,6 +83,22 @@ static bool settle_times(struct ingest *ingest)
     return true;
 }
 
+/* Sessions that follow each other add up rightly. Ones that take turns count the same memory. */
+static void find_overlaps(struct ingest *ingest)
+{
+    const struct dumps *dumps = &ingest->dumps;
+    for (size_t i = 0; i < dumps->dumps.count; i++) {
+        const struct recorded_dump *dump = &dumps->dumps.items[i];
+        struct recorded_heap *heap = dumps_heap(dumps, dump->row.heap);
+        const struct recorded_dump *before = heap->latest;
+        if (before && before->epoch != dump->epoch && !dump->row.stands_alone &&
+            (dump->is_sequel || (dump->row.packet_time_ns == before->row.packet_time_ns &&
+                                 dump->row.timestamp_ns == before->row.timestamp_ns)))
+            processes_at(ingest, heap->key.process)->health.has_overlapping_recordings = true;
+        heap->latest = dump;
+    }
+}
+
 bool dumps_write_rows(struct ingest *ingest)
 {
     struct dumps *dumps = &ingest->dumps;
@@ -95,6 +111,7 @@ bool dumps_write_rows(struct ingest *ingest)
     array_sort(&dumps->dumps, compare_packet_times);
     for (uint32_t i = 0; i < dumps->dumps.count; i++)
         dumps->dumps.items[i].row.order = i;
+    find_overlaps(ingest);
     array_sort(&dumps->dumps, compare_within_heaps);
 
     struct dump before = {.heap = NO_INDEX};

@@ -17,11 +17,14 @@ struct heap_key {
 struct recorded_heap {
     struct heap_key key;
     bool has_idle_size;
+    const struct recorded_dump *latest; /* only while overlaps are sought */
 };
 
 struct recorded_dump {
     struct dump row; /* until the end, its totals hold only what it adds */
     struct moment timestamp;
+    uint32_t epoch; /* of a native dump */
+    bool is_sequel; /* its counters go on from an earlier dump of its epoch */
 };
 
 struct dumps {

@@ -25,6 +25,7 @@ struct process_health {
     struct buffer latest_stats; /* a ProcessStats message, whose figures are running totals */
 
     bool has_unfinished_dump;
+    bool has_overlapping_recordings;
     bool lost_sequence_start;
     uint64_t dump_entries;
     uint64_t unresolved_entries;
@@ -58,6 +59,8 @@ struct trace_health {
     uint32_t kinds_with_losses; /* t2p_kind bits, for losses and orphans */
     uint64_t untimed_packets;
     uint64_t malformed_messages;
+    uint64_t first_malformed_offset;
+    uint64_t ownerless_graphs;
     uint64_t chunks_overwritten;
     uint64_t chunks_discarded;
     struct perf_health perf;

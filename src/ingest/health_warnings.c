@@ -97,6 +97,9 @@ static void warn_of_heap(struct topic *topic, const struct process_health *healt
             "dropped " SHARE " whose counters fall or overflow, and kept their earlier "
             "values; record again if those callstacks matter",
             SHARE_OF(health->impossible_entries, health->dump_entries, "heap samples"));
+    if (health->has_overlapping_recordings)
+        say(topic, "two recordings of one heap overlap in time and are added up, so memory may "
+                   "be counted twice; if traces were joined, convert each by itself");
     topic->row.is_damage = true;
     if (health->has_unfinished_dump)
         say(topic, "an unfinished heap dump was left out, because its last packet is missing; let "
@@ -206,9 +209,14 @@ static void warn_of_trace(struct topic *topic, const struct trace_health *health
     topic->row.is_damage = true;
     if (health->malformed_messages > 0)
         say(topic,
-            "dropped %" PRIu64 " malformed message%s inside the packets, so samples or names "
-            "may be missing; copy the trace from the device again",
-            health->malformed_messages, plural(health->malformed_messages));
+            "dropped %" PRIu64 " malformed message%s the packet at byte %" PRIu64
+            ", so samples or names may be missing; copy the trace from the device again",
+            health->malformed_messages, health->malformed_messages == 1 ? " in" : "s, the first in",
+            health->first_malformed_offset);
+    topic->row.kinds = T2P_KIND_JAVA_HEAP;
+    if (health->ownerless_graphs > 0)
+        say(topic, "all the objects of %" PRIu64 " Java heap graph%s were lost; %s",
+            health->ownerless_graphs, plural(health->ownerless_graphs), loss_remedy(topic));
     topic->row.is_damage = false;
 }
 

@@ -184,10 +184,13 @@ static bool commit_dump(struct heap_reader *reader, struct pending_dump *pending
                 .stands_alone = pending->is_at_max,
                 .sampling_interval_bytes = pending->sampling_interval_bytes},
         .timestamp = {(int64_t)pending->key.timestamp, NO_INDEX},
+        .epoch = reader->epoch->id,
     };
     struct heap_key heap = {pending->key.process, T2P_KIND_HEAP, pending->key.heap_name};
-    if (!dumps_find_heap(ingest, heap, &dump.row.heap) ||
-        !heap_counters_begin_dump(ingest, &reader->counters, &dump.row))
+    if (!dumps_find_heap(ingest, heap, &dump.row.heap))
+        return false;
+    dump.is_sequel = table_find(&reader->counters.heaps, &dump.row.heap) != NULL;
+    if (!heap_counters_begin_dump(ingest, &reader->counters, &dump.row))
         return false;
 
     if (!resolve_callstacks(reader, pending) ||

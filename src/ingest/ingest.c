@@ -99,6 +99,7 @@ static bool add_other_data(struct ingest *ingest, const struct packet *packet)
 static bool add_packet(void *context, const struct packet *packet)
 {
     struct ingest *ingest = context;
+    ingest->packet_offset = packet->offset;
     contents_count(&ingest->contents, packet);
     struct sequence *sequence = sequences_update(ingest, packet);
     if (!sequence)

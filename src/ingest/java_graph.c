@@ -123,9 +123,21 @@ static struct packet_header read_header(struct ingest *ingest, struct span messa
     return header;
 }
 
+/* A producer that numbers no packets gives each the index 0, so the index alone proves nothing. */
+static bool starts_another_graph(const struct java_graph *open, struct packet_header header,
+                                 struct moment time)
+{
+    bool is_other_time = time.clock == open->time.clock && time.ns != open->time.ns;
+    return header.index == 0 && open->has_owner && (header.pid != open->pid || is_other_time);
+}
+
 bool java_graph_add_packet(struct ingest *ingest, struct java_graph **graph,
                            const struct packet *packet, struct moment time)
 {
+    struct packet_header header = read_header(ingest, packet->payload);
+    if (*graph && starts_another_graph(*graph, header, time) &&
+        !java_graph_finish(ingest, graph, GRAPH_LOST_END))
+        return false;
     if (!*graph) {
         *graph = malloc(sizeof **graph);
         if (!*graph)
@@ -134,7 +146,6 @@ bool java_graph_add_packet(struct ingest *ingest, struct java_graph **graph,
                                       .registry_sizes = TABLE_OF(struct java_size)};
     }
     struct java_graph *open = *graph;
-    struct packet_header header = read_header(ingest, packet->payload);
     open->has_gap |= header.index != open->next_index;
     open->next_index = header.index + 1;
 
@@ -152,10 +163,10 @@ bool java_graph_add_packet(struct ingest *ingest, struct java_graph **graph,
     bool is_owner = header.pid == open->pid && time.ns == open->time.ns;
     open->has_strays |= header.has_objects_or_roots && !is_owner;
     return add_entries(ingest, open, packet->payload, is_owner) &&
-           (header.continued || java_graph_finish(ingest, graph, true));
+           (header.continued || java_graph_finish(ingest, graph, GRAPH_ENDED));
 }
 
-bool java_graph_finish(struct ingest *ingest, struct java_graph **graph, bool saw_last_packet)
+bool java_graph_finish(struct ingest *ingest, struct java_graph **graph, enum graph_end end)
 {
     struct java_graph *open = *graph;
     *graph = NULL;
@@ -164,9 +175,12 @@ bool java_graph_finish(struct ingest *ingest, struct java_graph **graph, bool sa
         ok = java_objects_finish(ingest, open) &&
              (open->objects.count == 0 || java_tree_store(ingest, open));
         struct process_health *health = &processes_at(ingest, open->process)->health;
-        health->has_unfinished_graph |= !saw_last_packet;
-        health->incomplete_graphs += open->has_gap || open->has_strays || !saw_last_packet;
+        health->has_unfinished_graph |= end == GRAPH_CUT_OFF;
+        health->incomplete_graphs += open->has_gap || open->has_strays || end != GRAPH_ENDED;
         health->rootless_graphs += open->roots.count == 0;
+    } else if (open && (open->has_gap || end != GRAPH_ENDED)) {
+        /* Every packet with objects is gone, and with them the process to warn about. */
+        ingest->health.ownerless_graphs++;
     }
     java_graph_destroy(open);
     return ok;

@@ -135,7 +135,13 @@ void java_graph_destroy(struct java_graph *graph);
 bool java_graph_add_packet(struct ingest *ingest, struct java_graph **graph,
                            const struct packet *packet, struct moment time);
 
+enum graph_end {
+    GRAPH_ENDED,    /* by its last packet */
+    GRAPH_LOST_END, /* by the start of the next graph */
+    GRAPH_CUT_OFF,  /* by the end of the trace */
+};
+
 /* Stores the tree of the open graph, if there is one, and frees it. */
-bool java_graph_finish(struct ingest *ingest, struct java_graph **graph, bool saw_last_packet);
+bool java_graph_finish(struct ingest *ingest, struct java_graph **graph, enum graph_end end);
 
 #endif

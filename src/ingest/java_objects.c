@@ -155,7 +155,7 @@ static bool add_object(struct ingest *ingest, struct java_graph *graph, struct s
         return false;
     if (!is_sound) {
         batch->ids.count = first_id;
-        ingest->health.malformed_messages++;
+        ingest_count_malformed(ingest);
         return true;
     }
     if (graph->reference_fields.count > INT32_MAX)
@@ -213,21 +213,27 @@ static bool rank_batch(void *context, struct error *error)
     return true;
 }
 
-static bool hand_over_batch(struct ingest *ingest, struct java_graph *graph)
+/* Waits for the ranker, and gives it the batch that was read meanwhile. */
+static bool swap_batches(struct ingest *ingest, struct java_graph *graph)
 {
     if (!errand_wait(&graph->ranker, ingest->error))
         return false;
     struct object_batch emptied = graph->ranked_batch;
     graph->ranked_batch = graph->batch;
     graph->batch = emptied;
-    errand_start(&graph->ranker, ingest->workers, rank_batch, graph);
     return true;
 }
 
 bool java_objects_add(struct ingest *ingest, struct java_graph *graph, struct span message)
 {
-    return add_object(ingest, graph, message) &&
-           (graph->batch.ids.count < BATCH_IDS || hand_over_batch(ingest, graph));
+    if (!add_object(ingest, graph, message))
+        return false;
+    if (graph->batch.ids.count < BATCH_IDS)
+        return true;
+    if (!swap_batches(ingest, graph))
+        return false;
+    errand_start(&graph->ranker, ingest->workers, rank_batch, graph);
+    return true;
 }
 
 /* Leaves in `roots` those that are defined objects, by rank, with the image's objects last. */
@@ -254,6 +260,5 @@ static bool rank_roots(struct java_graph *graph)
 
 bool java_objects_finish(struct ingest *ingest, struct java_graph *graph)
 {
-    return hand_over_batch(ingest, graph) && errand_wait(&graph->ranker, ingest->error) &&
-           rank_roots(graph);
+    return swap_batches(ingest, graph) && rank_batch(graph, ingest->error) && rank_roots(graph);
 }

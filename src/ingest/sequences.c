@@ -33,8 +33,9 @@ void sequences_free(struct sequences *sequences)
 bool sequences_defer(struct ingest *ingest, struct epoch *epoch, const struct packet *packet,
                      struct moment time)
 {
-    struct deferred_packet row = {epoch->id, time.ns, time.clock, packet->payload_field,
-                                  packet->payload};
+    struct deferred_packet row = {epoch->id,       time.ns,
+                                  time.clock,      packet->payload_field,
+                                  packet->payload, (int64_t)packet->offset};
     epoch->has_deferred = true;
     epoch->has_untimed |= time.clock != NO_INDEX;
     return ingest_insert(ingest, STORE_DEFERRED_PACKETS, &row);
@@ -50,8 +51,9 @@ static bool retime_deferred(struct ingest *ingest, struct epoch *epoch)
     for (struct deferred_packet row; ok && scan_next(&scan, &row);) {
         struct moment time = {row.time_ns, row.clock};
         ok = clocks_convert(&ingest->clocks, &time);
-        row = (struct deferred_packet){epoch->id, time.ns, time.clock, row.payload_field,
-                                       row.payload};
+        row.epoch = epoch->id;
+        row.time_ns = time.ns;
+        row.clock = time.clock;
         if (time.clock != NO_INDEX || time.ns < 0)
             ingest->health.untimed_packets++;
         else
@@ -71,13 +73,16 @@ static bool handle_deferred(struct ingest *ingest, struct epoch *epoch)
         return false;
     struct scan scan =
         store_scan_key(ingest->store, STORE_DEFERRED_PACKETS, epoch->id, ingest->error);
+    uint64_t offset_being_read = ingest->packet_offset;
     bool ok = true;
     for (struct deferred_packet row; ok && scan_next(&scan, &row);) {
+        ingest->packet_offset = (uint64_t)row.offset;
         if (row.payload_field == TracePacket_profile_packet_tag)
             ok = heap_reader_add_packet(heaps, row.payload, row.time_ns);
         else
             ok = perf_add_deferred(ingest, epoch, &row);
     }
+    ingest->packet_offset = offset_being_read;
     heap_reader_finish(heaps);
     return scan_end(&scan) && ok;
 }
@@ -218,7 +223,7 @@ static bool end_sequences(struct ingest *ingest, bool is_last_trace)
     struct table *table = &ingest->sequences.table;
     for (size_t i = 0; i < table->count; i++) {
         struct sequence *sequence = table_at(table, i);
-        if (!java_graph_finish(ingest, &sequence->java_graph, false))
+        if (!java_graph_finish(ingest, &sequence->java_graph, GRAPH_CUT_OFF))
             return false;
         /* At the very end there is no use in freeing the store's pages for later rows. */
         if (is_last_trace && sequence->epoch) {

@@ -17,6 +17,7 @@ struct ingest {
     struct workers *workers;
     struct error *error;
     struct string_pool strings; /* as the trace has them, so not always valid text */
+    uint64_t packet_offset;     /* of the packet being handled */
 
     struct clocks clocks;
     struct sequences sequences;
@@ -48,6 +49,8 @@ static inline bool ingest_string(struct ingest *ingest, struct span bytes, uint3
 /* An interned string as text for a row. NULL if memory runs out. */
 const char *ingest_text(struct ingest *ingest, uint32_t string);
 
+void ingest_count_malformed(struct ingest *ingest);
+
 /* wire_decode that counts a malformed message. Such a message is not used: what is left of it
  * could pass for other data. */
 bool ingest_decode(struct ingest *ingest, struct span bytes, const pb_msgdesc_t *fields,
@@ -56,7 +59,8 @@ bool ingest_decode(struct ingest *ingest, struct span bytes, const pb_msgdesc_t 
 /* The same check, after walking a message with a cursor. */
 static inline bool ingest_was_whole(struct ingest *ingest, const struct cursor *cursor)
 {
-    ingest->health.malformed_messages += !cursor_at_end(cursor);
+    if (!cursor_at_end(cursor))
+        ingest_count_malformed(ingest);
     return cursor_at_end(cursor);
 }
 

@@ -231,6 +231,7 @@ struct deferred_packet {
     uint32_t clock; /* NO_INDEX once the time is on the trace's clock */
     uint32_t payload_field;
     struct span payload;
+    int64_t offset;
 };
 
 /* Some of the fixed-size records that share a key. See store/records.h. */

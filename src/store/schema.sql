@@ -40,5 +40,5 @@ CREATE TABLE statistics (process, name, value);
 CREATE TABLE unwind_buckets (process, upper_limit_us, count);
 CREATE TABLE contents (name, packets, bytes);
 
-CREATE TABLE deferred_packets (key, time_ns, clock, payload_field, payload);
+CREATE TABLE deferred_packets (key, time_ns, clock, payload_field, payload, offset);
 CREATE INDEX deferred_packets_in_order ON deferred_packets (key, time_ns);

@@ -118,6 +118,6 @@ const struct table_layout table_layouts[STORE_TABLE_COUNT] = {
                                 {COLUMN(deferred_packet, epoch), COLUMN(deferred_packet, time_ns),
                                  COLUMN(deferred_packet, clock),
                                  COLUMN(deferred_packet, payload_field),
-                                 COLUMN(deferred_packet, payload)},
+                                 COLUMN(deferred_packet, payload), COLUMN(deferred_packet, offset)},
                                 "time_ns, rowid"},
 };

@@ -98,6 +98,35 @@ static void a_peak_replaces_that_of_an_earlier_session(void **state)
     assert_string_equal(FOLD(0).text, "early 90\n||");
 }
 
+static void add_session(int64_t first_ns, int64_t second_ns)
+{
+    add_packet(0, NUMBER(TracePacket, incremental_state_cleared, 1));
+    uint64_t stack = add_stack("f");
+    add_dump(first_ns, 7, MALLOC, heap_sample(stack, 10, 0));
+    add_dump(second_ns, 7, MALLOC, heap_sample(stack, 20, 0));
+}
+
+static void sessions_are_told_only_if_they_overlap(void **state)
+{
+    add_session(300, 400);
+    add_session(100, 200);
+    assert_string_equal(FOLD(0).said, "");
+    add_session(350, 500);
+    assert_mentions(FOLD(0).said, "pid 7: two recordings of one heap overlap");
+}
+
+static void a_malformed_sample_is_told_with_its_packet(void **state)
+{
+    add_dump(100, 7, MALLOC, heap_sample(add_stack("f"), 10, 0));
+    size_t offset = made_trace().size;
+    add_dump(200, 7, MALLOC, TEXT(ProcessHeapSamples, samples, "\x08"));
+    add_packet(300, TEXT(TracePacket, interned_data, "\x08"));
+    const char *before_offset = "2 malformed messages, the first in the packet at byte ";
+    const char *said = FOLD(0).said;
+    assert_mentions(said, before_offset);
+    assert_int_equal(strtol(strstr(said, before_offset) + strlen(before_offset), NULL, 10), offset);
+}
+
 static void idle_bytes_hold_for_one_dump(void **state)
 {
     uint64_t idle = add_stack("idle"), busy = add_stack("busy");
@@ -177,6 +206,8 @@ int main(void)
         MADE_TEST(intervals_hold_what_each_dump_added),
         MADE_TEST(each_dump_at_max_stands_alone),
         MADE_TEST(a_peak_replaces_that_of_an_earlier_session),
+        MADE_TEST(sessions_are_told_only_if_they_overlap),
+        MADE_TEST(a_malformed_sample_is_told_with_its_packet),
         MADE_TEST(idle_bytes_hold_for_one_dump),
         MADE_TEST(heaps_and_processes_count_apart),
         MADE_TEST(dump_times_follow_every_snapshot),

@@ -58,6 +58,24 @@ static void rootless_and_incomplete_graphs_are_told(void **state)
     assert_mentions(tree.text, "INCOMPLETE GRAPH");
 }
 
+static void a_graph_that_lost_its_end_does_not_swallow_the_next(void **state)
+{
+    ADD_GRAPH(OBJECT(1, 1, 10, NULL_REFERENCE), TYPE(1, "A"), ROOT(1),
+              NUMBER(HeapGraph, continued, 1));
+    add_packet(200, NESTED(TracePacket, heap_graph, NUMBER(HeapGraph, pid, 7),
+                           OBJECT(1, 1, 20, NULL_REFERENCE), TYPE(1, "B"), ROOT(1)));
+    assert_string_equal(FOLD(.dump = 2).text, "B [ROOT_JNI_GLOBAL] 20\n|");
+    assert_string_equal(FOLD(.dump = 1).text, "A [ROOT_JNI_GLOBAL] 10\n|");
+    assert_mentions(FOLD(0).said, "1 Java heap graph is incomplete (packets were lost)");
+}
+
+static void a_graph_that_lost_every_object_is_told(void **state)
+{
+    ADD_GRAPH(NUMBER(HeapGraph, index, 5), TYPE(1, "A"));
+    assert_int_equal(FOLD(0).status, T2P_ERROR_NO_PROFILE);
+    assert_mentions(FOLD(0).said, "all the objects of 1 Java heap graph were lost");
+}
+
 /* Objects of one byte, numbered from 1, whose classes are named "0" and "1". */
 static void append_object(struct buffer *graph, uint64_t id, unsigned type, const uint64_t *targets,
                           size_t target_count)
@@ -136,6 +154,8 @@ int main(void)
         MADE_TEST(the_shortest_path_owns_an_object),
         MADE_TEST(a_weak_referent_is_not_followed_even_if_its_name_came_first),
         MADE_TEST(rootless_and_incomplete_graphs_are_told),
+        MADE_TEST(a_graph_that_lost_its_end_does_not_swallow_the_next),
+        MADE_TEST(a_graph_that_lost_every_object_is_told),
         MADE_TEST(a_chain_of_a_million_objects_is_folded_with_its_total),
         MADE_TEST(depths_equal_those_of_a_plain_search),
     };
