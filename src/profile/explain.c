@@ -74,6 +74,10 @@ static bool explain_kinds(struct inquiry *inquiry)
         listing_add(&inquiry->listing, "perf samples (--perf)");
     if (held & T2P_KIND_JAVA_HEAP)
         listing_add(&inquiry->listing, "Java heap graphs (--java-heap)");
+    const char *restriction = filter_restriction(inquiry->options, held);
+    if (restriction)
+        return NOTHING(inquiry, "%s, and the trace has none; it has %s", restriction,
+                       listing_text(&inquiry->listing));
     return NOTHING(inquiry,
                    "the trace has no profile of the kind that the options select; it has %s",
                    listing_text(&inquiry->listing));

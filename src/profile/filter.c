@@ -16,8 +16,9 @@ struct restriction {
     const char *text;
 };
 
-/* Returns the kinds that are left. If none is, `last` is the restriction that ruled them out. */
-static uint32_t restrict_kinds(const struct t2p_options *options, struct restriction *last)
+/* Returns what is left of `kinds`. If none is, `last` is the restriction that ruled them out. */
+static uint32_t restrict_kinds(const struct t2p_options *options, uint32_t kinds,
+                               struct restriction *last)
 {
     const struct restriction restrictions[] = {
         /* traceconv ignores --timestamps beside --perf, so its callers may pass both. */
@@ -31,7 +32,7 @@ static uint32_t restrict_kinds(const struct t2p_options *options, struct restric
         {options->from_ns || options->to_ns, T2P_KIND_PERF, "--from and --to select perf samples"},
         {options->flags & T2P_MERGE, T2P_KIND_PERF, "--merge is for perf samples"},
     };
-    uint32_t kinds = options->kinds ? options->kinds & ALL_KINDS : ALL_KINDS;
+    kinds &= options->kinds ? options->kinds : ALL_KINDS;
     for (size_t i = 0; kinds != 0 && i < COUNT_OF(restrictions); i++) {
         *last = restrictions[i];
         if (last->is_given)
@@ -43,13 +44,19 @@ static uint32_t restrict_kinds(const struct t2p_options *options, struct restric
 uint32_t filter_kinds(const struct t2p_options *options)
 {
     struct restriction unused;
-    return restrict_kinds(options, &unused);
+    return restrict_kinds(options, ALL_KINDS, &unused);
+}
+
+const char *filter_restriction(const struct t2p_options *options, uint32_t kinds)
+{
+    struct restriction last = {0};
+    return restrict_kinds(options, kinds, &last) == 0 ? last.text : NULL;
 }
 
 bool filter_check(const struct t2p_options *options, struct warnings *warnings, struct error *error)
 {
     struct restriction last = {.text = ""};
-    if (restrict_kinds(options, &last) == 0)
+    if (restrict_kinds(options, ALL_KINDS, &last) == 0)
         return fail(error, T2P_ERROR_USAGE, "%s, which the other options leave out", last.text);
     if (options->value && !(options->flags & T2P_FOLDED))
         return fail(error, T2P_ERROR_USAGE,

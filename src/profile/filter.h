@@ -12,6 +12,10 @@ enum {
 /* The t2p_kind bits that are left once each option has ruled out the kinds it cannot apply to. */
 uint32_t filter_kinds(const struct t2p_options *options);
 
+/* Words for the option that rules out the last of `kinds`. NULL if one is left, or if the flags
+ * that name kinds leave none. */
+const char *filter_restriction(const struct t2p_options *options, uint32_t kinds);
+
 /* Fails if the options contradict each other, and warns of one that will have no effect. */
 bool filter_check(const struct t2p_options *options, struct warnings *warnings,
                   struct error *error);

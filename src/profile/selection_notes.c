@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "profile/filter.h"
 #include "profile/listing.h"
+#include "store/statistics.h"
 
 bool selection_note_unchanged(const struct catalog *catalog, const struct heap *heap,
                               const index_array *numbers, struct warnings *warnings)
@@ -125,8 +126,22 @@ static bool note_idle_options(const struct selection *selection, struct warnings
            warnings_add(warnings, "--thread-labels has no effect: only perf samples have threads");
 }
 
+/* Whoever writes --from 2 most likely means seconds. */
+static bool note_early_start(const struct selection *selection, struct warnings *warnings)
+{
+    const struct t2p_options *options = &selection->options;
+    int64_t start_ns = catalog_statistic(selection->catalog, NO_INDEX, STAT_START_NS);
+    int64_t from_ns =
+        options->from_ns && !(options->flags & T2P_FROM_RELATIVE) ? *options->from_ns : 0;
+    return from_ns <= 0 || from_ns >= start_ns ||
+           warnings_add(warnings,
+                        "--from %" PRId64 " leaves nothing out, as the trace starts at %" PRId64
+                        " ns; write seconds from the start as 2.5s",
+                        from_ns, start_ns);
+}
+
 bool selection_note_surprises(const struct selection *selection, struct warnings *warnings)
 {
     return note_unmatched(selection, warnings) && note_events(selection, warnings) &&
-           note_idle_options(selection, warnings);
+           note_idle_options(selection, warnings) && note_early_start(selection, warnings);
 }

@@ -155,3 +155,16 @@ END
     late=$(samples --from 1500ms)
     ((early > 0 && late > 0 && early + late == $(samples)))
 }
+
+@test "a time that lacks its unit, or samples to select, is told" {
+    run -0 "$t2p" profile --from 2 "$testdata/perf-demo.pftrace"
+    contains "$output" "--from 2 leaves nothing out"
+    run -1 "$t2p" profile --from 1s "$testdata/demo-continuous.pftrace"
+    contains "$output" "--from and --to select perf samples, and the trace has none"
+}
+
+@test "a trace that was joined to itself is told" {
+    cat "$testdata/demo-continuous.pftrace"{,} >twice
+    run -0 "$t2p" leaks twice
+    contains "$output" "two recordings of one heap overlap"
+}
