@@ -68,7 +68,7 @@ static void a_loss_just_before_a_clear_is_told(void **state)
 
 static void add_indexed_dump(uint64_t index)
 {
-    add_packet(100,
+    add_packet(100 + (int64_t)index,
                NESTED(TracePacket, profile_packet, NUMBER(ProfilePacket, index, index),
                       NESTED(ProfilePacket, process_dumps, heap_sample(add_stack("f"), 10, 0))));
 }
