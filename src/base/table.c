@@ -5,6 +5,10 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+enum {
+    BATCH_KEYS = 64
+};
+
 struct table_slot {
     uint32_t hash;
     uint32_t number; /* the record's index plus 1; 0 in a free slot */
@@ -17,21 +21,18 @@ static uint64_t hash_seed(void)
     return (uint64_t)(uintptr_t)&table_free;
 }
 
-/* Most keys are 8 or 16 bytes long, and a constant size lets the compiler inline their handling. */
-static inline __attribute__((flatten)) uint32_t hash_key(const struct table *table, const void *key)
-{
-    if (table->key_size == 8)
-        return (uint32_t)XXH3_64bits_withSeed(key, 8, hash_seed());
-    if (table->key_size == 16)
-        return (uint32_t)XXH3_64bits_withSeed(key, 16, hash_seed());
-    return (uint32_t)XXH3_64bits_withSeed(key, table->key_size, hash_seed());
-}
+/* Most keys have one of a few sizes. The functions that take `key_size` are compiled once for
+ * each, so that hashing, comparing and copying a key need no call. */
+#define SIZED static inline __attribute__((always_inline, flatten))
+#define CALL_SIZED(function, table, ...)                          \
+    ((table)->key_size == 8    ? function(table, 8, __VA_ARGS__)  \
+     : (table)->key_size == 12 ? function(table, 12, __VA_ARGS__) \
+     : (table)->key_size == 16 ? function(table, 16, __VA_ARGS__) \
+                               : function(table, (table)->key_size, __VA_ARGS__))
 
-static inline bool keys_equal(const struct table *table, const void *a, const void *b)
+SIZED uint32_t hash_key(size_t key_size, const void *key)
 {
-    if (table->key_size == 8)
-        return memcmp(a, b, 8) == 0;
-    return table->key_size == 16 ? memcmp(a, b, 16) == 0 : memcmp(a, b, table->key_size) == 0;
+    return (uint32_t)XXH3_64bits_withSeed(key, key_size, hash_seed());
 }
 
 struct digest digest_of(const void *data, size_t size)
@@ -48,13 +49,14 @@ void table_free(struct table *table)
 }
 
 /* The slot that holds the key, or the free one where it belongs. */
-static inline struct table_slot *probe(const struct table *table, const void *key, uint32_t hash)
+SIZED struct table_slot *probe(const struct table *table, size_t key_size, const void *key,
+                               uint32_t hash)
 {
     size_t mask = table->slot_count - 1;
     for (size_t at = hash & mask;; at = (at + 1) & mask) {
         struct table_slot *slot = &table->slots[at];
         if (slot->number == 0 ||
-            (slot->hash == hash && keys_equal(table, table_at(table, slot->number - 1), key)))
+            (slot->hash == hash && memcmp(table_at(table, slot->number - 1), key, key_size) == 0))
             return slot;
     }
 }
@@ -92,24 +94,55 @@ static inline bool reserve(struct table *table, size_t extra)
            array_grow(&table->records, &table->capacity, table->count, extra, table->record_size);
 }
 
-static inline uint32_t intern_reserved(struct table *table, const void *key, uint32_t hash)
+SIZED uint32_t intern_hashed(struct table *table, size_t key_size, const void *key, uint32_t hash)
 {
-    struct table_slot *slot = probe(table, key, hash);
+    struct table_slot *slot = probe(table, key_size, key, hash);
     if (slot->number == 0) {
         uint8_t *record = table_at(table, table->count++);
-        memcpy(record, key, table->key_size);
-        if (table->record_size > table->key_size)
-            memset(record + table->key_size, 0, table->record_size - table->key_size);
+        memcpy(record, key, key_size);
+        if (table->record_size > key_size)
+            memset(record + key_size, 0, table->record_size - key_size);
         *slot = (struct table_slot){hash, (uint32_t)table->count};
     }
     return slot->number - 1;
+}
+
+SIZED uint32_t intern_one(struct table *table, size_t key_size, const void *key)
+{
+    return intern_hashed(table, key_size, key, hash_key(key_size, key));
+}
+
+/* Fetches the batch's slots, then its records, so that the cache misses overlap. */
+SIZED void intern_batch(struct table *table, size_t key_size, const uint8_t *keys, size_t count,
+                        uint32_t *indexes)
+{
+    uint32_t hashes[BATCH_KEYS];
+    size_t mask = table->slot_count - 1;
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_key(key_size, keys + i * key_size);
+        __builtin_prefetch(&table->slots[hashes[i] & mask]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t at = hashes[i] & mask;
+        while (table->slots[at].number != 0 && table->slots[at].hash != hashes[i])
+            at = (at + 1) & mask;
+        uint32_t number = table->slots[at].number;
+        __builtin_prefetch(table_at(table, number - (number != 0)));
+        indexes[i] = number - 1;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *key = keys + i * key_size;
+        if (indexes[i] == NO_INDEX || memcmp(table_at(table, indexes[i]), key, key_size) != 0)
+            indexes[i] = intern_hashed(table, key_size, key, hashes[i]);
+    }
 }
 
 void *table_find(const struct table *table, const void *key)
 {
     if (table->count == 0)
         return NULL;
-    const struct table_slot *slot = probe(table, key, hash_key(table, key));
+    const struct table_slot *slot =
+        probe(table, table->key_size, key, hash_key(table->key_size, key));
     return slot->number == 0 ? NULL : table_at(table, slot->number - 1);
 }
 
@@ -118,7 +151,7 @@ bool table_intern_index(struct table *table, const void *key, uint32_t *index, b
     if (!reserve(table, 1))
         return false;
     size_t count_before = table->count;
-    *index = intern_reserved(table, key, hash_key(table, key));
+    *index = CALL_SIZED(intern_one, table, key);
     if (added)
         *added = *index == count_before;
     return true;
@@ -132,31 +165,12 @@ void *table_intern(struct table *table, const void *key, bool *added)
 
 bool table_intern_all(struct table *table, const void *keys, size_t count, uint32_t *indexes)
 {
-    enum {
-        BATCH = 64
-    };
-    for (size_t first = 0; first < count; first += BATCH) {
-        size_t size = count - first < BATCH ? count - first : BATCH;
-        const uint8_t *batch = (const uint8_t *)keys + first * table->key_size;
+    for (size_t first = 0; first < count; first += BATCH_KEYS) {
+        size_t size = count - first < BATCH_KEYS ? count - first : BATCH_KEYS;
         if (!reserve(table, size))
             return false;
-
-        /* Fetch the batch's slots, then its records, so that the cache misses overlap. */
-        uint32_t hashes[BATCH];
-        size_t mask = table->slot_count - 1;
-        for (size_t i = 0; i < size; i++) {
-            hashes[i] = hash_key(table, batch + i * table->key_size);
-            __builtin_prefetch(&table->slots[hashes[i] & mask]);
-        }
-        for (size_t i = 0; i < size; i++) {
-            size_t at = hashes[i] & mask;
-            while (table->slots[at].number != 0 && table->slots[at].hash != hashes[i])
-                at = (at + 1) & mask;
-            uint32_t number = table->slots[at].number;
-            __builtin_prefetch(table_at(table, number - (number != 0)));
-        }
-        for (size_t i = 0; i < size; i++)
-            indexes[first + i] = intern_reserved(table, batch + i * table->key_size, hashes[i]);
+        CALL_SIZED(intern_batch, table, (const uint8_t *)keys + first * table->key_size, size,
+                   indexes + first);
     }
     return true;
 }

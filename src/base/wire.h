@@ -54,7 +54,11 @@ static inline bool cursor_varint(struct cursor *cursor, uint64_t *value)
 {
     const uint8_t *at = cursor->at;
     uint64_t sum = 0;
-    for (unsigned shift = 0; shift < 7 * WIRE_MAX_VARINT_BYTES && at != cursor->end; shift += 7) {
+    /* Unrolled, the shifts are constants and each length has a branch of its own to predict. */
+#pragma GCC unroll 10
+    for (unsigned shift = 0; shift < 7 * WIRE_MAX_VARINT_BYTES; shift += 7) {
+        if (at == cursor->end)
+            return false;
         uint8_t byte = *at++;
         sum |= (uint64_t)(byte & 0x7f) << shift;
         if (byte < 0x80) {

@@ -142,8 +142,7 @@ bool java_graph_add_packet(struct ingest *ingest, struct java_graph **graph,
         *graph = malloc(sizeof **graph);
         if (!*graph)
             return false;
-        **graph = (struct java_graph){.ranks = TABLE_OF_KEYS(uint64_t),
-                                      .registry_sizes = TABLE_OF(struct java_size)};
+        **graph = (struct java_graph){.registry_sizes = TABLE_OF(struct java_size)};
     }
     struct java_graph *open = *graph;
     open->has_gap |= header.index != open->next_index;

@@ -4,6 +4,7 @@
 
 #include "base/wire.h"
 #include "base/workers.h"
+#include "ingest/address_ranks.h"
 #include "ingest/clocks.h"
 #include "ingest/id_map.h"
 #include "trace/packet.h"
@@ -90,7 +91,7 @@ struct java_graph {
     struct errand ranker;
     struct object_batch ranked_batch;
     index_array batch_ranks;
-    struct table ranks; /* of object ids */
+    struct address_ranks ranks; /* of object ids */
     ARRAY(struct java_object) objects;
     index_array references; /* ranks; NO_INDEX for null */
     struct table registry_sizes;

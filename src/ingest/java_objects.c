@@ -24,7 +24,7 @@ void java_objects_free(struct java_graph *graph)
     batch_free(&graph->ranked_batch);
     batch_free(&graph->batch);
     free(graph->batch_ranks.items);
-    table_free(&graph->ranks);
+    address_ranks_free(&graph->ranks);
     free(graph->objects.items);
     free(graph->references.items);
     free(graph->reference_fields.items);
@@ -187,8 +187,8 @@ static bool rank_batch(void *context, struct error *error)
     struct java_graph *graph = context;
     struct object_batch *batch = &graph->ranked_batch;
     if (!array_extend_to(&graph->batch_ranks, batch->ids.count) ||
-        !table_intern_all(&graph->ranks, batch->ids.items, batch->ids.count,
-                          graph->batch_ranks.items) ||
+        !address_ranks_add_all(&graph->ranks, batch->ids.items, batch->ids.count,
+                               graph->batch_ranks.items) ||
         !array_extend_to(&graph->objects, graph->ranks.count) ||
         !array_reserve(&graph->references, batch->references.count))
         return false;
@@ -246,15 +246,12 @@ static bool rank_roots(struct java_graph *graph)
     size_t kept = 0;
     for (size_t i = 0; i < graph->roots.count; i++) {
         struct java_root root = graph->roots.items[i];
-        const void *id = table_find(&graph->ranks, &root.id);
-        if (!id)
-            continue;
-        root.id = table_index_of(&graph->ranks, id);
-        if (graph->objects.items[root.id].is_defined)
+        root.id = address_ranks_find(&graph->ranks, root.id);
+        if (root.id != NO_INDEX && graph->objects.items[root.id].is_defined)
             graph->roots.items[kept++] = root;
     }
     graph->roots.count = kept;
-    table_free(&graph->ranks);
+    address_ranks_free(&graph->ranks);
     return true;
 }
 
