@@ -51,3 +51,12 @@ void platform_advise_dense(void *block, size_t size)
     (void)block, (void)size;
 #endif
 }
+
+void platform_map_large_blocks(void)
+{
+#ifdef __GLIBC__
+    /* Setting one stops glibc from raising either as blocks are freed. */
+    mallopt(M_MMAP_THRESHOLD, 2 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+#endif
+}

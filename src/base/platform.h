@@ -18,4 +18,8 @@ bool platform_random(void *bytes, size_t size);
  * spare it most page faults and TLB misses. */
 void platform_advise_dense(void *block, size_t size);
 
+/* Has malloc give each large block its own pages, so that it grows without a copy and goes back to
+ * the system when freed. This holds for the whole process, so it is not for the library. */
+void platform_map_large_blocks(void);
+
 #endif

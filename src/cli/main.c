@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/platform.h"
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/output.h"
@@ -116,6 +117,7 @@ static void occupy_closed_streams(void)
 int main(int argc, char **argv)
 {
     occupy_closed_streams();
+    platform_map_large_blocks();
     signals_install();
     progress_start();
     struct call call = {0};

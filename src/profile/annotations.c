@@ -59,7 +59,20 @@ enum frame_role annotation_role(enum annotation annotation, const char *name)
 {
     if (is_jni_trampoline(name))
         return FRAME_JNI_TRAMPOLINE;
-    if (annotation_is_java(annotation))
-        return FRAME_JAVA;
-    return annotation == ANNOTATION_NONE ? FRAME_NATIVE : FRAME_RUNTIME;
+    return annotation_is_java(annotation) ? FRAME_JAVA : FRAME_OTHER;
+}
+
+void annotation_tag_stack(const struct tagged_frame *tagged, uint32_t *frames, size_t depth)
+{
+    size_t at = 0;
+    /* ART's frames above the first Java frame start the program, and stay plain. */
+    while (at < depth && tagged[frames[at]].role == FRAME_OTHER)
+        at++;
+    for (bool is_below_trampoline = false; at < depth; at++) {
+        struct tagged_frame frame = tagged[frames[at]];
+        /* That one is the native method that was called, even if it is in libart. */
+        if (!is_below_trampoline)
+            frames[at] = frame.location;
+        is_below_trampoline = !is_below_trampoline && frame.role == FRAME_JNI_TRAMPOLINE;
+    }
 }

@@ -3,6 +3,8 @@
 #define PROFILE_ANNOTATIONS_H
 
 #include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 enum annotation {
     ANNOTATION_NONE,
@@ -28,31 +30,20 @@ enum annotation annotation_of_mapping(const char *path);
 enum annotation annotation_of_frame(enum annotation of_mapping, const char *name);
 
 enum frame_role {
-    FRAME_NATIVE = 0,
-    FRAME_JAVA = 1,
-    FRAME_RUNTIME = 2,
-    FRAME_JNI_TRAMPOLINE = 4,
+    FRAME_OTHER,
+    FRAME_JAVA,
+    FRAME_JNI_TRAMPOLINE,
 };
 
 enum frame_role annotation_role(enum annotation annotation, const char *name);
 
-/* Zero it at the root of each stack. Both members are 0 or 1. */
-struct annotation_walk {
-    unsigned below_java;
-    unsigned below_trampoline;
+struct tagged_frame {
+    uint32_t location; /* the one with the tag, or the plain one if it can have none */
+    uint8_t role;
+    uint8_t annotation;
 };
 
-/* Whether the next frame towards the leaf gets its tag. The frame below the trampoline never does:
- * it is the native method that was called, even if that is in libart. It runs for every frame of
- * every callstack, so it does not branch. */
-static inline bool annotation_applies(struct annotation_walk *walk, enum frame_role role)
-{
-    unsigned is_java = (role & FRAME_JAVA) != 0, is_runtime = (role & FRAME_RUNTIME) != 0;
-    unsigned is_trampoline = (role & FRAME_JNI_TRAMPOLINE) != 0;
-    unsigned may_apply = !walk->below_trampoline;
-    walk->below_java |= is_java | walk->below_trampoline;
-    walk->below_trampoline = is_trampoline & may_apply;
-    return may_apply & (is_java | is_trampoline | (is_runtime & walk->below_java));
-}
+/* Turns a callstack's frames, root first, into locations. `tagged` is indexed by frame. */
+void annotation_tag_stack(const struct tagged_frame *tagged, uint32_t *frames, size_t depth);
 
 #endif

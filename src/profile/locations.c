@@ -4,17 +4,14 @@
 
 #include "profile/demangled_names.h"
 
-struct tagged_frame {
-    enum frame_role role;
-    uint32_t location; /* the one with the tag */
-};
-
 struct locator {
     struct catalog *catalog;
     struct dictionary *dictionary;
+    struct workers *workers;
     bool shows_annotations;
     struct demangled_names demangled;
-    struct tagged_frame *tagged; /* by frame; NULL if no frame can have a tag */
+    struct tagged_frame *tagged; /* by frame */
+    bool has_tags;
     struct buffer text;
 };
 
@@ -42,15 +39,14 @@ static bool add_mappings(struct locator *locator)
 }
 
 /* `shown_name` is "" unless it replaces the demangled name. */
-static bool add_line(struct locator *locator, const struct source_line *line,
+static bool add_line(struct locator *locator, uint32_t linkage_name, const struct source_line *line,
                      const char *shown_name, enum annotation annotation)
 {
     struct dictionary *dictionary = locator->dictionary;
-    struct function function = {0};
-    if (!dictionary_add_text(dictionary, line->function, &function.key.system_name) ||
-        (line->file[0] && !dictionary_add_text(dictionary, line->file, &function.key.file)))
+    struct function function = {.key.system_name = linkage_name,
+                                .plain_name = locator->demangled.plain_names[linkage_name]};
+    if (line->file[0] && !dictionary_add_text(dictionary, line->file, &function.key.file))
         return false;
-    function.plain_name = locator->demangled.items[function.key.system_name];
     if (shown_name[0] && !dictionary_add_text(dictionary, shown_name, &function.plain_name))
         return false;
 
@@ -64,9 +60,10 @@ static bool add_line(struct locator *locator, const struct source_line *line,
     return dictionary_add_line(dictionary, function, line->line);
 }
 
-static bool add_frame(struct locator *locator, const struct named_frame *frame,
-                      enum annotation annotation)
+static bool add_frame(struct locator *locator, size_t index, enum annotation annotation)
 {
+    const struct named_frame *frame = &locator->catalog->names.frames.items[index];
+    const uint32_t *linkage_names = demangled_names_of_frame(&locator->demangled, index);
     const struct mapping *mapping = &locator->catalog->names.mappings.items[frame->row.mapping].row;
     uint64_t offset_in_elf =
         mapping->has_exact_offset ? mapping->exact_offset - mapping->start_offset : 0;
@@ -74,45 +71,49 @@ static bool add_frame(struct locator *locator, const struct named_frame *frame,
     if (!dictionary_add_location(locator->dictionary, frame->row.mapping, address, annotation))
         return false;
     if (frame->line_count == 0)
-        return add_line(locator, &(struct source_line){frame->row.name, "", 0},
+        return add_line(locator, linkage_names[0], &(struct source_line){.file = ""},
                         frame->row.deobfuscated_name, annotation);
 
     locator->dictionary->mappings.items[frame->row.mapping].has_lines = true;
     for (uint32_t i = 0; i < frame->line_count; i++) {
-        if (!add_line(locator, &frame->lines[i], "", annotation))
+        if (!add_line(locator, linkage_names[i], &frame->lines[i], "", annotation))
             return false;
     }
     return true;
 }
 
-static bool add_tagged_frame(struct locator *locator, size_t frame, enum annotation annotation)
+/* A frame's plain location has the frame's own index. The tagged ones follow them all. */
+static bool find_tags(struct locator *locator)
 {
     const struct frame_table *names = &locator->catalog->names;
-    if (!locator->tagged)
-        locator->tagged = allocate_zeroed(names->frames.count, sizeof *locator->tagged);
-    if (!locator->tagged)
-        return false;
-    const struct named_frame *named = &names->frames.items[frame];
-    locator->tagged[frame] = (struct tagged_frame){annotation_role(annotation, named->row.name),
-                                                   (uint32_t)locator->dictionary->locations.count};
-    return add_frame(locator, named, annotation);
+    enum annotation *of_mapping = allocate_zeroed(names->mappings.count, sizeof *of_mapping);
+    locator->tagged = allocate_zeroed(names->frames.count, sizeof *locator->tagged);
+    bool ok = of_mapping && locator->tagged;
+    for (size_t i = 0; ok && i < names->mappings.count; i++)
+        of_mapping[i] = annotation_of_mapping(names->mappings.items[i].row.path);
+    uint32_t next_location = (uint32_t)names->frames.count;
+    for (uint32_t i = 0; ok && i < names->frames.count; i++) {
+        const struct frame *row = &names->frames.items[i].row;
+        enum annotation annotation = annotation_of_frame(of_mapping[row->mapping], row->name);
+        locator->tagged[i] = (struct tagged_frame){
+            annotation == ANNOTATION_NONE ? i : next_location++,
+            (uint8_t)annotation_role(annotation, row->name), (uint8_t)annotation};
+    }
+    locator->has_tags = next_location > names->frames.count;
+    free(of_mapping);
+    return ok;
 }
 
 static bool add_frames(struct locator *locator)
 {
-    const struct frame_table *names = &locator->catalog->names;
-    enum annotation *of_mapping = allocate_zeroed(names->mappings.count, sizeof *of_mapping);
-    bool ok = of_mapping != NULL;
-    for (size_t i = 0; ok && i < names->mappings.count; i++)
-        of_mapping[i] = annotation_of_mapping(names->mappings.items[i].row.path);
-    for (size_t i = 0; ok && i < names->frames.count; i++)
-        ok = add_frame(locator, &names->frames.items[i], ANNOTATION_NONE);
-    for (size_t i = 0; ok && i < names->frames.count; i++) {
-        const struct frame *row = &names->frames.items[i].row;
-        enum annotation annotation = annotation_of_frame(of_mapping[row->mapping], row->name);
-        ok = annotation == ANNOTATION_NONE || add_tagged_frame(locator, i, annotation);
+    size_t count = locator->catalog->names.frames.count;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = add_frame(locator, i, ANNOTATION_NONE);
+    for (size_t i = 0; ok && i < count; i++) {
+        enum annotation annotation = locator->tagged[i].annotation;
+        ok = annotation == ANNOTATION_NONE || add_frame(locator, i, annotation);
     }
-    free(of_mapping);
     return ok;
 }
 
@@ -173,12 +174,8 @@ static bool add_stack(struct locator *locator, struct span frames)
         return false;
     memcpy(locations, frames.data, frames.size);
     struct stack stack = {locations, frames.size / sizeof *locations};
-    struct annotation_walk walk = {0};
-    for (size_t i = 0; locator->tagged && i < stack.depth; i++) {
-        struct tagged_frame tagged = locator->tagged[locations[i]];
-        uint32_t choices[] = {locations[i], tagged.location};
-        locations[i] = choices[annotation_applies(&walk, tagged.role)];
-    }
+    if (locator->has_tags)
+        annotation_tag_stack(locator->tagged, locations, stack.depth);
     return array_append(&locator->catalog->stacks, stack);
 }
 
@@ -192,18 +189,31 @@ static bool add_stacks(struct locator *locator, struct error *error)
     return scan_end(&scan) && ok;
 }
 
+static bool fill_dictionary(struct locator *locator, struct error *error)
+{
+    return dictionary_init(locator->dictionary) &&
+           demangled_names_build(&locator->demangled, locator->dictionary, &locator->catalog->names,
+                                 locator->workers, error) &&
+           add_mappings(locator) && add_frames(locator) && add_java_labels(locator) &&
+           add_processes_and_threads(locator);
+}
+
+/* The stacks need only the locations' indexes, so the two are made side by side. */
+static bool build_part(void *context, size_t part, unsigned lane, struct error *error)
+{
+    (void)lane;
+    return part == 0 ? fill_dictionary(context, error) : add_stacks(context, error);
+}
+
 bool locations_build(struct catalog *catalog, const struct t2p_options *options,
                      struct workers *workers, struct error *error)
 {
     struct locator locator = {.catalog = catalog,
                               .dictionary = &catalog->dictionary,
+                              .workers = workers,
                               .shows_annotations = !(options->flags & T2P_NO_ANNOTATIONS)};
-    bool ok = dictionary_init(&catalog->dictionary) &&
-              demangled_names_build(&locator.demangled, &catalog->dictionary, &catalog->names,
-                                    workers, error) &&
-              add_mappings(&locator) && add_frames(&locator) && add_java_labels(&locator) &&
-              add_processes_and_threads(&locator) && add_stacks(&locator, error);
-    free(locator.demangled.items);
+    bool ok = find_tags(&locator) && workers_run(workers, 2, build_part, &locator, error);
+    demangled_names_free(&locator.demangled);
     free(locator.tagged);
     buffer_free(&locator.text);
     return ok;
