@@ -103,39 +103,84 @@ bool workers_run(struct workers *workers, size_t count, task_fn *task, void *con
     return !loop.failed;
 }
 
-static void *run_errand(void *argument)
+static void run_errand(struct errand *errand)
+{
+    errand->failed = errand->failed || !errand->run(errand->context, &errand->error);
+}
+
+static void set_state(struct errand *errand, enum errand_state state)
+{
+    pthread_mutex_lock(&errand->mutex);
+    errand->state = state;
+    pthread_mutex_unlock(&errand->mutex);
+    pthread_cond_broadcast(&errand->changed);
+}
+
+static enum errand_state wait_while(struct errand *errand, enum errand_state state)
+{
+    pthread_mutex_lock(&errand->mutex);
+    while (errand->state == state)
+        pthread_cond_wait(&errand->changed, &errand->mutex);
+    state = errand->state;
+    pthread_mutex_unlock(&errand->mutex);
+    return state;
+}
+
+static void *serve_errands(void *argument)
 {
     struct errand *errand = argument;
-    errand->failed = errand->failed || !errand->run(errand->context, &errand->error);
+    while (wait_while(errand, ERRAND_IDLE) == ERRAND_BUSY) {
+        run_errand(errand);
+        errand->workers->idle++;
+        set_state(errand, ERRAND_IDLE);
+    }
     return NULL;
 }
 
-static void *run_errand_thread(void *argument)
+static bool has_thread(struct errand *errand, struct workers *workers)
 {
-    run_errand(argument);
-    ((struct errand *)argument)->workers->idle++;
-    return NULL;
+    if (!errand->workers) {
+        errand->workers = workers;
+        errand->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        errand->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+        if (pthread_create(&errand->thread, NULL, serve_errands, errand) != 0)
+            errand->workers = NULL;
+    }
+    return errand->workers != NULL;
 }
 
 void errand_start(struct errand *errand, struct workers *workers, errand_fn *run, void *context)
 {
     errand->run = run;
     errand->context = context;
-    errand->workers = workers;
-    if (!start_thread(workers, &errand->thread, run_errand_thread, errand)) {
-        errand->workers = NULL;
+    errand->is_awaited = workers->idle-- > 0 && has_thread(errand, workers);
+    if (errand->is_awaited) {
+        set_state(errand, ERRAND_BUSY);
+    } else {
+        workers->idle++;
         run_errand(errand);
     }
 }
 
 bool errand_wait(struct errand *errand, struct error *error)
 {
-    if (errand->workers)
-        pthread_join(errand->thread, NULL);
-    errand->workers = NULL;
+    if (errand->is_awaited)
+        wait_while(errand, ERRAND_BUSY);
+    errand->is_awaited = false;
     if (errand->failed && error && error->status == T2P_OK)
         *error = errand->error;
     return !errand->failed;
+}
+
+void errand_free(struct errand *errand)
+{
+    errand_wait(errand, NULL);
+    if (errand->workers) {
+        set_state(errand, ERRAND_DISMISSED);
+        pthread_join(errand->thread, NULL);
+    }
+    errand->workers = NULL;
+    errand->state = ERRAND_IDLE;
 }
 
 void turnstile_enter(struct turnstile *turnstile, size_t index)

@@ -31,21 +31,34 @@ bool workers_run(struct workers *workers, size_t count, task_fn *task, void *con
 
 typedef bool errand_fn(void *context, struct error *error);
 
-/* One task that runs beside its owner's work. Zeroed, there is none. It must not move. */
+/* Runs one task at a time beside its owner's work. Its thread stays between tasks, because the
+ * kernel often starts a new one on the owner's core. Zeroed, it is ready. It must not move. */
 struct errand {
-    struct workers *workers; /* NULL unless a thread is running it */
+    struct workers *workers; /* NULL until it has a thread */
     pthread_t thread;
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+    enum errand_state {
+        ERRAND_IDLE,
+        ERRAND_BUSY,
+        ERRAND_DISMISSED
+    } state;
+    bool is_awaited; /* the owner's own note that a task was handed over */
     errand_fn *run;
     void *context;
     bool failed;
     struct error error;
 };
 
-/* Runs it at once if no thread is idle. Either way, errand_wait reports a failure. */
+/* Runs it at once if no thread is idle. Either way, errand_wait reports a failure, and must come
+ * before the next start. */
 void errand_start(struct errand *errand, struct workers *workers, errand_fn *run, void *context);
 
-/* Once one errand has failed, so does every later wait. `error` may be NULL. */
+/* Once one task has failed, so does every later wait. `error` may be NULL. */
 bool errand_wait(struct errand *errand, struct error *error);
+
+/* Waits, and ends the thread. The errand can be used again, and remembers a failure. */
+void errand_free(struct errand *errand);
 
 /* Lets the tasks of one loop through a section one at a time, in order of index. Every task that
  * was started must enter and leave, even one that has failed. */

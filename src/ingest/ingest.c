@@ -62,18 +62,18 @@ static uint32_t profile_kind(const struct sequence *sequence, const struct packe
 }
 
 static bool add_profile_data(struct ingest *ingest, struct sequence *sequence,
-                             const struct packet *packet, uint32_t kind, struct moment time)
+                             const struct packet *packet, uint32_t kind, const struct moment *time)
 {
-    if (time.clock == NO_INDEX && time.ns < 0) {
+    if (time->clock == NO_INDEX && time->ns < 0) {
         ingest->health.untimed_packets++;
         return true;
     }
     if (kind == T2P_KIND_PERF)
         return perf_add_packet(ingest, sequence->epoch, packet, time);
     if (kind == T2P_KIND_JAVA_HEAP)
-        return java_graph_add_packet(ingest, &sequence->java_graph, packet, time);
+        return java_graph_add_packet(ingest, &sequence->java_graph, packet, *time);
     /* heapprofd writes a dump's samples first, and their callstacks after them. */
-    return sequences_defer(ingest, sequence->epoch, packet, time);
+    return sequences_defer(ingest, sequence->epoch, packet, *time);
 }
 
 static bool add_other_data(struct ingest *ingest, const struct packet *packet)
@@ -126,7 +126,7 @@ static bool add_packet(void *context, const struct packet *packet)
     struct moment time;
     if (!time_packet(ingest, sequence, packet, &time))
         return false;
-    return kind != 0 ? add_profile_data(ingest, sequence, packet, kind, time)
+    return kind != 0 ? add_profile_data(ingest, sequence, packet, kind, &time)
                      : add_other_data(ingest, packet);
 }
 

@@ -20,7 +20,7 @@ static void batch_free(struct object_batch *batch)
 
 void java_objects_free(struct java_graph *graph)
 {
-    errand_wait(&graph->ranker, NULL);
+    errand_free(&graph->ranker);
     batch_free(&graph->ranked_batch);
     batch_free(&graph->batch);
     free(graph->batch_ranks.items);

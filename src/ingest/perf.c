@@ -237,10 +237,13 @@ static bool store_sample(struct ingest *ingest, struct epoch *epoch, const struc
     if (epoch->defaults.perf_event == NO_INDEX &&
         !intern_event(ingest, (struct event_key){.is_cpu_time = true}, &epoch->defaults.perf_event))
         return false;
-    struct perf_sample record = {time_ns, callstack, 0, epoch->defaults.perf_event, sample->cpu};
-    struct task_key pid = {epoch->machine, sample->pid};
-    return processes_find_thread(ingest, pid, sample->tid, &record.thread) &&
-           records_append(&ingest->perf.samples, &record, sizeof record, ingest->error);
+    uint32_t thread;
+    if (!processes_find_thread(ingest, (struct task_key){epoch->machine, sample->pid}, sample->tid,
+                               &thread))
+        return false;
+    struct perf_sample record = {time_ns, callstack, thread, epoch->defaults.perf_event,
+                                 sample->cpu};
+    return records_append(&ingest->perf.samples, &record, sizeof record, ingest->error);
 }
 
 /* Until the epoch ends, `is_ready` is given, and is cleared for a sample that must wait. */
@@ -278,13 +281,13 @@ static bool add_sample(struct ingest *ingest, struct epoch *epoch, uint32_t payl
 }
 
 bool perf_add_packet(struct ingest *ingest, struct epoch *epoch, const struct packet *packet,
-                     struct moment time)
+                     const struct moment *time)
 {
-    bool is_ready = time.clock == NO_INDEX;
+    bool is_ready = time->clock == NO_INDEX;
     if (is_ready &&
-        !add_sample(ingest, epoch, packet->payload_field, packet->payload, time.ns, &is_ready))
+        !add_sample(ingest, epoch, packet->payload_field, packet->payload, time->ns, &is_ready))
         return false;
-    return is_ready || sequences_defer(ingest, epoch, packet, time);
+    return is_ready || sequences_defer(ingest, epoch, packet, *time);
 }
 
 bool perf_add_deferred(struct ingest *ingest, struct epoch *epoch,

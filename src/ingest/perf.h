@@ -18,7 +18,7 @@ bool perf_add_event(struct ingest *ingest, const Timebase *timebase, uint32_t *e
 
 /* Stores the sample at once, or defers it if something that it needs has not come yet. */
 bool perf_add_packet(struct ingest *ingest, struct epoch *epoch, const struct packet *packet,
-                     struct moment time);
+                     const struct moment *time);
 
 bool perf_add_deferred(struct ingest *ingest, struct epoch *epoch,
                        const struct deferred_packet *packet);

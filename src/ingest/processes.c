@@ -126,9 +126,17 @@ bool processes_find_thread(struct ingest *ingest, struct task_key pid, uint32_t 
                            uint32_t *thread)
 {
     struct table *threads = &ingest->processes.sampled_threads;
+    uint32_t *recent = &ingest->processes.recent_threads[tid % RECENT_THREADS];
+    *thread = *recent;
+    if (*thread < threads->count) {
+        const struct thread_key *key = table_at(threads, *thread);
+        if (key->tid == tid && key->pid.id == pid.id && key->pid.machine == pid.machine)
+            return true;
+    }
     bool added;
     if (!table_intern_index(threads, &(struct thread_key){pid, tid}, thread, &added))
         return false;
+    *recent = *thread;
     return !added ||
            processes_find(ingest, pid,
                           &((struct sampled_thread *)table_at(threads, *thread))->process);

@@ -16,6 +16,10 @@ struct profiled_process {
     struct process_health health;
 };
 
+enum {
+    RECENT_THREADS = 1024
+};
+
 struct processes {
     /* What the trace says of any task. Its order does not matter, so it is joined at the end. */
     struct table described_processes;
@@ -24,6 +28,7 @@ struct processes {
     /* These become rows, in this order. */
     struct table profiled_processes;
     struct table sampled_threads;
+    uint32_t recent_threads[RECENT_THREADS]; /* guesses by tid, which spare a sample the hashing */
 };
 
 void processes_init(struct processes *processes);

@@ -86,7 +86,7 @@ void store_destroy(struct store *store)
 {
     if (!store)
         return;
-    errand_wait(&store->writer, NULL);
+    errand_free(&store->writer);
     batch_free(&store->written_batch);
     for (size_t i = 0; i < STORE_TABLE_COUNT; i++) {
         for (size_t kind = 0; kind < STATEMENT_KINDS; kind++)
@@ -218,6 +218,7 @@ static bool flush(struct store *store, enum store_table table, struct error *err
 
 bool store_flush(struct store *store, struct error *error)
 {
+    errand_free(&store->writer);
     bool ok = true;
     for (enum store_table table = 0; ok && table < STORE_TABLE_COUNT; table++)
         ok = flush(store, table, error);

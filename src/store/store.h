@@ -43,7 +43,8 @@ void store_destroy(struct store *store);
 bool store_insert(struct store *store, enum store_table table, const void *row,
                   struct error *error);
 
-/* Writes the rows that wait. Afterwards, a read that fails loses nothing and can be tried again. */
+/* Writes the rows that wait. Afterwards the store has no thread, and a read that fails loses
+ * nothing and can be tried again. */
 bool store_flush(struct store *store, struct error *error);
 
 /* How many rows were ever inserted, which is the id of the next one. */
