@@ -35,6 +35,18 @@ static void the_shortest_path_owns_an_object(void **state)
     assert_string_equal(tree.said, "");
 }
 
+static void near_unaligned_and_far_addresses_stay_apart(void **state)
+{
+    static const uint64_t addresses[] = {8, 9, 15, 16, 128, 136, 8 + (1ULL << 32), UINT64_MAX};
+    for (size_t i = 0; i < sizeof addresses / sizeof *addresses; i++) {
+        ADD_GRAPH(NUMBER(HeapGraph, index, i), NUMBER(HeapGraph, continued, 1), ROOT(addresses[i]),
+                  OBJECT(addresses[i], 1, 1U << i, NULL_REFERENCE));
+    }
+    /* A root beside known addresses, at which there is no object. */
+    ADD_GRAPH(NUMBER(HeapGraph, index, 8), TYPE(1, "A"), ROOT(24));
+    assert_string_equal(FOLD(0).text, "A [ROOT_JNI_GLOBAL] 255\n|");
+}
+
 static void a_weak_referent_is_not_followed_even_if_its_name_came_first(void **state)
 {
     ADD_GRAPH(NESTED(HeapGraph, field_names, NUMBER(InternedString, iid, 5),
@@ -152,6 +164,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         MADE_TEST(the_shortest_path_owns_an_object),
+        MADE_TEST(near_unaligned_and_far_addresses_stay_apart),
         MADE_TEST(a_weak_referent_is_not_followed_even_if_its_name_came_first),
         MADE_TEST(rootless_and_incomplete_graphs_are_told),
         MADE_TEST(a_graph_that_lost_its_end_does_not_swallow_the_next),
