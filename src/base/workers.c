@@ -54,21 +54,15 @@ static void *run_lane(void *argument)
 }
 
 /* A thread that cannot be had is no failure: the others do its share. */
-static bool start_thread(struct workers *workers, pthread_t *thread, void *run(void *),
-                         void *argument)
-{
-    if (workers->idle-- > 0 && pthread_create(thread, NULL, run, argument) == 0)
-        return true;
-    workers->idle++;
-    return false;
-}
-
 static bool start_lane(struct loop *loop, struct lane *lane, unsigned number)
 {
     lane->loop = loop;
     lane->number = number;
     lane->failed_index = SIZE_MAX;
-    return start_thread(loop->workers, &lane->thread, run_lane, lane);
+    if (loop->workers->idle-- > 0 && pthread_create(&lane->thread, NULL, run_lane, lane) == 0)
+        return true;
+    loop->workers->idle++;
+    return false;
 }
 
 bool workers_run(struct workers *workers, size_t count, task_fn *task, void *context,
