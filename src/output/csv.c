@@ -3,13 +3,15 @@
 #include <unictype.h>
 #include <unistr.h>
 
+#include "base/array.h"
+
 static bool starts_formula(ucs4_t character)
 {
     enum {
         FULL_WIDTH_OFFSET = 0xfee0 /* East Asian versions of Excel take the wide forms too */
     };
     static const ucs4_t starts[] = {'=', '+', '-', '@'};
-    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++) {
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
         if (character == starts[i] || character == starts[i] + FULL_WIDTH_OFFSET)
             return true;
     }

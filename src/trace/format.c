@@ -35,7 +35,7 @@ static const struct foreign_format {
 
 static const struct foreign_format *find_foreign(struct span head)
 {
-    for (size_t i = 0; i < sizeof foreign_formats / sizeof *foreign_formats; i++) {
+    for (size_t i = 0; i < COUNT_OF(foreign_formats); i++) {
         if (span_starts_with(head, foreign_formats[i].magic))
             return &foreign_formats[i];
     }

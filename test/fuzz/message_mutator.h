@@ -3,6 +3,7 @@
 #ifndef TEST_FUZZ_MESSAGE_MUTATOR_H
 #define TEST_FUZZ_MESSAGE_MUTATOR_H
 
+#include "base/array.h"
 #include "base/wire.h"
 #include "support/reading.h"
 
@@ -23,7 +24,7 @@ static inline uint64_t mutated_number(uint64_t number, uint64_t *seed)
         INT64_MAX,
         UINT32_MAX,
     };
-    return choices[random_below(seed, sizeof choices / sizeof *choices)];
+    return choices[random_below(seed, COUNT_OF(choices))];
 }
 
 static inline void append_mutated_bytes(struct buffer *out, struct span bytes)

@@ -55,7 +55,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     };
     struct t2p_options options = {
         .struct_size = sizeof options,
-        .flags = flags[size % (sizeof flags / sizeof *flags)],
+        .flags = flags[size % COUNT_OF(flags)],
         .jobs = 1,
     };
     struct t2p_converter *converter = t2p_converter_create(&options);

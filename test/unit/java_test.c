@@ -38,7 +38,7 @@ static void the_shortest_path_owns_an_object(void **state)
 static void near_unaligned_and_far_addresses_stay_apart(void **state)
 {
     static const uint64_t addresses[] = {8, 9, 15, 16, 128, 136, 8 + (1ULL << 32), UINT64_MAX};
-    for (size_t i = 0; i < sizeof addresses / sizeof *addresses; i++) {
+    for (size_t i = 0; i < COUNT_OF(addresses); i++) {
         ADD_GRAPH(NUMBER(HeapGraph, index, i), NUMBER(HeapGraph, continued, 1), ROOT(addresses[i]),
                   OBJECT(addresses[i], 1, 1U << i, NULL_REFERENCE));
     }

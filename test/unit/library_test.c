@@ -227,7 +227,7 @@ static void a_failed_read_is_not_taken_for_the_end(void **state)
     struct span forms[] = {f->trace, input_gzip(f->inputs, f->trace),
                            input_zstd(f->inputs, f->trace),
                            ARCHIVE(f->inputs, "zip", {"trace", f->trace})};
-    for (size_t i = 0; i < sizeof forms / sizeof forms[0]; i++) {
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
         for (size_t eighths = 0; eighths < 8; eighths++) {
             struct byte_source source = {bytes_before(forms[i], forms[i].size * eighths / 8),
                                          .errno_at_end = eighths % 2 ? EIO : ECANCELED};
@@ -270,7 +270,7 @@ static void a_failed_write_ends_the_profile_and_can_be_tried_again(void **state)
 {
     struct fixture *f = *state;
     const uint32_t formats[] = {0, T2P_NO_GZIP, T2P_FOLDED};
-    for (size_t i = 0; i < sizeof formats / sizeof formats[0]; i++) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
         f->right.size = 0;
         struct t2p_converter *converter = loaded(f, OPTIONS(.flags = formats[i]));
         assert_int_equal(conversion_append(converter, &f->right), T2P_OK);
@@ -370,7 +370,7 @@ static void nothing_is_printed(void **state)
     fflush(NULL);
     assert_true(dup2(said, STDOUT_FILENO) >= 0 && dup2(said, STDERR_FILENO) >= 0);
     size_t failures = 0;
-    for (size_t i = 0; i < sizeof inputs / sizeof inputs[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
         failures += conversion_run(inputs[i], OPTIONS(.symbol_dirs = dirs, .symbol_dir_count = 2),
                                    &f->got) != T2P_OK;
     fflush(NULL);

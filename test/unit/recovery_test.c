@@ -26,7 +26,7 @@ static void a_cut_at_any_byte_gives_the_whole_packets_before_it(void **state)
     struct inputs *in = *state;
     struct span traces[] = {in->trace, input_testdata(in, "custom-heap.pftrace"),
                             bytes_before(input_testdata(in, "perf-demo.pftrace"), 6000)};
-    for (size_t i = 0; i < sizeof traces / sizeof *traces; i++) {
+    for (size_t i = 0; i < COUNT_OF(traces); i++) {
         for (size_t cut = 1; cut <= traces[i].size; cut++) {
             size_t whole = packet_boundary(traces[i], cut);
             char warning[64];
@@ -55,7 +55,7 @@ static void junk_between_any_two_packets_costs_nothing(void **state)
             input_repeated(in, LITERAL("\0"), 5000),
             random_bytes(in, &seed, 1 + random_below(&seed, 20000)),
         };
-        for (size_t i = 0; i < sizeof junk / sizeof *junk; i++) {
+        for (size_t i = 0; i < COUNT_OF(junk); i++) {
             struct span input =
                 JOINED(in, bytes_before(in->trace, at), junk[i], span_after(in->trace, at));
             assert_reads_as(in, input, in->trace, "skipped");
@@ -283,7 +283,7 @@ static void other_files_are_named(void **state)
                  "7zXZ\0\0\4"),
          "xz -dc"},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_refused(in, cases[i].input, T2P_ERROR_BAD_INPUT, cases[i].name);
 }
 
