@@ -11,6 +11,15 @@ TEST_WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initiali
 
 include third_party/dependencies.mk
 
+# A recipe that starts with $(call say,VERB) prints one short line. `make V=1` prints the command.
+ifeq ($(V),1)
+say =
+Q :=
+else
+say = @printf '  %-7s %s\n' $1 $(or $2,$@);
+Q := @
+endif
+
 GENERATED := $(BUILD)/generated
 ALL_CPPFLAGS := -std=c11 -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -Iinclude -Isrc \
 	-isystem $(GENERATED) $(DEPENDENCY_CPPFLAGS) $(CPPFLAGS)
@@ -40,26 +49,27 @@ MAKEFLAGS += --no-print-directory
 all: $(PROGRAM) ## build the program and the libraries; installs nothing
 
 $(PROGRAM): $(CLI_OBJECTS) $(MODULES)
-	$(LINK) -o $@ $^ $(DEPENDENCY_LIBS)
+	$(call say,LINK) $(LINK) -o $@ $^ $(DEPENDENCY_LIBS)
 
 $(MODULES): $(MODULE_OBJECTS)
-	rm -f $@
-	$(AR) rcs $@ $^
+	$(Q)rm -f $@
+	$(call say,AR) $(AR) rcs $@ $^
 
 $(BUILD)/src/%.o: src/%.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(WARNINGS) -MD -MP -c -o $@ $<
+	$(call say,CC,$<) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(WARNINGS) -MD -MP -c -o $@ $<
 
 $(GENERATED)/%.pb.o: $(GENERATED)/%.pb.c
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c -o $@ $<
+	$(call say,CC,$<) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c -o $@ $<
 
 $(GENERATED)/%.pb.c $(GENERATED)/%.pb.h: proto/%.proto proto/nanopb.options
 	@mkdir -p $(@D)
-	$(PROTOC) -Iproto --nanopb_opt=-fproto/nanopb.options --nanopb_out=$(GENERATED) $<
+	$(call say,PROTOC,$<) $(PROTOC) -Iproto --nanopb_opt=-fproto/nanopb.options --nanopb_opt=-q \
+		--nanopb_out=$(GENERATED) $<
 
 $(GENERATED)/%.inc: src/%
 	@mkdir -p $(@D)
-	od -An -v -tx1 $< | sed 's/[0-9a-f][0-9a-f]/0x&,/g' >$@
+	$(call say,EMBED,$<) od -An -v -tx1 $< | sed 's/[0-9a-f][0-9a-f]/0x&,/g' >$@
 
 include $(wildcard test/*.mk test/*/*.mk packaging/*.mk)
 

@@ -48,10 +48,11 @@ bench: $(PROGRAM) ## measure speed and memory against traceconv; needs ../shared
 
 $(BUILD)/test/%.o: test/%.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) -Itest $(ALL_CFLAGS) $(TEST_WARNINGS) -MD -MP -c -o $@ $<
+	$(call say,CC,$<) $(CC) $(ALL_CPPFLAGS) -Itest $(ALL_CFLAGS) $(TEST_WARNINGS) \
+		-MD -MP -c -o $@ $<
 
 $(BUILD)/test/unit/%_test: $(BUILD)/test/unit/%_test.o $(TEST_SUPPORT) $(MODULES)
-	$(LINK) -o $@ $^ -lcmocka $(DEPENDENCY_LIBS)
+	$(call say,LINK) $(LINK) -o $@ $^ -lcmocka $(DEPENDENCY_LIBS)
 
 C_FILES = $(shell find include src test -name '*.[ch]')
 FORMATTED_FILES = $(C_FILES) $(shell find src test -name '*.js' -o -name '*.cc')
