@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/output.h"
-#include "output/database_rows.h"
+#include "database/export.h"
 
 /* SQLite would apply an earlier database's journal to the new one, and so ruin it. */
 static bool check_no_journal(const char *path, struct error *error)

@@ -4,8 +4,8 @@
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/output.h"
-#include "output/database_rows.h"
-#include "output/query_result.h"
+#include "database/export.h"
+#include "database/query_result.h"
 
 static enum result_format format_of(const struct call *call)
 {

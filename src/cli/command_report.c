@@ -7,9 +7,9 @@
 #include "cli/input.h"
 #include "cli/output.h"
 #include "lib/options.h"
-#include "output/report/report.h"
 #include "profile/selection_notes.h"
 #include "profile/unnamed.h"
+#include "report/report.h"
 
 static bool check_destination(const struct call *call, struct error *error)
 {

@@ -9,7 +9,7 @@
 
 #include "cli/messages.h"
 #include "cli/progress.h"
-#include "store/database_header.h"
+#include "database/header.h"
 
 bool input_open(struct input *input, const char *path, struct error *error)
 {

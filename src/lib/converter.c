@@ -1,11 +1,11 @@
 #include "lib/converter.h"
 
-#include "ingest/ingest.h"
+#include "database/import.h"
+#include "import/perfetto/ingest.h"
 #include "lib/options.h"
 #include "output/profile_files.h"
 #include "profile/filter.h"
 #include "profile/unnamed.h"
-#include "store/import.h"
 
 const char *t2p_version(void)
 {

@@ -2,9 +2,9 @@
 #ifndef LIB_CONVERTER_H
 #define LIB_CONVERTER_H
 
+#include "database/filtered_rows.h"
 #include "output/pprof.h"
 #include "profile/builder.h"
-#include "profile/excerpt.h"
 
 enum converter_stage {
     CONVERTER_NEW,

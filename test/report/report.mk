@@ -1,6 +1,6 @@
 # The report's page: its tests in a browser, and its linters. Building the page needs none of this.
 
-PAGE := src/output/report/page
+PAGE := src/report/page
 # The default format needs a package that Debian only recommends.
 ESLINT := eslint --no-eslintrc --config test/report/eslint.json --format unix
 

@@ -7,8 +7,8 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
+#include "database/export.h"
 #include "lib/converter.h"
-#include "output/database_rows.h"
 #include "support/conversion_fixture.h"
 
 /* The allocators that ours stand in front of: the sanitizer's where there is one, else glibc's. */

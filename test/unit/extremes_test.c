@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "ingest/clocks.h"
+#include "import/perfetto/clocks.h"
 #include "store/rows.h"
 #include "support/input_fixture.h"
 #include "support/made_trace.h"

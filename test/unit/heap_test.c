@@ -1,5 +1,5 @@
 /* From heapprofd's packets to profiles: values, the choice of dumps, and health. */
-#include "ingest/clocks.h"
+#include "import/perfetto/clocks.h"
 #include "support/made_trace.h"
 
 #define MALLOC "libc.malloc"

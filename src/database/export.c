@@ -1,0 +1,363 @@
+/* A function for each table, which gives the columns in the order of database/schema.sql. */
+#include "database/export.h"
+
+#include "database/callsite_tree.h"
+#include "database/running_totals.h"
+#include "store/records.h"
+
+struct row_writer {
+    struct database *database;
+    const struct excerpt *excerpt;
+    const struct catalog *catalog;
+    struct callsite_tree tree;
+    struct string_pool strings;
+    struct error *error;
+};
+
+#define ADD_ROW(writer, ...)                                           \
+    database_add_row((writer)->database, (struct cell[]){__VA_ARGS__}, \
+                     COUNT_OF(((struct cell[]){__VA_ARGS__})), (writer)->error)
+
+/* SQLite gives the row the next id, which is faster than being told one. */
+#define NEXT_ID ((struct cell){.is_null = true})
+
+static struct cell text(const char *value)
+{
+    return (struct cell){.text = value};
+}
+
+static struct cell integer(int64_t value)
+{
+    return (struct cell){.integer = value};
+}
+
+static struct cell integer_if(bool is_present, int64_t value)
+{
+    return (struct cell){.integer = value, .is_null = !is_present};
+}
+
+/* SQLite has no unsigned integers, so the upper half of the addresses is negative. */
+static struct cell address(uint64_t value)
+{
+    return integer((int64_t)value);
+}
+
+static struct cell id(size_t index)
+{
+    return integer_if(index != NO_INDEX, (int64_t)index + 1);
+}
+
+static bool write_processes(struct row_writer *writer)
+{
+    for (uint32_t i = 0; i < writer->catalog->processes.count; i++) {
+        const struct process *row = &writer->catalog->processes.items[i].row;
+        if (excerpt_keeps_process(writer->excerpt, i) &&
+            !ADD_ROW(writer, id(i), integer(row->pid), integer(row->machine), text(row->name),
+                     text(row->package)))
+            return false;
+    }
+    return true;
+}
+
+static bool write_threads(struct row_writer *writer)
+{
+    for (size_t i = 0; i < writer->catalog->threads.count; i++) {
+        const struct thread *row = &writer->catalog->threads.items[i].row;
+        if (writer->excerpt->keeps_thread[i] &&
+            !ADD_ROW(writer, id(i), id(row->process), integer(row->tid), text(row->name)))
+            return false;
+    }
+    return true;
+}
+
+static bool write_mappings(struct row_writer *writer)
+{
+    for (size_t i = 0; i < writer->catalog->names.mappings.count; i++) {
+        const struct mapping *row = &writer->catalog->names.mappings.items[i].row;
+        if (writer->excerpt->keeps_mapping[i] &&
+            !ADD_ROW(writer, id(i), text(row->path), text(row->build_id), address(row->start),
+                     address(row->end), address(row->start_offset),
+                     integer_if(row->has_exact_offset, (int64_t)row->exact_offset),
+                     address(row->load_bias)))
+            return false;
+    }
+    return true;
+}
+
+/* The name that a profile shows, without its tag. */
+static struct cell shown_name(const struct catalog *catalog, size_t frame, uint32_t inline_depth)
+{
+    const struct dictionary *dictionary = &catalog->dictionary;
+    const struct location *location = &dictionary->locations.items[frame];
+    uint32_t function =
+        dictionary_lines(dictionary, location)[location->line_count - 1 - inline_depth].function;
+    return text(dictionary_text(dictionary, dictionary_function(dictionary, function)->plain_name));
+}
+
+static bool write_frames(struct row_writer *writer)
+{
+    for (size_t i = 0; i < writer->catalog->names.frames.count; i++) {
+        const struct frame *row = &writer->catalog->names.frames.items[i].row;
+        if (writer->excerpt->keeps_frame[i] &&
+            !ADD_ROW(writer, id(i), id(row->mapping), address(row->rel_pc),
+                     shown_name(writer->catalog, i, 0), text(row->name),
+                     text(row->deobfuscated_name)))
+            return false;
+    }
+    return true;
+}
+
+static bool write_symbols(struct row_writer *writer)
+{
+    for (size_t i = 0; i < writer->catalog->names.frames.count; i++) {
+        const struct named_frame *frame = &writer->catalog->names.frames.items[i];
+        for (uint32_t depth = 0; writer->excerpt->keeps_frame[i] && depth < frame->line_count;
+             depth++) {
+            const struct source_line *line = &frame->lines[frame->line_count - 1 - depth];
+            if (!ADD_ROW(writer, NEXT_ID, id(i), integer(depth),
+                         shown_name(writer->catalog, i, depth), text(line->function),
+                         text(line->file), integer(line->line)))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool write_callsites(struct row_writer *writer)
+{
+    for (size_t i = 0; i < writer->tree.callsites.count; i++) {
+        const struct callsite *row = &writer->tree.callsites.items[i];
+        if (!ADD_ROW(writer, NEXT_ID, id(row->parent), id(row->frame), integer(row->depth)))
+            return false;
+    }
+    return true;
+}
+
+static bool write_heaps(struct row_writer *writer)
+{
+    for (size_t i = 0; i < writer->catalog->heaps.count; i++) {
+        const struct heap *row = &writer->catalog->heaps.items[i].row;
+        const char *kind =
+            row->kind == T2P_KIND_HEAP ? DATABASE_KIND_HEAP : DATABASE_KIND_JAVA_HEAP;
+        if (writer->excerpt->keeps_heap[i] &&
+            !ADD_ROW(writer, id(i), id(row->process), text(kind), text(row->name),
+                     text(row->file_label), integer(row->has_idle_size)))
+            return false;
+    }
+    return true;
+}
+
+static bool write_dumps_of_heap(struct row_writer *writer, const struct catalog_heap *heap)
+{
+    const struct dump *dumps = writer->catalog->dumps.items;
+    const uint32_t *first_taken_in = writer->excerpt->first_taken_in;
+    uint32_t end = heap->first_dump + heap->dump_count;
+    while (end > heap->first_dump && first_taken_in[end - 1] == NO_INDEX)
+        end--;
+    bool is_changed = false;
+    for (uint32_t i = heap->first_dump; i < end; i++) {
+        const struct dump *row = &dumps[i];
+        is_changed |= row->changed;
+        if (first_taken_in[i] == NO_INDEX)
+            continue;
+        bool stands_alone = dumps[first_taken_in[i]].stands_alone;
+        if (!ADD_ROW(writer, id(i), id(row->heap), integer(row->number), id(row->order),
+                     integer(row->timestamp_ns), integer(row->packet_time_ns),
+                     integer(row->sampling_interval_bytes), integer(is_changed),
+                     integer(stands_alone), integer(i + 1 == end), integer(row->allocated_count),
+                     integer(row->allocated_bytes), integer(row->live_count),
+                     integer(row->live_bytes)))
+            return false;
+        is_changed = false;
+    }
+    return true;
+}
+
+static bool write_dumps(struct row_writer *writer)
+{
+    for (size_t i = 0; i < writer->catalog->heaps.count; i++) {
+        if (!write_dumps_of_heap(writer, &writer->catalog->heaps.items[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool write_heap_change(void *context, uint32_t dump, const struct heap_change *row,
+                              const struct running_total *total)
+{
+    struct row_writer *writer = context;
+    return ADD_ROW(writer, NEXT_ID, id(dump), id(writer->tree.leaves.items[row->callstack]),
+                   integer(row->allocated_count), integer(row->allocated_bytes),
+                   integer(row->freed_count), integer(row->freed_bytes), integer(row->idle_bytes),
+                   id(total->last_dump), integer(total->allocated_count),
+                   integer(total->allocated_bytes), integer(total->live_count),
+                   integer(total->live_bytes));
+}
+
+static bool write_heap_changes(struct row_writer *writer)
+{
+    return running_totals_visit(writer->excerpt, write_heap_change, writer, writer->error);
+}
+
+static bool keeps_class(const struct row_writer *writer, size_t index)
+{
+    return (filter_kinds(writer->excerpt->options) & T2P_KIND_JAVA_HEAP) &&
+           excerpt_keeps_process(writer->excerpt,
+                                 writer->catalog->names.classes.items[index].row.process);
+}
+
+static bool write_java_classes(struct row_writer *writer)
+{
+    for (size_t i = 0; i < writer->catalog->names.classes.count; i++) {
+        const struct java_class *row = &writer->catalog->names.classes.items[i].row;
+        const char *name = row->deobfuscated_name[0] ? row->deobfuscated_name : row->name;
+        if (keeps_class(writer, i) &&
+            !ADD_ROW(writer, id(i), id(row->process), text(name), text(row->name),
+                     text(row->deobfuscated_name), text(row->location)))
+            return false;
+    }
+    return true;
+}
+
+static bool write_java_labels(struct row_writer *writer)
+{
+    for (size_t i = 0; i < writer->catalog->java_labels.count; i++) {
+        const struct java_label *row = &writer->catalog->java_labels.items[i];
+        if (keeps_class(writer, row->java_class) &&
+            !ADD_ROW(writer, id(i), id(row->java_class), text(row->root_type),
+                     integer(row->is_native)))
+            return false;
+    }
+    return true;
+}
+
+static bool write_java_nodes(struct row_writer *writer)
+{
+    const struct catalog *catalog = writer->catalog;
+    size_t count = 0;
+    bool ok = true;
+    for (uint32_t dump = 0; ok && dump < catalog->dumps.count; dump++) {
+        if (!excerpt_keeps_dump(writer->excerpt, dump, T2P_KIND_JAVA_HEAP))
+            continue;
+        struct record_reader nodes = records_of(catalog->store, STORE_DUMP_RECORDS,
+                                                catalog->dumps.items[dump].records, writer->error);
+        size_t first = count;
+        for (struct java_node row; ok && records_next(&nodes, &row, sizeof row); count++)
+            ok = ADD_ROW(writer, NEXT_ID, id(dump),
+                         id(row.parent == NO_INDEX ? NO_INDEX : first + row.parent), id(row.label),
+                         integer(row.count), integer(row.size_bytes));
+        ok = scan_end(&nodes.scan) && ok;
+    }
+    return ok;
+}
+
+static bool write_perf_events(struct row_writer *writer)
+{
+    bool keeps_perf = filter_kinds(writer->excerpt->options) & T2P_KIND_PERF;
+    for (size_t i = 0; keeps_perf && i < writer->catalog->perf_events.count; i++) {
+        const struct perf_event *row = &writer->catalog->perf_events.items[i];
+        if (!ADD_ROW(writer, id(i), text(row->name), text(row->rate), integer(row->is_cpu_time)))
+            return false;
+    }
+    return true;
+}
+
+static bool write_perf_sample(void *context, const struct perf_sample *row)
+{
+    struct row_writer *writer = context;
+    return ADD_ROW(writer, NEXT_ID, integer(row->time_ns), id(row->thread),
+                   id(writer->tree.leaves.items[row->callstack]), id(row->event),
+                   integer(row->cpu));
+}
+
+static bool write_perf_samples(struct row_writer *writer)
+{
+    return excerpt_visit_perf_samples(writer->excerpt, write_perf_sample, writer, writer->error);
+}
+
+static bool write_warnings(struct row_writer *writer)
+{
+    for (size_t i = 0; i < writer->catalog->warnings.count; i++) {
+        const struct warning *row = &writer->catalog->warnings.items[i].row;
+        if (filter_keeps_warning(writer->excerpt->options, writer->catalog, row) &&
+            !ADD_ROW(writer, NEXT_ID, id(row->process), integer(!!(row->kinds & T2P_KIND_HEAP)),
+                     integer(!!(row->kinds & T2P_KIND_PERF)),
+                     integer(!!(row->kinds & T2P_KIND_JAVA_HEAP)), integer(row->is_damage),
+                     text(row->text)))
+            return false;
+    }
+    return true;
+}
+
+static bool write_statistics(struct row_writer *writer)
+{
+    struct scan scan = store_scan(writer->catalog->store, STORE_STATISTICS, writer->error);
+    bool ok = true;
+    for (struct statistic row; ok && scan_next(&scan, &row);) {
+        const char *name = string_pool_copy(&writer->strings, span_of_text(row.name));
+        ok = name && (!excerpt_keeps_process(writer->excerpt, row.process) ||
+                      ADD_ROW(writer, NEXT_ID, id(row.process), text(name), integer(row.value)));
+    }
+    return scan_end(&scan) && ok;
+}
+
+static bool write_unwinding_times(struct row_writer *writer)
+{
+    struct scan scan = store_scan(writer->catalog->store, STORE_UNWIND_BUCKETS, writer->error);
+    bool ok = true;
+    for (struct unwind_bucket row; ok && scan_next(&scan, &row);)
+        ok = !excerpt_keeps_process(writer->excerpt, row.process) ||
+             ADD_ROW(writer, NEXT_ID, id(row.process),
+                     integer_if(row.upper_limit_us != INT64_MAX, row.upper_limit_us),
+                     integer(row.count));
+    return scan_end(&scan) && ok;
+}
+
+static bool write_packet_types(struct row_writer *writer)
+{
+    for (size_t i = 0; i < writer->catalog->contents.count; i++) {
+        const struct content *row = &writer->catalog->contents.items[i];
+        if (!ADD_ROW(writer, NEXT_ID, text(row->name), integer(row->packets), integer(row->bytes)))
+            return false;
+    }
+    return true;
+}
+
+bool database_rows_write(struct database *database, const struct excerpt *excerpt, uint32_t tables,
+                         struct error *error)
+{
+    static bool (*const write_table[DATABASE_TABLE_COUNT])(struct row_writer *) = {
+        [DATABASE_PROCESSES] = write_processes,
+        [DATABASE_THREADS] = write_threads,
+        [DATABASE_MAPPINGS] = write_mappings,
+        [DATABASE_FRAMES] = write_frames,
+        [DATABASE_SYMBOLS] = write_symbols,
+        [DATABASE_CALLSITES] = write_callsites,
+        [DATABASE_HEAPS] = write_heaps,
+        [DATABASE_DUMPS] = write_dumps,
+        [DATABASE_HEAP_CHANGES] = write_heap_changes,
+        [DATABASE_JAVA_CLASSES] = write_java_classes,
+        [DATABASE_JAVA_LABELS] = write_java_labels,
+        [DATABASE_JAVA_NODES] = write_java_nodes,
+        [DATABASE_PERF_EVENTS] = write_perf_events,
+        [DATABASE_PERF_SAMPLES] = write_perf_samples,
+        [DATABASE_WARNINGS] = write_warnings,
+        [DATABASE_STATISTICS] = write_statistics,
+        [DATABASE_UNWINDING_TIMES] = write_unwinding_times,
+        [DATABASE_PACKET_TYPES] = write_packet_types,
+    };
+    struct row_writer writer = {
+        .database = database, .excerpt = excerpt, .catalog = excerpt->catalog, .error = error};
+    uint32_t needing_tree =
+        1U << DATABASE_CALLSITES | 1U << DATABASE_HEAP_CHANGES | 1U << DATABASE_PERF_SAMPLES;
+    bool ok = !(tables & needing_tree) || callsite_tree_build(&writer.tree, excerpt, error);
+    for (enum database_table table = 0; ok && table < DATABASE_TABLE_COUNT; table++) {
+        if (!(tables >> table & 1))
+            continue;
+        database_begin_table(database, table);
+        ok = write_table[table](&writer) && database_end_table(database, error);
+    }
+    callsite_tree_free(&writer.tree);
+    string_pool_free(&writer.strings);
+    return ok;
+}

@@ -1,0 +1,11 @@
+/* Fills a working store from an exported database. */
+#ifndef DATABASE_IMPORT_H
+#define DATABASE_IMPORT_H
+
+#include "store/store.h"
+
+/* The file is only read. If it succeeds, the empty store has come to hold all that rows.h
+ * promises, whatever was done to the file. */
+bool store_import(struct store *store, const char *path, struct error *error);
+
+#endif

@@ -1,0 +1,23 @@
+/* Gives each of a heap's changes the totals that it leads to, and the last dump that has them. So
+ * SQL finds the samples of any dump with a plain join, and need not add up all that came before. */
+#ifndef DATABASE_RUNNING_TOTALS_H
+#define DATABASE_RUNNING_TOTALS_H
+
+#include "database/filtered_rows.h"
+
+struct running_total {
+    uint32_t last_dump;
+    int64_t allocated_count;
+    int64_t allocated_bytes;
+    int64_t live_count;
+    int64_t live_bytes;
+};
+
+typedef bool running_total_fn(void *context, uint32_t dump, const struct heap_change *change,
+                              const struct running_total *total);
+
+/* Like excerpt_visit_heap_changes. */
+bool running_totals_visit(const struct excerpt *excerpt, running_total_fn *visit, void *context,
+                          struct error *error);
+
+#endif

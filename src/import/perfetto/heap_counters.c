@@ -1,0 +1,165 @@
+#include "import/perfetto/heap_counters.h"
+
+#include "import/perfetto/state.h"
+
+/* Two iids of one callstack count apart: heapprofd forgets an idle callstack, and starts it
+ * again from zero under a new iid. Android 10 can also give an old iid to another callstack. */
+struct counter_key {
+    uint64_t iid;
+    uint32_t heap;
+    uint32_t callstack;
+};
+
+struct counter {
+    struct counter_key key;
+    uint64_t allocated_count;
+    uint64_t allocated_bytes;
+    uint64_t freed_count;
+    uint64_t freed_bytes;
+    uint64_t idle_bytes;
+    uint32_t generation;
+};
+
+/* Sums that change when a callstack drops out of a dump whose values stand alone. */
+struct dump_sums {
+    int64_t allocated_count;
+    int64_t allocated_bytes;
+    int64_t idle_bytes;
+};
+
+struct heap_progress {
+    uint32_t key;
+    bool ignores_frees;
+    uint32_t generation; /* each dump_at_max dump starts one, forgetting the counters before */
+    struct dump_sums sums;
+    struct dump_sums sums_before;
+};
+
+void heap_counters_init(struct heap_counters *counters)
+{
+    *counters = (struct heap_counters){
+        .counters = TABLE_OF(struct counter),
+        .heaps = TABLE_OF(struct heap_progress),
+    };
+}
+
+void heap_counters_free(struct heap_counters *counters)
+{
+    table_free(&counters->counters);
+    table_free(&counters->heaps);
+}
+
+bool heap_counters_begin_dump(struct ingest *ingest, struct heap_counters *counters,
+                              const struct dump *dump)
+{
+    struct heap_progress *heap = table_intern(&counters->heaps, &dump->heap, NULL);
+    if (!heap)
+        return false;
+    struct span name =
+        string_pool_span(&ingest->strings, dumps_heap(&ingest->dumps, dump->heap)->key.name);
+    heap->ignores_frees = span_equals(name, span_of_text(ART_HEAP_NAME));
+    heap->generation += dump->stands_alone;
+    heap->sums_before = heap->sums;
+    heap->sums = (struct dump_sums){0};
+    counters->current = heap;
+    return true;
+}
+
+/* False if a counter fell, or is too large to add up. */
+static bool find_change(struct dumps *dumps, const struct counter *before,
+                        const struct heap_sample *now, struct heap_change *change)
+{
+    uint64_t rises[] = {
+        now->allocated_count - before->allocated_count,
+        now->allocated_bytes - before->allocated_bytes,
+        now->freed_count - before->freed_count,
+        now->freed_bytes - before->freed_bytes,
+        now->idle_bytes,
+    };
+    /* No counter that was accepted is above INT64_MAX, so a fall wraps to a rise that is. */
+    uint64_t total = 0;
+    for (size_t i = 0; i < COUNT_OF(rises); i++) {
+        if (__builtin_add_overflow(total, rises[i], &total))
+            return false;
+    }
+    *change = (struct heap_change){
+        before->key.callstack, (int64_t)rises[0], (int64_t)rises[1],
+        (int64_t)rises[2],     (int64_t)rises[3], (int64_t)rises[4],
+    };
+    return dumps_admit(dumps, total);
+}
+
+static bool add_sample(struct ingest *ingest, struct heap_progress *heap, struct dump *dump,
+                       const struct heap_sample *sample, struct counter *counter)
+{
+    struct counter_key key = counter->key;
+    struct counter zero = {.key = key};
+    const struct counter *base = counter->generation == heap->generation ? counter : &zero;
+    const struct counter *shown_before =
+        counter->generation + dump->stands_alone >= heap->generation ? counter : &zero;
+
+    struct recorded_heap *recorded = dumps_heap(&ingest->dumps, dump->heap);
+    struct heap_change change;
+    if (!find_change(&ingest->dumps, base, sample, &change)) {
+        processes_at(ingest, recorded->key.process)->health.impossible_entries++;
+        return true;
+    }
+    if (heap->ignores_frees)
+        change.freed_count = change.freed_bytes = 0;
+    dump->changed |= sample->allocated_count != shown_before->allocated_count ||
+                     sample->allocated_bytes != shown_before->allocated_bytes ||
+                     sample->idle_bytes != shown_before->idle_bytes || change.freed_count != 0 ||
+                     change.freed_bytes != 0;
+    *counter = (struct counter){key,
+                                sample->allocated_count,
+                                sample->allocated_bytes,
+                                sample->freed_count,
+                                sample->freed_bytes,
+                                sample->idle_bytes,
+                                heap->generation};
+    if ((change.allocated_count | change.allocated_bytes | change.freed_count | change.freed_bytes |
+         change.idle_bytes) == 0)
+        return true;
+
+    dump->allocated_count += change.allocated_count;
+    dump->allocated_bytes += change.allocated_bytes;
+    dump->live_count += change.allocated_count - change.freed_count;
+    dump->live_bytes += change.allocated_bytes - change.freed_bytes;
+    heap->sums.idle_bytes += change.idle_bytes;
+    recorded->has_idle_size |= change.idle_bytes > 0;
+    return records_append(&ingest->dumps.records, &change, sizeof change, ingest->error);
+}
+
+bool heap_counters_add(struct ingest *ingest, struct heap_counters *counters, struct dump *dump,
+                       const struct heap_sample *samples, size_t count)
+{
+    enum {
+        BATCH = 256
+    };
+    struct counter_key keys[BATCH];
+    uint32_t indexes[BATCH];
+    for (size_t first = 0; first < count; first += BATCH) {
+        size_t size = count - first < BATCH ? count - first : BATCH;
+        const struct heap_sample *batch = &samples[first];
+        for (size_t i = 0; i < size; i++)
+            keys[i] = (struct counter_key){batch[i].iid, dump->heap, batch[i].callstack};
+        if (!table_intern_all(&counters->counters, keys, size, indexes))
+            return false;
+        for (size_t i = 0; i < size; i++) {
+            if (!add_sample(ingest, counters->current, dump, &batch[i],
+                            table_at(&counters->counters, indexes[i])))
+                return false;
+        }
+    }
+    return true;
+}
+
+void heap_counters_end_dump(struct heap_counters *counters, struct dump *dump)
+{
+    struct heap_progress *heap = counters->current;
+    heap->sums.allocated_count =
+        dump->allocated_count + (dump->stands_alone ? 0 : heap->sums_before.allocated_count);
+    heap->sums.allocated_bytes =
+        dump->allocated_bytes + (dump->stands_alone ? 0 : heap->sums_before.allocated_bytes);
+    dump->changed |= memcmp(&heap->sums, &heap->sums_before, sizeof heap->sums) != 0;
+}
