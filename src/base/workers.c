@@ -97,84 +97,87 @@ bool workers_run(struct workers *workers, size_t count, task_fn *task, void *con
     return !loop.failed;
 }
 
-static void run_errand(struct errand *errand)
+static void run_background_task(struct background_thread *background)
 {
-    errand->failed = errand->failed || !errand->run(errand->context, &errand->error);
+    background->failed =
+        background->failed || !background->run(background->context, &background->error);
 }
 
-static void set_state(struct errand *errand, enum errand_state state)
+static void set_state(struct background_thread *background, enum background_state state)
 {
-    pthread_mutex_lock(&errand->mutex);
-    errand->state = state;
-    pthread_mutex_unlock(&errand->mutex);
-    pthread_cond_broadcast(&errand->changed);
+    pthread_mutex_lock(&background->mutex);
+    background->state = state;
+    pthread_mutex_unlock(&background->mutex);
+    pthread_cond_broadcast(&background->changed);
 }
 
-static enum errand_state wait_while(struct errand *errand, enum errand_state state)
+static enum background_state wait_while(struct background_thread *background,
+                                        enum background_state state)
 {
-    pthread_mutex_lock(&errand->mutex);
-    while (errand->state == state)
-        pthread_cond_wait(&errand->changed, &errand->mutex);
-    state = errand->state;
-    pthread_mutex_unlock(&errand->mutex);
+    pthread_mutex_lock(&background->mutex);
+    while (background->state == state)
+        pthread_cond_wait(&background->changed, &background->mutex);
+    state = background->state;
+    pthread_mutex_unlock(&background->mutex);
     return state;
 }
 
-static void *serve_errands(void *argument)
+static void *serve_background_tasks(void *argument)
 {
-    struct errand *errand = argument;
-    while (wait_while(errand, ERRAND_IDLE) == ERRAND_BUSY) {
-        run_errand(errand);
-        errand->workers->idle++;
-        set_state(errand, ERRAND_IDLE);
+    struct background_thread *background = argument;
+    while (wait_while(background, BACKGROUND_IDLE) == BACKGROUND_BUSY) {
+        run_background_task(background);
+        background->workers->idle++;
+        set_state(background, BACKGROUND_IDLE);
     }
     return NULL;
 }
 
-static bool has_thread(struct errand *errand, struct workers *workers)
+static bool has_thread(struct background_thread *background, struct workers *workers)
 {
-    if (!errand->workers) {
-        errand->workers = workers;
-        errand->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-        errand->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-        if (pthread_create(&errand->thread, NULL, serve_errands, errand) != 0)
-            errand->workers = NULL;
+    if (!background->workers) {
+        background->workers = workers;
+        background->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        background->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+        if (pthread_create(&background->thread, NULL, serve_background_tasks, background) != 0)
+            background->workers = NULL;
     }
-    return errand->workers != NULL;
+    return background->workers != NULL;
 }
 
-void errand_start(struct errand *errand, struct workers *workers, errand_fn *run, void *context)
+void background_start(struct background_thread *background, struct workers *workers,
+                      background_fn *run, void *context)
 {
-    errand->run = run;
-    errand->context = context;
-    errand->is_awaited = workers->idle-- > 0 && has_thread(errand, workers);
-    if (errand->is_awaited) {
-        set_state(errand, ERRAND_BUSY);
+    background->run = run;
+    background->context = context;
+    background->is_awaited = workers->idle-- > 0 && has_thread(background, workers);
+    if (background->is_awaited) {
+        set_state(background, BACKGROUND_BUSY);
     } else {
         workers->idle++;
-        run_errand(errand);
+        run_background_task(background);
     }
 }
 
-bool errand_wait(struct errand *errand, struct error *error)
+bool background_wait(struct background_thread *background, struct error *error)
 {
-    if (errand->is_awaited)
-        wait_while(errand, ERRAND_BUSY);
-    errand->is_awaited = false;
-    if (errand->failed && error && error->status == T2P_OK)
-        *error = errand->error;
-    return !errand->failed;
+    if (background->is_awaited)
+        wait_while(background, BACKGROUND_BUSY);
+    background->is_awaited = false;
+    if (background->failed && error && error->status == T2P_OK)
+        *error = background->error;
+    return !background->failed;
 }
 
-void errand_free(struct errand *errand)
+void background_free(struct background_thread *background)
 {
-    errand_wait(errand, NULL);
-    if (errand->workers) {
-        set_state(errand, ERRAND_DISMISSED);
-        pthread_join(errand->thread, NULL);
+    background_wait(background, NULL);
+    if (background->workers) {
+        set_state(background, BACKGROUND_STOPPED);
+        pthread_join(background->thread, NULL);
     }
-    errand->workers = NULL;
-    errand->state = ERRAND_IDLE;
+    background->workers = NULL;
+    background->state = BACKGROUND_IDLE;
 }
 
 void turnstile_enter(struct turnstile *turnstile, size_t index)

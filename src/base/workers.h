@@ -29,36 +29,37 @@ typedef bool task_fn(void *context, size_t index, unsigned lane, struct error *e
 bool workers_run(struct workers *workers, size_t count, task_fn *task, void *context,
                  struct error *error);
 
-typedef bool errand_fn(void *context, struct error *error);
+typedef bool background_fn(void *context, struct error *error);
 
 /* Runs one task at a time beside its owner's work. Its thread stays between tasks, because the
  * kernel often starts a new one on the owner's core. Zeroed, it is ready. It must not move. */
-struct errand {
+struct background_thread {
     struct workers *workers; /* NULL until it has a thread */
     pthread_t thread;
     pthread_mutex_t mutex;
     pthread_cond_t changed;
-    enum errand_state {
-        ERRAND_IDLE,
-        ERRAND_BUSY,
-        ERRAND_DISMISSED
+    enum background_state {
+        BACKGROUND_IDLE,
+        BACKGROUND_BUSY,
+        BACKGROUND_STOPPED
     } state;
     bool is_awaited; /* the owner's own note that a task was handed over */
-    errand_fn *run;
+    background_fn *run;
     void *context;
     bool failed;
     struct error error;
 };
 
-/* Runs it at once if no thread is idle. Either way, errand_wait reports a failure, and must come
- * before the next start. */
-void errand_start(struct errand *errand, struct workers *workers, errand_fn *run, void *context);
+/* Runs it at once if no thread is idle. Either way, background_wait reports a failure, and must
+ * come before the next start. */
+void background_start(struct background_thread *background, struct workers *workers,
+                      background_fn *run, void *context);
 
 /* Once one task has failed, so does every later wait. `error` may be NULL. */
-bool errand_wait(struct errand *errand, struct error *error);
+bool background_wait(struct background_thread *background, struct error *error);
 
-/* Waits, and ends the thread. The errand can be used again, and remembers a failure. */
-void errand_free(struct errand *errand);
+/* Waits, and ends the thread. It can be used again, and remembers a failure. */
+void background_free(struct background_thread *background);
 
 /* Lets the tasks of one loop through a section one at a time, in order of index. Every task that
  * was started must enter and leave, even one that has failed. */

@@ -38,7 +38,7 @@ struct store {
     struct table_state tables[STORE_TABLE_COUNT];
     struct workers *workers;
     /* While this runs, the database and the next two members are its alone. */
-    struct errand writer;
+    struct background_thread writer;
     enum store_table written_table;
     struct batch written_batch;
 };
@@ -86,7 +86,7 @@ void store_destroy(struct store *store)
 {
     if (!store)
         return;
-    errand_free(&store->writer);
+    background_free(&store->writer);
     batch_free(&store->written_batch);
     for (size_t i = 0; i < STORE_TABLE_COUNT; i++) {
         for (size_t kind = 0; kind < STATEMENT_KINDS; kind++)
@@ -199,26 +199,26 @@ static bool write_batch(void *context, struct error *error)
 
 static bool hand_over_batch(struct store *store, enum store_table table, struct error *error)
 {
-    if (!errand_wait(&store->writer, error))
+    if (!background_wait(&store->writer, error))
         return false;
     struct batch emptied = store->written_batch;
     store->written_table = table;
     store->written_batch = store->tables[table].batch;
     store->tables[table].batch = emptied;
-    errand_start(&store->writer, store->workers, write_batch, store);
+    background_start(&store->writer, store->workers, write_batch, store);
     return true;
 }
 
 /* Afterwards the table is complete, and the database is this thread's. */
 static bool flush(struct store *store, enum store_table table, struct error *error)
 {
-    return errand_wait(&store->writer, error) &&
+    return background_wait(&store->writer, error) &&
            insert_batch(store, table, &store->tables[table].batch, error);
 }
 
 bool store_flush(struct store *store, struct error *error)
 {
-    errand_free(&store->writer);
+    background_free(&store->writer);
     bool ok = true;
     for (enum store_table table = 0; ok && table < STORE_TABLE_COUNT; table++)
         ok = flush(store, table, error);
@@ -326,7 +326,7 @@ static bool read_column(sqlite3_stmt *statement, int at, enum column_type type, 
 
 bool scan_next(struct scan *scan, void *row)
 {
-    scan->failed |= !errand_wait(&scan->store->writer, scan->error);
+    scan->failed |= !background_wait(&scan->store->writer, scan->error);
     if (scan->failed)
         return false;
     int code = sqlite3_step(scan->statement);
@@ -343,7 +343,7 @@ bool scan_next(struct scan *scan, void *row)
 
 bool scan_end(struct scan *scan)
 {
-    scan->failed |= !errand_wait(&scan->store->writer, scan->error);
+    scan->failed |= !background_wait(&scan->store->writer, scan->error);
     sqlite3_reset(scan->statement);
     return !scan->failed;
 }

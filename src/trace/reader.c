@@ -17,9 +17,9 @@ struct reader {
 
     /* Of all that held no packet, the first; or the first mangled one, which is likelier to be
      * the trace that the user means. */
-    struct buffer stranger;
-    bool stranger_is_mangled;
-    uint64_t stranger_count;
+    struct buffer unreadable;
+    bool unreadable_is_mangled;
+    uint64_t unreadable_count;
 };
 
 static size_t pull_input(struct stream *stream, uint8_t *out, size_t size)
@@ -40,17 +40,17 @@ static size_t pull_input(struct stream *stream, uint8_t *out, size_t size)
     return 0;
 }
 
-static void note_stranger(struct reader *reader, const struct place *place, struct span head,
-                          bool is_cut)
+static void note_unreadable(struct reader *reader, const struct place *place, struct span head,
+                            bool is_cut)
 {
     bool is_mangled = !format_is_foreign(head) && format_mangling(head) != MANGLING_NONE;
-    if (reader->stranger_count++ > 0 && (!is_mangled || reader->stranger_is_mangled))
+    if (reader->unreadable_count++ > 0 && (!is_mangled || reader->unreadable_is_mangled))
         return;
-    reader->stranger_is_mangled = is_mangled;
-    reader->stranger.size = 0;
-    place_describe(&reader->stranger, place);
-    buffer_append_text(&reader->stranger, " ");
-    format_describe(&reader->stranger, head, is_cut);
+    reader->unreadable_is_mangled = is_mangled;
+    reader->unreadable.size = 0;
+    place_describe(&reader->unreadable, place);
+    buffer_append_text(&reader->unreadable, " ");
+    format_describe(&reader->unreadable, head, is_cut);
 }
 
 /* `head` is a copy of the stream's next bytes. */
@@ -67,8 +67,8 @@ static bool read_plain(struct reader *reader, struct stream *stream, const struc
     bool is_harmless =
         head.size == 0 && stream->state == STREAM_ENDED && place && place->kind == PLACE_MEMBER;
     if (is_whole_stream && reader->walker.packet_count == earlier_packets && !is_harmless)
-        note_stranger(reader, place, head,
-                      is_cut || (head.size == 0 && stream->state == STREAM_CUT));
+        note_unreadable(reader, place, head,
+                        is_cut || (head.size == 0 && stream->state == STREAM_CUT));
     return true;
 }
 
@@ -204,23 +204,23 @@ static bool read_contents(struct reader *reader, struct stream *stream, const st
 static bool finish(struct reader *reader)
 {
     struct walker *walker = &reader->walker;
-    const char *stranger = buffer_text(&reader->stranger);
-    if (reader->stranger.failed)
+    const char *unreadable = buffer_text(&reader->unreadable);
+    if (reader->unreadable.failed)
         return false;
     if (walker->packet_count == 0) {
-        if (reader->stranger_count == 0)
+        if (reader->unreadable_count == 0)
             return fail(walker->error, T2P_ERROR_BAD_INPUT, "the input holds no Perfetto trace");
         return fail(walker->error, T2P_ERROR_BAD_INPUT, "%s%s",
-                    reader->stranger_count > 1 ? "nothing in the archive is a whole trace: " : "",
-                    stranger);
+                    reader->unreadable_count > 1 ? "nothing in the archive is a whole trace: " : "",
+                    unreadable);
     }
     if (!damage_finish(&walker->damage))
         return false;
-    if (reader->stranger_count == 0)
+    if (reader->unreadable_count == 0)
         return true;
     struct buffer warning = {0};
     buffer_printf(&warning, "skipped %" PRIu64 " packed file%s with no packets: %s",
-                  reader->stranger_count, plural(reader->stranger_count), stranger);
+                  reader->unreadable_count, plural(reader->unreadable_count), unreadable);
     return damage_tell(&walker->damage, &warning);
 }
 
@@ -234,7 +234,7 @@ bool trace_read(t2p_read_fn *read, void *read_context, const struct packet_sink 
     };
     struct stream input = {.pull = pull_input, .source = &reader};
     bool ok = read_contents(&reader, &input, NULL) && !stream_has_fault(&input) && finish(&reader);
-    buffer_free(&reader.stranger);
+    buffer_free(&reader.unreadable);
     decoder_free(&reader.walker.decoder);
     stream_free(&input);
     return ok;

@@ -88,7 +88,7 @@ struct java_graph {
 
     /* Ranking waits for memory and reading does not, so one batch is ranked on a worker while the
      * next is read. Until the graph is finished, these members are the ranker's. */
-    struct errand ranker;
+    struct background_thread ranker;
     struct object_batch ranked_batch;
     index_array batch_ranks;
     struct address_ranks ranks; /* of object ids */

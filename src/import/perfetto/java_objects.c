@@ -20,7 +20,7 @@ static void batch_free(struct object_batch *batch)
 
 void java_objects_free(struct java_graph *graph)
 {
-    errand_free(&graph->ranker);
+    background_free(&graph->ranker);
     batch_free(&graph->ranked_batch);
     batch_free(&graph->batch);
     free(graph->batch_ranks.items);
@@ -216,7 +216,7 @@ static bool rank_batch(void *context, struct error *error)
 /* Waits for the ranker, and gives it the batch that was read meanwhile. */
 static bool swap_batches(struct ingest *ingest, struct java_graph *graph)
 {
-    if (!errand_wait(&graph->ranker, ingest->error))
+    if (!background_wait(&graph->ranker, ingest->error))
         return false;
     struct object_batch emptied = graph->ranked_batch;
     graph->ranked_batch = graph->batch;
@@ -232,7 +232,7 @@ bool java_objects_add(struct ingest *ingest, struct java_graph *graph, struct sp
         return true;
     if (!swap_batches(ingest, graph))
         return false;
-    errand_start(&graph->ranker, ingest->workers, rank_batch, graph);
+    background_start(&graph->ranker, ingest->workers, rank_batch, graph);
     return true;
 }
 
