@@ -25,14 +25,14 @@ int64_t change_between(int64_t before, int64_t after)
 
 static struct site_names names_of(const struct ranking *ranking, uint32_t key)
 {
-    const struct catalog *catalog = ranking->sites->catalog;
+    const struct trace *trace = ranking->sites->trace;
     if (ranking->grouping != BY_THREAD && ranking->grouping != BY_PROCESS) {
         struct site_names names = sites_names(ranking->sites, key);
         names.offset = 0;
         return names;
     }
-    const char *name = ranking->grouping == BY_THREAD ? catalog->threads.items[key].row.name
-                                                      : catalog->processes.items[key].row.name;
+    const char *name = ranking->grouping == BY_THREAD ? trace->threads.items[key].row.name
+                                                      : trace->processes.items[key].row.name;
     return (struct site_names){
         .function = name, .library = "", .file = "", .via = "", .app_frame = ""};
 }

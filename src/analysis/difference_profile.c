@@ -5,7 +5,7 @@
 bool difference_profile_init(struct difference_profile *difference)
 {
     *difference = (struct difference_profile){
-        .profile = {.dictionary = &difference->names.dictionary, .catalog = &difference->names},
+        .profile = {.dictionary = &difference->names.dictionary, .trace = &difference->names},
         .samples = TABLE_OF_KEYS(struct digest),
     };
     return dictionary_init(&difference->names.dictionary);
@@ -14,7 +14,7 @@ bool difference_profile_init(struct difference_profile *difference)
 void difference_profile_free(struct difference_profile *difference)
 {
     profile_free(&difference->profile);
-    catalog_free(&difference->names);
+    trace_free(&difference->names);
     table_free(&difference->samples);
     free(difference->run_of_location.items);
     free(difference->runs.items);
@@ -129,9 +129,9 @@ static bool sample_of_node(struct difference_profile *difference, struct stack_n
 bool difference_profile_add(struct difference_profile *difference, const struct profile *profile,
                             enum side side)
 {
-    if (difference->source != profile->catalog)
+    if (difference->source != profile->trace)
         difference->run_of_location.count = 0;
-    difference->source = profile->catalog;
+    difference->source = profile->trace;
     difference->scratch.count = 0;
     if (profile->types.count >= difference->profile.types.count)
         difference->profile.types = profile->types;
@@ -142,8 +142,7 @@ bool difference_profile_add(struct difference_profile *difference, const struct 
         uint32_t sample;
         if (profile->nodes.count > 0
                 ? !sample_of_node(difference, profile->nodes.items[given->stack], &sample)
-                : !sample_of_stack(difference, profile->catalog->stacks.items[given->stack],
-                                   &sample))
+                : !sample_of_stack(difference, profile->trace->stacks.items[given->stack], &sample))
             return false;
         int64_t *values = difference->profile.samples.items[sample].values;
         for (enum value value = 0; value < VALUE_COUNT; value++)

@@ -8,10 +8,10 @@
 /* It must not move once it has begun. */
 struct difference_profile {
     struct profile profile;
-    struct catalog names; /* holds only a dictionary and stacks */
+    struct trace names;   /* holds only a dictionary and stacks */
     struct table samples; /* by the digest of the stack, or for Java by node */
-    /* By location of the catalog last added: where its own locations lie in `runs`, or 0. */
-    const struct catalog *source;
+    /* By location of the trace last added: where its own locations lie in `runs`, or 0. */
+    const struct trace *source;
     index_array run_of_location;
     index_array runs; /* each is its length, and then its locations */
     index_array location_of_name;

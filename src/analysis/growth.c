@@ -78,7 +78,7 @@ static bool add_change(struct tracker *tracker, const struct heap_change *change
 static bool add_native_dump(struct tracker *tracker, const struct dump *dump, struct error *error)
 {
     struct record_reader changes =
-        records_of(tracker->growth->catalog->store, STORE_DUMP_RECORDS, dump->records, error);
+        records_of(tracker->growth->trace->store, STORE_DUMP_RECORDS, dump->records, error);
     bool ok = true;
     for (struct heap_change change; ok && records_next(&changes, &change, sizeof change);)
         ok = add_change(tracker, &change);
@@ -87,7 +87,7 @@ static bool add_native_dump(struct tracker *tracker, const struct dump *dump, st
 
 static bool add_java_dump(struct tracker *tracker, const struct dump *dump, struct error *error)
 {
-    struct profile profile = {.catalog = tracker->growth->catalog};
+    struct profile profile = {.trace = tracker->growth->trace};
     index_array sites = {0};
     bool ok = builder_add_java_tree(dump, &profile, error) &&
               sites_of_samples(tracker->sites, &profile, &sites);
@@ -129,7 +129,7 @@ static bool keep_dump(struct tracker *tracker, uint32_t dump)
             return false;
     }
     tracker->touched.count = 0;
-    int64_t time_ns = growth->catalog->dumps.items[dump].packet_time_ns;
+    int64_t time_ns = growth->trace->dumps.items[dump].packet_time_ns;
     int64_t earliest_ns =
         growth->dumps.count > 0 ? growth->dumps.items[growth->dumps.count - 1].time_ns : 0;
     return array_append(&growth->dumps,
@@ -139,14 +139,13 @@ static bool keep_dump(struct tracker *tracker, uint32_t dump)
 bool growth_build(struct growth *growth, struct sites *sites, uint32_t heap,
                   const struct t2p_options *options, struct error *error)
 {
-    const struct catalog *catalog = sites->catalog;
-    const struct catalog_heap *row = &catalog->heaps.items[heap];
-    *growth =
-        (struct growth){.catalog = catalog, .heap = heap, .series = TABLE_OF(struct site_series)};
+    const struct trace *trace = sites->trace;
+    const struct trace_heap *row = &trace->heaps.items[heap];
+    *growth = (struct growth){.trace = trace, .heap = heap, .series = TABLE_OF(struct site_series)};
     struct tracker tracker = {.growth = growth, .sites = sites};
     bool ok = true;
     for (uint32_t i = 0; ok && i < row->dump_count; i++) {
-        const struct dump *dump = &catalog_dumps(catalog, row)[i];
+        const struct dump *dump = &trace_dumps(trace, row)[i];
         ok = (!dump->stands_alone || start_from_zero(&tracker)) &&
              (row->row.kind == T2P_KIND_HEAP ? add_native_dump(&tracker, dump, error)
                                              : add_java_dump(&tracker, dump, error)) &&

@@ -6,7 +6,7 @@
 #include "analysis/sites.h"
 
 struct growth_dump {
-    uint32_t dump;   /* in the catalog */
+    uint32_t dump;   /* in the trace */
     int64_t time_ns; /* its packet's time, and never before that of the dump before */
 };
 
@@ -26,14 +26,14 @@ struct site_series {
 };
 
 struct growth {
-    const struct catalog *catalog;
+    const struct trace *trace;
     uint32_t heap;
     ARRAY(struct growth_dump) dumps; /* unchanged ones too */
     struct table series;             /* of struct site_series */
     ARRAY(struct growth_point) points;
 };
 
-/* `heap` is one of the catalog's, native or Java. Of the options, only the timestamps count. Free
+/* `heap` is one of the trace's, native or Java. Of the options, only the timestamps count. Free
  * the growth even after a failure. */
 bool growth_build(struct growth *growth, struct sites *sites, uint32_t heap,
                   const struct t2p_options *options, struct error *error);

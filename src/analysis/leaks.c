@@ -42,7 +42,7 @@ static int64_t duration_ns(const struct growth *growth)
 
 const char *leaks_obstacle(const struct growth *growth)
 {
-    if (strcmp(growth->catalog->heaps.items[growth->heap].row.name, ART_HEAP_NAME) == 0)
+    if (strcmp(growth->trace->heaps.items[growth->heap].row.name, ART_HEAP_NAME) == 0)
         return "ART records its allocations but no frees; record Java heap graphs "
                "(android.java_hprof) with continuous_dump_config";
     if (growth->dumps.count < LEAKS_LEAST_DUMPS)
@@ -90,7 +90,7 @@ static bool run_init(struct run *run, const struct growth *growth)
         double seconds = seconds_at(growth, i) - mean;
         run->earlier_seconds[i + 1] = run->earlier_seconds[i] + seconds;
         run->seconds_squared += seconds * seconds;
-        const struct dump *dump = &growth->catalog->dumps.items[growth->dumps.items[i].dump];
+        const struct dump *dump = &growth->trace->dumps.items[growth->dumps.items[i].dump];
         run->interval_bytes = fmax(run->interval_bytes, (double)dump->sampling_interval_bytes);
     }
     if (run->interval_bytes == 0)

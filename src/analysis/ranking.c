@@ -43,7 +43,7 @@ static bool add_by_site(struct ranking *ranking, const struct profile *profile)
 /* The sum of the function or the library of one line of a location. NULL if memory runs out. */
 static struct sum *sum_at(struct ranking *ranking, uint32_t location, uint32_t line)
 {
-    const struct dictionary *dictionary = &ranking->sites->catalog->dictionary;
+    const struct dictionary *dictionary = &ranking->sites->trace->dictionary;
     const struct location *row = &dictionary->locations.items[location];
     const struct line *named =
         ranking->grouping == BY_FUNCTION ? &dictionary_lines(dictionary, row)[line] : NULL;
@@ -72,12 +72,12 @@ static struct stack charged_stack(struct ranking *ranking, struct stack stack)
 
 static bool add_by_frame(struct ranking *ranking, const struct sample *sample)
 {
-    const struct catalog *catalog = ranking->sites->catalog;
-    struct stack stack = charged_stack(ranking, catalog->stacks.items[sample->stack]);
+    const struct trace *trace = ranking->sites->trace;
+    struct stack stack = charged_stack(ranking, trace->stacks.items[sample->stack]);
     int64_t weight = sample->values[ranking->ranked];
     ranking->sample_count++;
     for (size_t at = 0; weight != 0 && at < stack.depth; at++) {
-        uint32_t line_count = catalog->dictionary.locations.items[stack.locations[at]].line_count;
+        uint32_t line_count = trace->dictionary.locations.items[stack.locations[at]].line_count;
         for (uint32_t line = 0; line < line_count; line++) {
             struct sum *sum = sum_at(ranking, stack.locations[at], line);
             if (!sum)
@@ -95,13 +95,13 @@ static bool add_by_frame(struct ranking *ranking, const struct sample *sample)
 
 static bool add_sample(struct ranking *ranking, const struct sample *sample, uint32_t process)
 {
-    const struct catalog *catalog = ranking->sites->catalog;
+    const struct trace *trace = ranking->sites->trace;
     if (ranking->grouping == BY_THREAD)
         return charge(ranking, sample->thread, sample);
     if (ranking->grouping != BY_PROCESS)
         return add_by_frame(ranking, sample);
     return charge(ranking,
-                  ranking->is_perf ? catalog->threads.items[sample->thread].row.process : process,
+                  ranking->is_perf ? trace->threads.items[sample->thread].row.process : process,
                   sample);
 }
 

@@ -1,4 +1,4 @@
-/* Adds up the samples of one catalog's profiles by site, function, library, thread or process. */
+/* Adds up the samples of one trace's profiles by site, function, library, thread or process. */
 #ifndef ANALYSIS_RANKING_H
 #define ANALYSIS_RANKING_H
 
@@ -13,7 +13,7 @@ enum grouping {
 };
 
 struct rank {
-    /* A thread or a process of the catalog, or else a site. That of a function or a library holds
+    /* A thread or a process of the trace, or else a site. That of a function or a library holds
      * only its names. */
     uint32_t key;
     int64_t values[VALUE_COUNT];

@@ -5,7 +5,7 @@
 
 #include <regex.h>
 
-#include "profile/catalog.h"
+#include "profile/trace.h"
 
 enum role {
     ROLE_PROGRAM = 1, /* none of the others: it can be a site */

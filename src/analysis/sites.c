@@ -11,7 +11,7 @@ _Static_assert(sizeof(struct site) == sizeof(uint64_t) + 6 * sizeof(uint32_t),
 /* Files of one name are one library, since a table could not tell them apart. */
 static bool name_libraries(struct sites *sites)
 {
-    const struct dictionary *dictionary = &sites->catalog->dictionary;
+    const struct dictionary *dictionary = &sites->trace->dictionary;
     struct buffer name = {0};
     bool ok = string_pool_intern(&sites->library_names, span_of_text("")) != NO_INDEX;
     for (size_t i = 0; ok && i < dictionary->mappings.count; i++) {
@@ -25,18 +25,17 @@ static bool name_libraries(struct sites *sites)
     return ok;
 }
 
-bool sites_init(struct sites *sites, const struct catalog *catalog, skip_patterns *skips)
+bool sites_init(struct sites *sites, const struct trace *trace, skip_patterns *skips)
 {
     *sites = (struct sites){
-        .catalog = catalog,
+        .trace = trace,
         .table = TABLE_OF_KEYS(struct site),
-        .libraries = allocate_zeroed(catalog->dictionary.mappings.count, sizeof *sites->libraries),
-        .of_callstack = allocate_zeroed(catalog->stacks.count, sizeof *sites->of_callstack),
-        .of_line = allocate_zeroed(catalog->dictionary.lines.count, sizeof *sites->of_line),
-        .of_mapping =
-            allocate_zeroed(catalog->dictionary.mappings.count, sizeof *sites->of_mapping),
+        .libraries = allocate_zeroed(trace->dictionary.mappings.count, sizeof *sites->libraries),
+        .of_callstack = allocate_zeroed(trace->stacks.count, sizeof *sites->of_callstack),
+        .of_line = allocate_zeroed(trace->dictionary.lines.count, sizeof *sites->of_line),
+        .of_mapping = allocate_zeroed(trace->dictionary.mappings.count, sizeof *sites->of_mapping),
     };
-    return roles_init(&sites->roles, &catalog->dictionary, skips) && sites->of_callstack &&
+    return roles_init(&sites->roles, &trace->dictionary, skips) && sites->of_callstack &&
            sites->of_line && sites->of_mapping && sites->libraries && name_libraries(sites);
 }
 
@@ -53,7 +52,7 @@ void sites_free(struct sites *sites)
 
 static const struct location *location_at(const struct sites *sites, uint32_t location)
 {
-    return &sites->catalog->dictionary.locations.items[location];
+    return &sites->trace->dictionary.locations.items[location];
 }
 
 static uint32_t library_of(const struct sites *sites, uint32_t location)
@@ -68,7 +67,7 @@ static const struct library_traits *traits_of(const struct sites *sites, uint32_
 
 static const struct function *naming_function(struct sites *sites, uint32_t location)
 {
-    return dictionary_function(&sites->catalog->dictionary,
+    return dictionary_function(&sites->trace->dictionary,
                                roles_naming_line(&sites->roles, location)->function);
 }
 
@@ -106,7 +105,7 @@ static struct site site_at_frame(struct sites *sites, uint32_t location)
 {
     const struct function *function = naming_function(sites, location);
     const struct mapped_file *file =
-        &sites->catalog->dictionary.mappings.items[location_at(sites, location)->mapping];
+        &sites->trace->dictionary.mappings.items[location_at(sites, location)->mapping];
     if (function->plain_name == 0)
         return (struct site){.library = library_of(sites, location),
                              .offset = location_at(sites, location)->address - file->start +
@@ -164,7 +163,7 @@ static struct site site_of_stack(struct sites *sites, struct stack stack)
 bool sites_of_callstack(struct sites *sites, uint32_t callstack, uint32_t *site)
 {
     if (sites->of_callstack[callstack] == 0) {
-        struct site found = site_of_stack(sites, sites->catalog->stacks.items[callstack]);
+        struct site found = site_of_stack(sites, sites->trace->stacks.items[callstack]);
         if (!table_intern_index(&sites->table, &found, site, NULL))
             return false;
         sites->of_callstack[callstack] = *site + 1;
@@ -176,12 +175,12 @@ bool sites_of_callstack(struct sites *sites, uint32_t callstack, uint32_t *site)
 /* Objects of a skipped class count for the class that holds them. */
 static bool add_java_sites(struct sites *sites, const struct profile *profile, index_array *of_node)
 {
-    const struct catalog *catalog = sites->catalog;
+    const struct trace *trace = sites->trace;
     for (size_t i = 0; i < profile->nodes.count; i++) {
         struct stack_node node = profile->nodes.items[i];
         const struct function *function = naming_function(sites, node.location);
         bool is_native =
-            catalog->java_labels.items[node.location - catalog->first_java_location].is_native;
+            trace->java_labels.items[node.location - trace->first_java_location].is_native;
         struct site site = {.function = is_native ? function->key.name : function->plain_name};
         if (node.parent != NO_INDEX &&
             roles_of_location(&sites->roles, node.location) == ROLE_SKIPPED)
@@ -210,7 +209,7 @@ bool sites_of_samples(struct sites *sites, const struct profile *profile, index_
 bool sites_of_function(struct sites *sites, uint32_t location, const struct line *line,
                        uint32_t *site)
 {
-    const struct dictionary *dictionary = &sites->catalog->dictionary;
+    const struct dictionary *dictionary = &sites->trace->dictionary;
     uint32_t *known = line ? &sites->of_line[line - dictionary->lines.items]
                            : &sites->of_mapping[location_at(sites, location)->mapping];
     if (*known == 0) {
@@ -229,7 +228,7 @@ bool sites_of_function(struct sites *sites, uint32_t location, const struct line
 
 struct site_names sites_names(const struct sites *sites, uint32_t site)
 {
-    const struct dictionary *dictionary = &sites->catalog->dictionary;
+    const struct dictionary *dictionary = &sites->trace->dictionary;
     const struct site *row = sites_at(sites, site);
     return (struct site_names){
         .function = dictionary_text(dictionary, row->function),

@@ -18,7 +18,7 @@ struct site {
     uint32_t app_frame; /* the nearest caller in the app's own Java code */
 };
 
-/* A site as text, which the sites and their catalog own. What is unknown is "" or 0. */
+/* A site as text, which the sites and their trace own. What is unknown is "" or 0. */
 struct site_names {
     const char *function;
     const char *library;
@@ -30,7 +30,7 @@ struct site_names {
 };
 
 struct sites {
-    const struct catalog *catalog;
+    const struct trace *trace;
     struct roles roles;
     struct table table; /* of struct site, numbered as they are met */
     struct string_pool library_names;
@@ -43,7 +43,7 @@ struct sites {
 
 /* `skips` may be NULL. Like every function here, false if memory runs out. Free the sites even
  * then. */
-bool sites_init(struct sites *sites, const struct catalog *catalog, skip_patterns *skips);
+bool sites_init(struct sites *sites, const struct trace *trace, skip_patterns *skips);
 void sites_free(struct sites *sites);
 
 bool sites_of_callstack(struct sites *sites, uint32_t callstack, uint32_t *site);

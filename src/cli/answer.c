@@ -102,7 +102,7 @@ struct source *answer_read(struct answer *answer, const struct t2p_options *opti
     source->converter = t2p_converter_create(&reading);
     bool ok = source->converter &&
               answer_adopt(answer, source, load_quietly(source->converter, path, &source->name)) &&
-              sites_init(&source->sites, &source->converter->catalog, &answer->skips);
+              sites_init(&source->sites, &source->converter->trace, &answer->skips);
     return ok ? source : NULL;
 }
 

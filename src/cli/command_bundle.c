@@ -167,9 +167,9 @@ static enum exit_status make_bundle(struct bundle *bundle, const struct call *ca
     struct t2p_converter *converter;
     enum exit_status status = load_with_symbols(trace, &bundle->options, &converter);
     if (status == EXIT_DONE && call_has(call, OPTION_VERBOSE))
-        say_searches(&converter->catalog.names);
+        say_searches(&converter->trace.names);
     if (status == EXIT_DONE &&
-        !(name_packets_append_symbols(&bundle->symbols, &converter->catalog.names) &&
+        !(name_packets_append_symbols(&bundle->symbols, &converter->trace.names) &&
           add_maps(bundle, call, converter, &error) && write_bundle(bundle, call, &error)))
         status = say_error(NULL, &error);
     t2p_converter_destroy(converter);

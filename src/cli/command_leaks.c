@@ -51,12 +51,12 @@ static struct findings findings_of(const finding_array *all, enum behavior behav
 
 static const struct dump *dump_at(const struct growth *growth, size_t index)
 {
-    return &growth->catalog->dumps.items[growth->dumps.items[index].dump];
+    return &growth->trace->dumps.items[growth->dumps.items[index].dump];
 }
 
 static bool is_native(const struct growth *growth)
 {
-    return growth->catalog->heaps.items[growth->heap].row.kind == T2P_KIND_HEAP;
+    return growth->trace->heaps.items[growth->heap].row.kind == T2P_KIND_HEAP;
 }
 
 static void print_findings_text(const struct inquiry *inquiry, const struct growth *growth,
@@ -147,7 +147,7 @@ static bool print_json(const struct inquiry *inquiry, const struct growth *growt
     if (!live_bytes)
         return false;
     json_begin_object(json, NULL);
-    describe_heap_json(json, growth->catalog, growth->heap);
+    describe_heap_json(json, growth->trace, growth->heap);
     json_begin_array(json, "dumps");
     for (size_t i = 0; i < growth->dumps.count; i++) {
         json_begin_object(json, NULL);
@@ -193,7 +193,7 @@ static bool show_heap(struct inquiry *inquiry, uint32_t heap)
 {
     struct t2p_converter *converter = inquiry->source->converter;
     struct buffer name = {0};
-    describe_heap(&name, &converter->catalog, heap);
+    describe_heap(&name, &converter->trace, heap);
     struct growth growth;
     bool ok = growth_build(&growth, &inquiry->source->sites, heap, &converter->options,
                            &inquiry->answer->error) &&
@@ -207,12 +207,12 @@ static bool show_heaps(struct inquiry *inquiry)
 {
     struct answer *answer = inquiry->answer;
     const struct t2p_converter *converter = inquiry->source->converter;
-    const struct catalog *catalog = &converter->catalog;
+    const struct trace *trace = &converter->trace;
     if (answer->json)
         json_begin_array(answer->json, "heaps");
-    for (uint32_t i = 0; i < catalog->heaps.count; i++) {
-        const struct catalog_heap *heap = &catalog->heaps.items[i];
-        if (heap->has_samples && filter_keeps_heap(&converter->options, catalog, &heap->row) &&
+    for (uint32_t i = 0; i < trace->heaps.count; i++) {
+        const struct trace_heap *heap = &trace->heaps.items[i];
+        if (heap->has_samples && filter_keeps_heap(&converter->options, trace, &heap->row) &&
             !show_heap(inquiry, i))
             return false;
     }

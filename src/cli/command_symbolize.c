@@ -23,8 +23,8 @@ static enum exit_status run_symbolize(const struct call *call, const struct t2p_
     struct buffer packets = {0};
     enum exit_status status = load_with_symbols(call_operand(call, 0), options, &converter);
     if (status == EXIT_DONE && call_has(call, OPTION_VERBOSE))
-        say_searches(&converter->catalog.names);
-    if (status == EXIT_DONE && !(name_packets_append_symbols(&packets, &converter->catalog.names) &&
+        say_searches(&converter->trace.names);
+    if (status == EXIT_DONE && !(name_packets_append_symbols(&packets, &converter->trace.names) &&
                                  write_packets(call, &packets, &error)))
         status = say_error(NULL, &error);
     buffer_free(&packets);

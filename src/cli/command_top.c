@@ -64,19 +64,19 @@ static void add_value_cells(const struct top *top, struct text_table *table, con
 
 static void add_name_cell(const struct top *top, struct text_table *table, uint32_t key)
 {
-    const struct catalog *catalog = top->source->sites.catalog;
+    const struct trace *trace = top->source->sites.trace;
     enum grouping grouping = top->ranking.grouping;
     if (grouping == BY_THREAD || grouping == BY_PROCESS) {
         struct buffer name = {0};
         if (grouping == BY_THREAD) {
-            const struct thread *thread = &catalog->threads.items[key].row;
+            const struct thread *thread = &trace->threads.items[key].row;
             buffer_printf(&name, "tid %" PRIu32, thread->tid);
             if (thread->name[0])
                 buffer_printf(&name, " (%s)", thread->name);
             buffer_append_text(&name, " of ");
             key = thread->process;
         }
-        catalog_append_process(catalog, key, &name);
+        trace_append_process(trace, key, &name);
         text_table_add(table, buffer_text(&name));
         top->answer->out.failed |= name.failed;
         buffer_free(&name);
@@ -184,14 +184,14 @@ static void print_text(const struct top *top)
 static void print_rank_json(const struct top *top, const struct rank *row)
 {
     struct json *json = top->answer->json;
-    const struct catalog *catalog = top->source->sites.catalog;
+    const struct trace *trace = top->source->sites.trace;
     if (top->ranking.grouping == BY_THREAD) {
-        const struct thread *thread = &catalog->threads.items[row->key].row;
+        const struct thread *thread = &trace->threads.items[row->key].row;
         json_integer(json, "tid", thread->tid);
         describe_known_json(json, "thread", thread->name);
-        describe_process_json(json, catalog, thread->process);
+        describe_process_json(json, trace, thread->process);
     } else if (top->ranking.grouping == BY_PROCESS) {
-        describe_process_json(json, catalog, row->key);
+        describe_process_json(json, trace, row->key);
     } else {
         struct site_names names = sites_names(&top->source->sites, row->key);
         describe_site_json(json, &names);

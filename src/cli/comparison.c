@@ -47,16 +47,16 @@ static bool select_side(struct compared_side *side, struct answer *answer,
     struct t2p_converter *converter = side->source->converter;
     if (options.dump == T2P_DUMP_ALL && options.timestamp_count == 0)
         options.dump = DUMP_LAST_IF_ANY;
-    bool ok = selection_build(&side->selection, &converter->catalog, &options, &converter->warnings,
+    bool ok = selection_build(&side->selection, &converter->trace, &options, &converter->warnings,
                               &converter->error);
     return answer_adopt(answer, side->source, ok);
 }
 
-static bool warn_of_heap(struct answer *answer, const struct catalog *catalog, uint32_t heap,
+static bool warn_of_heap(struct answer *answer, const struct trace *trace, uint32_t heap,
                          const char *reason)
 {
     struct buffer name = {0};
-    describe_heap(&name, catalog, heap);
+    describe_heap(&name, trace, heap);
     bool ok = warnings_add(&answer->warnings, "%s is left out: %s", buffer_text(&name), reason) &&
               !name.failed;
     buffer_free(&name);
@@ -66,8 +66,8 @@ static bool warn_of_heap(struct answer *answer, const struct catalog *catalog, u
 /* Within one trace, a heap that lacks one of the dumps would seem to have appeared or vanished. */
 static bool keep_heaps_with_both_dumps(struct comparison *comparison, struct answer *answer)
 {
-    const struct catalog *catalog = comparison->sides[BEFORE].selection.catalog;
-    uint32_t(*numbers)[SIDE_COUNT] = allocate_zeroed(catalog->heaps.count, sizeof *numbers);
+    const struct trace *trace = comparison->sides[BEFORE].selection.trace;
+    uint32_t(*numbers)[SIDE_COUNT] = allocate_zeroed(trace->heaps.count, sizeof *numbers);
     bool ok = numbers != NULL;
     for (enum side side = BEFORE; ok && side < SIDE_COUNT; side++) {
         const struct selection *selection = &comparison->sides[side].selection;
@@ -81,10 +81,10 @@ static bool keep_heaps_with_both_dumps(struct comparison *comparison, struct ans
         for (size_t i = 0; ok && i < selection->choices.count; i++) {
             uint32_t heap = selection->choices.items[i].heap;
             if (numbers[heap][BEFORE] == 0 || numbers[heap][AFTER] == 0)
-                ok = warn_of_heap(answer, catalog, heap, "it has only one of the two dumps");
+                ok = warn_of_heap(answer, trace, heap, "it has only one of the two dumps");
             else if (numbers[heap][BEFORE] == numbers[heap][AFTER])
-                ok = warn_of_heap(answer, catalog, heap,
-                                  catalog->heaps.items[heap].dump_count == 1
+                ok = warn_of_heap(answer, trace, heap,
+                                  trace->heaps.items[heap].dump_count == 1
                                       ? "it has only one dump"
                                       : "the dump before is also the dump after");
             else
@@ -184,7 +184,7 @@ bool comparison_make(struct comparison *comparison, struct answer *answer,
         !pair_groups(comparison, answer))
         return false;
     if (is_one_trace && filter_kinds(options) == ALL_KINDS &&
-        before->selection.catalog->threads.count > 0 &&
+        before->selection.trace->threads.count > 0 &&
         !warnings_add(&answer->warnings, "the perf samples are left out, since they have no dumps; "
                                          "diff compares those of two traces"))
         return false;

@@ -16,10 +16,10 @@ void describe_known_json(struct json *json, const char *key, const char *text)
     json_text(json, key, text[0] ? text : NULL);
 }
 
-void describe_process_json(struct json *json, const struct catalog *catalog, uint32_t process)
+void describe_process_json(struct json *json, const struct trace *trace, uint32_t process)
 {
-    json_integer(json, "pid", catalog->processes.items[process].row.pid);
-    describe_known_json(json, "process", catalog->processes.items[process].row.name);
+    json_integer(json, "pid", trace->processes.items[process].row.pid);
+    describe_known_json(json, "process", trace->processes.items[process].row.name);
 }
 
 static void append_heap_name(struct buffer *out, uint32_t kind, const char *name)
@@ -30,19 +30,19 @@ static void append_heap_name(struct buffer *out, uint32_t kind, const char *name
         buffer_append_text(out, ", Java heap");
 }
 
-void describe_heap(struct buffer *out, const struct catalog *catalog, uint32_t heap)
+void describe_heap(struct buffer *out, const struct trace *trace, uint32_t heap)
 {
-    const struct heap *row = &catalog->heaps.items[heap].row;
-    catalog_append_process(catalog, row->process, out);
+    const struct heap *row = &trace->heaps.items[heap].row;
+    trace_append_process(trace, row->process, out);
     append_heap_name(out, row->kind, row->name);
 }
 
-void describe_heap_json(struct json *json, const struct catalog *catalog, uint32_t heap)
+void describe_heap_json(struct json *json, const struct trace *trace, uint32_t heap)
 {
-    const struct heap *row = &catalog->heaps.items[heap].row;
+    const struct heap *row = &trace->heaps.items[heap].row;
     json_text(json, "kind", describe_kind(row->kind));
     describe_known_json(json, "heap", row->name);
-    describe_process_json(json, catalog, row->process);
+    describe_process_json(json, trace, row->process);
 }
 
 void describe_events(struct buffer *out, const struct selection *selection,
@@ -55,7 +55,7 @@ void describe_events(struct buffer *out, const struct selection *selection,
             &selection->perf.processes.items[group->choices.items[i]->process].events;
         for (size_t at = 0; at < used->count; at++) {
             event.size = 0;
-            perf_event_append(&selection->catalog->perf_events.items[used->items[at]], &event);
+            perf_event_append(&selection->trace->perf_events.items[used->items[at]], &event);
             listing_add(&events, "%s", buffer_text(&event));
         }
     }
@@ -70,7 +70,7 @@ void describe_group(struct buffer *out, const struct selection *selection,
 {
     const struct choice *first = group->choices.items[0];
     if (group->choices.count == 1)
-        catalog_append_process(selection->catalog, first->process, out);
+        trace_append_process(selection->trace, first->process, out);
     else
         buffer_printf(out, "%zu processes", group->choices.count);
     if (group->kind == T2P_KIND_PERF) {
@@ -82,7 +82,7 @@ void describe_group(struct buffer *out, const struct selection *selection,
     int64_t dump = selection->options.dump;
     if (group->choices.count == 1)
         buffer_printf(out, ", dump %" PRIu32 " of %" PRIu32, first->summary.dump,
-                      selection->catalog->heaps.items[first->heap].dump_count);
+                      selection->trace->heaps.items[first->heap].dump_count);
     else if (dump > 0)
         buffer_printf(out, ", dump %" PRId64 " of each", dump);
     else if (dump != T2P_DUMP_ALL)
@@ -96,7 +96,7 @@ void describe_group_json(struct json *json, const char *key, const struct select
     for (size_t i = 0; i < group->choices.count; i++) {
         const struct choice *choice = group->choices.items[i];
         json_begin_object(json, NULL);
-        describe_process_json(json, selection->catalog, choice->process);
+        describe_process_json(json, selection->trace, choice->process);
         if (group->kind != T2P_KIND_PERF) {
             json_integer(json, "dump", choice->summary.dump);
             json_timestamp(json, "timestamp_ns", choice->summary.timestamp_ns);

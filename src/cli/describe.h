@@ -14,11 +14,11 @@ const char *describe_kind(uint32_t kind);
 void describe_known_json(struct json *json, const char *key, const char *text);
 
 /* The members pid and process. */
-void describe_process_json(struct json *json, const struct catalog *catalog, uint32_t process);
+void describe_process_json(struct json *json, const struct trace *trace, uint32_t process);
 
 /* Appends "pid 42 (name), heap libc.malloc". */
-void describe_heap(struct buffer *out, const struct catalog *catalog, uint32_t heap);
-void describe_heap_json(struct json *json, const struct catalog *catalog, uint32_t heap);
+void describe_heap(struct buffer *out, const struct trace *trace, uint32_t heap);
+void describe_heap_json(struct json *json, const struct trace *trace, uint32_t heap);
 
 /* Appends the events that triggered a group's perf samples. */
 void describe_events(struct buffer *out, const struct selection *selection,

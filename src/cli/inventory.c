@@ -5,7 +5,7 @@
 static bool load_buckets(struct inventory *inventory, struct error *error)
 {
     struct string_pool no_text = {0};
-    bool ok = store_load(inventory->catalog->store, STORE_UNWIND_BUCKETS, &inventory->buckets,
+    bool ok = store_load(inventory->trace->store, STORE_UNWIND_BUCKETS, &inventory->buckets,
                          &no_text, error);
     string_pool_free(&no_text);
     for (uint32_t i = 0; ok && i < inventory->buckets.count; i++) {
@@ -21,13 +21,13 @@ static bool load_buckets(struct inventory *inventory, struct error *error)
 
 static bool list_processes(struct inventory *inventory, const struct perf_tally *perf)
 {
-    const struct catalog *catalog = inventory->catalog;
-    if (!array_extend_to(&inventory->processes, catalog->processes.count))
+    const struct trace *trace = inventory->trace;
+    if (!array_extend_to(&inventory->processes, trace->processes.count))
         return false;
     struct listed_process *processes = inventory->processes.items;
-    for (uint32_t i = 0; i < catalog->heaps.count; i++) {
-        const struct heap *heap = &catalog->heaps.items[i].row;
-        if (!filter_keeps_heap(inventory->options, catalog, heap))
+    for (uint32_t i = 0; i < trace->heaps.count; i++) {
+        const struct heap *heap = &trace->heaps.items[i].row;
+        if (!filter_keeps_heap(inventory->options, trace, heap))
             continue;
         processes[heap->process].kinds |= heap->kind;
         if (!array_append(&inventory->heaps, i))
@@ -40,11 +40,11 @@ static bool list_processes(struct inventory *inventory, const struct perf_tally 
             processes[i].perf_samples += tally->counts.items[at].samples;
     }
     /* A process with no profile may have health records that say why. */
-    for (size_t i = 0; i < catalog->processes.count; i++) {
+    for (size_t i = 0; i < trace->processes.count; i++) {
         processes[i].is_kept =
             processes[i].kinds != 0 ||
             (filter_kinds(inventory->options) == ALL_KINDS &&
-             filter_keeps_process(inventory->options, &catalog->processes.items[i].row));
+             filter_keeps_process(inventory->options, &trace->processes.items[i].row));
         inventory->kept_processes += processes[i].is_kept;
     }
     return true;
@@ -53,7 +53,7 @@ static bool list_processes(struct inventory *inventory, const struct perf_tally 
 bool inventory_take(struct inventory *inventory, struct answer *answer, struct source *source)
 {
     struct t2p_converter *converter = source->converter;
-    inventory->catalog = &converter->catalog;
+    inventory->trace = &converter->trace;
     inventory->options = &converter->options;
     inventory->shows_perf = filter_kinds(&converter->options) & T2P_KIND_PERF;
 
@@ -62,8 +62,7 @@ bool inventory_take(struct inventory *inventory, struct answer *answer, struct s
         options.dump = DUMP_LAST_IF_ANY;
     struct selection selection = {0};
     struct error *error = &converter->error;
-    bool ok =
-        selection_build(&selection, &converter->catalog, &options, &converter->warnings, error);
+    bool ok = selection_build(&selection, &converter->trace, &options, &converter->warnings, error);
     if (ok) {
         ok = unnamed_libraries_find(&selection, &inventory->unnamed, error);
     } else if (error->status == T2P_ERROR_NO_PROFILE) {
@@ -85,13 +84,13 @@ void inventory_free(struct inventory *inventory)
 
 struct dump_walk inventory_dumps(const struct inventory *inventory, uint32_t heap)
 {
-    const struct catalog_heap *row = &inventory->catalog->heaps.items[heap];
+    const struct trace_heap *row = &inventory->trace->heaps.items[heap];
     if (row->dump_count == 0)
         return (struct dump_walk){inventory, NULL, NULL};
-    const struct dump *dumps = catalog_dumps(inventory->catalog, row);
+    const struct dump *dumps = trace_dumps(inventory->trace, row);
     if (inventory->options->dump == T2P_DUMP_ALL)
         return (struct dump_walk){inventory, dumps, dumps + row->dump_count};
-    uint32_t number = filter_dump_number(inventory->catalog, row, inventory->options->dump);
+    uint32_t number = filter_dump_number(inventory->trace, row, inventory->options->dump);
     return (struct dump_walk){inventory, dumps + number - (number > 0), dumps + number};
 }
 

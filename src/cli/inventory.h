@@ -14,7 +14,7 @@ struct listed_process {
 };
 
 struct inventory {
-    const struct catalog *catalog;
+    const struct trace *trace;
     const struct t2p_options *options;
     ARRAY(struct listed_process) processes; /* by process */
     size_t kept_processes;

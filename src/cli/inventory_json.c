@@ -28,23 +28,23 @@ static const char *const process_statistics[] = {STAT_FROM_STARTUP,       STAT_D
                                                  STAT_INCOMPLETE_GRAPHS,  STAT_ROOTLESS_GRAPHS,
                                                  STAT_FOLDED_OBJECTS,     NULL};
 
-static void print_statistics(struct json *json, const struct catalog *catalog, uint32_t process)
+static void print_statistics(struct json *json, const struct trace *trace, uint32_t process)
 {
     json_begin_object(json, "statistics");
     for (const char *const *name = process == NO_INDEX ? trace_statistics : process_statistics;
          *name; name++)
-        json_integer(json, *name, catalog_statistic(catalog, process, *name));
+        json_integer(json, *name, trace_statistic(trace, process, *name));
     json_end_object(json);
 }
 
-static void print_contents(struct json *json, const struct catalog *catalog)
+static void print_contents(struct json *json, const struct trace *trace)
 {
     json_begin_array(json, "contents");
-    for (size_t i = 0; i < catalog->contents.count; i++) {
+    for (size_t i = 0; i < trace->contents.count; i++) {
         json_begin_object(json, NULL);
-        json_text(json, "type", catalog->contents.items[i].name);
-        json_integer(json, "packets", catalog->contents.items[i].packets);
-        json_integer(json, "bytes", catalog->contents.items[i].bytes);
+        json_text(json, "type", trace->contents.items[i].name);
+        json_integer(json, "packets", trace->contents.items[i].packets);
+        json_integer(json, "bytes", trace->contents.items[i].bytes);
         json_end_object(json);
     }
     json_end_array(json);
@@ -54,10 +54,10 @@ static void print_process(struct json *json, const struct inventory *inventory, 
 {
     const struct listed_process *listed = &inventory->processes.items[process];
     json_begin_object(json, NULL);
-    describe_process_json(json, inventory->catalog, process);
-    describe_known_json(json, "package", inventory->catalog->processes.items[process].row.package);
+    describe_process_json(json, inventory->trace, process);
+    describe_known_json(json, "package", inventory->trace->processes.items[process].row.package);
     json_integer(json, "perf_samples", listed->perf_samples);
-    print_statistics(json, inventory->catalog, process);
+    print_statistics(json, inventory->trace, process);
     json_begin_array(json, "unwinding_times");
     for (uint32_t i = 0; i < listed->bucket_count; i++) {
         const struct unwind_bucket *bucket = &inventory->buckets.items[listed->first_bucket + i];
@@ -75,9 +75,9 @@ static void print_process(struct json *json, const struct inventory *inventory, 
 
 static void print_heap(struct json *json, const struct inventory *inventory, uint32_t heap)
 {
-    const struct heap *row = &inventory->catalog->heaps.items[heap].row;
+    const struct heap *row = &inventory->trace->heaps.items[heap].row;
     json_begin_object(json, NULL);
-    describe_heap_json(json, inventory->catalog, heap);
+    describe_heap_json(json, inventory->trace, heap);
     json_begin_array(json, "dumps");
     struct dump_walk walk = inventory_dumps(inventory, heap);
     for (const struct dump *dump; (dump = dump_walk_next(&walk));) {
@@ -104,8 +104,8 @@ static void print_heap(struct json *json, const struct inventory *inventory, uin
 static void print_events(struct json *json, const struct inventory *inventory)
 {
     json_begin_array(json, "perf_events");
-    for (size_t i = 0; inventory->shows_perf && i < inventory->catalog->perf_events.count; i++) {
-        const struct perf_event *event = &inventory->catalog->perf_events.items[i];
+    for (size_t i = 0; inventory->shows_perf && i < inventory->trace->perf_events.count; i++) {
+        const struct perf_event *event = &inventory->trace->perf_events.items[i];
         json_begin_object(json, NULL);
         describe_known_json(json, "name", event->name);
         describe_known_json(json, "rate", event->rate);
@@ -131,10 +131,10 @@ static void print_unnamed(struct json *json, const unnamed_array *libraries)
 
 void inventory_print_json(const struct inventory *inventory, struct json *json)
 {
-    const struct catalog *catalog = inventory->catalog;
-    json_timestamp(json, "start_ns", catalog_statistic(catalog, NO_INDEX, STAT_START_NS));
-    json_timestamp(json, "end_ns", catalog_statistic(catalog, NO_INDEX, STAT_END_NS));
-    print_contents(json, catalog);
+    const struct trace *trace = inventory->trace;
+    json_timestamp(json, "start_ns", trace_statistic(trace, NO_INDEX, STAT_START_NS));
+    json_timestamp(json, "end_ns", trace_statistic(trace, NO_INDEX, STAT_END_NS));
+    print_contents(json, trace);
     json_begin_array(json, "processes");
     for (uint32_t i = 0; i < inventory->processes.count; i++) {
         if (inventory->processes.items[i].is_kept)
@@ -147,5 +147,5 @@ void inventory_print_json(const struct inventory *inventory, struct json *json)
     json_end_array(json);
     print_events(json, inventory);
     print_unnamed(json, &inventory->unnamed);
-    print_statistics(json, catalog, NO_INDEX);
+    print_statistics(json, trace, NO_INDEX);
 }

@@ -31,21 +31,21 @@ static struct text_table table_of(size_t figure_columns, const char *const *head
 #define TABLE(figure_columns, ...) \
     table_of(figure_columns, (const char *const[]){__VA_ARGS__, NULL})
 
-static void print_contents(const struct catalog *catalog, struct answer *answer)
+static void print_contents(const struct trace *trace, struct answer *answer)
 {
-    int64_t start_ns = catalog_statistic(catalog, NO_INDEX, STAT_START_NS);
-    int64_t end_ns = catalog_statistic(catalog, NO_INDEX, STAT_END_NS);
+    int64_t start_ns = trace_statistic(trace, NO_INDEX, STAT_START_NS);
+    int64_t end_ns = trace_statistic(trace, NO_INDEX, STAT_END_NS);
     if (end_ns > start_ns)
         answer_line(answer, "Packets over %s, from %" PRId64 " to %" PRId64 " ns",
                     units_duration(change_between(start_ns, end_ns)).text, start_ns, end_ns);
     else
         answer_line(answer, "Packets");
     int64_t bytes = 0;
-    for (size_t i = 0; i < catalog->contents.count; i++)
-        bytes += catalog->contents.items[i].bytes;
+    for (size_t i = 0; i < trace->contents.count; i++)
+        bytes += trace->contents.items[i].bytes;
     struct text_table table = TABLE(3, "PACKETS", "SIZE", "SHARE", "TYPE");
-    for (size_t i = 0; i < catalog->contents.count; i++) {
-        const struct content *content = &catalog->contents.items[i];
+    for (size_t i = 0; i < trace->contents.count; i++) {
+        const struct content *content = &trace->contents.items[i];
         text_table_add(&table, units_count(content->packets).text);
         text_table_add(&table, units_bytes(content->bytes).text);
         text_table_add(&table, units_share(content->bytes, bytes).text);
@@ -76,7 +76,7 @@ static void print_processes(const struct inventory *inventory, struct answer *an
     begin_section(answer, "Processes");
     struct text_table table = TABLE(1, "PID", "HOLDS", "NAME");
     for (size_t i = 0; i < inventory->processes.count; i++) {
-        const struct process *row = &inventory->catalog->processes.items[i].row;
+        const struct process *row = &inventory->trace->processes.items[i].row;
         if (!inventory->processes.items[i].is_kept)
             continue;
         text_table_printf(&table, "%" PRIu32, row->pid);
@@ -92,16 +92,15 @@ static void print_processes(const struct inventory *inventory, struct answer *an
 
 static void print_heap(const struct inventory *inventory, uint32_t index, struct answer *answer)
 {
-    const struct catalog *catalog = inventory->catalog;
-    const struct catalog_heap *heap = &catalog->heaps.items[index];
+    const struct trace *trace = inventory->trace;
+    const struct trace_heap *heap = &trace->heaps.items[index];
     bool is_native = heap->row.kind == T2P_KIND_HEAP, has_live = heap_has_live_values(&heap->row);
     struct buffer title = {0};
     buffer_append_text(&title, "Dumps of ");
-    describe_heap(&title, catalog, index);
-    int64_t interval =
-        heap->dump_count > 0
-            ? catalog_dumps(catalog, heap)[heap->dump_count - 1].sampling_interval_bytes
-            : 0;
+    describe_heap(&title, trace, index);
+    int64_t interval = heap->dump_count > 0
+                           ? trace_dumps(trace, heap)[heap->dump_count - 1].sampling_interval_bytes
+                           : 0;
     if (interval > 0)
         buffer_printf(&title, ", sampled every %s", units_bytes(interval).text);
     begin_section(answer, buffer_text(&title));
@@ -110,9 +109,9 @@ static void print_heap(const struct inventory *inventory, uint32_t index, struct
 
     struct text_table table =
         TABLE(5, "DUMP", "TIMESTAMP", "TAKEN AT", "LIVE", is_native ? "ALLOCATED" : "OBJECTS", "");
-    int64_t start_ns = catalog_statistic(catalog, NO_INDEX, STAT_START_NS);
+    int64_t start_ns = trace_statistic(trace, NO_INDEX, STAT_START_NS);
     uint32_t peak =
-        has_live && heap->dump_count > 1 ? filter_dump_number(catalog, heap, T2P_DUMP_PEAK) : 0;
+        has_live && heap->dump_count > 1 ? filter_dump_number(trace, heap, T2P_DUMP_PEAK) : 0;
     struct dump_walk walk = inventory_dumps(inventory, index);
     for (const struct dump *dump; (dump = dump_walk_next(&walk));) {
         text_table_printf(&table, "%" PRIu32, dump->number);
@@ -131,14 +130,14 @@ static void print_heap(const struct inventory *inventory, uint32_t index, struct
 
 static void print_events(const struct inventory *inventory, struct answer *answer)
 {
-    const struct catalog *catalog = inventory->catalog;
-    if (!inventory->shows_perf || catalog->perf_events.count == 0)
+    const struct trace *trace = inventory->trace;
+    if (!inventory->shows_perf || trace->perf_events.count == 0)
         return;
     begin_section(answer, "Sampled event");
     struct buffer text = {0};
-    for (size_t i = 0; i < catalog->perf_events.count; i++) {
+    for (size_t i = 0; i < trace->perf_events.count; i++) {
         text.size = 0;
-        perf_event_append(&catalog->perf_events.items[i], &text);
+        perf_event_append(&trace->perf_events.items[i], &text);
         answer_line(answer, "%*s%s", INDENT, "", buffer_text(&text));
     }
     answer->out.failed |= text.failed;
@@ -181,18 +180,18 @@ static void print_perf_statistics(const struct inventory *inventory, struct answ
         {STAT_PERF_QUEUE_FULL, "were lost in the unwinder's queue"},
         {STAT_PERF_UNRESOLVED, "lack their callstack or thread"},
     };
-    const struct catalog *catalog = inventory->catalog;
-    int64_t samples = catalog_statistic(catalog, NO_INDEX, STAT_PERF_SAMPLES);
+    const struct trace *trace = inventory->trace;
+    int64_t samples = trace_statistic(trace, NO_INDEX, STAT_PERF_SAMPLES);
     if (!inventory->shows_perf || samples == 0)
         return;
     begin_section(answer, "traced_perf, for the whole trace");
     struct text_table table = TABLE(2, "", "", "");
     for (size_t i = 0; i < COUNT_OF(shares); i++) {
-        int64_t count = catalog_statistic(catalog, NO_INDEX, shares[i].name);
+        int64_t count = trace_statistic(trace, NO_INDEX, shares[i].name);
         if (count > 0)
             add_share(&table, count, samples, shares[i].what);
     }
-    int64_t lost = catalog_statistic(catalog, NO_INDEX, STAT_PERF_KERNEL_RECORDS_LOST);
+    int64_t lost = trace_statistic(trace, NO_INDEX, STAT_PERF_KERNEL_RECORDS_LOST);
     if (lost > 0)
         add_share(&table, lost, 0, "more were lost in the kernel");
     text_table_finish(&table, &answer->out);
@@ -242,17 +241,17 @@ static void add_time(struct text_table *table, int64_t us, const char *what)
 static void print_heapprofd_statistics(const struct inventory *inventory, uint32_t process,
                                        struct answer *answer)
 {
-    const struct catalog *catalog = inventory->catalog;
+    const struct trace *trace = inventory->trace;
     const struct listed_process *listed = &inventory->processes.items[process];
-    int64_t samples = catalog_statistic(catalog, process, STAT_HEAP_SAMPLES);
-    int64_t entries = catalog_statistic(catalog, process, STAT_DUMP_ENTRIES);
+    int64_t samples = trace_statistic(trace, process, STAT_HEAP_SAMPLES);
+    int64_t entries = trace_statistic(trace, process, STAT_DUMP_ENTRIES);
     if (!listed->is_kept || !(filter_kinds(inventory->options) & T2P_KIND_HEAP) ||
         (samples == 0 && entries == 0))
         return;
     struct buffer title = {0};
     buffer_append_text(&title, "heapprofd, for ");
-    catalog_append_process(catalog, process, &title);
-    if (catalog_statistic(catalog, process, STAT_FROM_STARTUP))
+    trace_append_process(trace, process, &title);
+    if (trace_statistic(trace, process, STAT_FROM_STARTUP))
         buffer_append_text(&title, " from its start");
     begin_section(answer, buffer_text(&title));
     answer->out.failed |= title.failed;
@@ -260,17 +259,17 @@ static void print_heapprofd_statistics(const struct inventory *inventory, uint32
 
     struct text_table table = TABLE(2, "", "", "");
     add_share(&table, entries, 0, "entries in the dumps");
-    add_share(&table, catalog_statistic(catalog, process, STAT_UNRESOLVED_ENTRIES), entries,
+    add_share(&table, trace_statistic(trace, process, STAT_UNRESOLVED_ENTRIES), entries,
               "of them lack their callstack");
     if (samples > 0) {
         add_share(&table, samples, 0, "sampled allocations");
-        add_share(&table, catalog_statistic(catalog, process, STAT_UNWINDING_ERRORS), samples,
+        add_share(&table, trace_statistic(trace, process, STAT_UNWINDING_ERRORS), samples,
                   "of them failed to unwind");
-        add_share(&table, catalog_statistic(catalog, process, STAT_MAP_REPARSES), 0,
+        add_share(&table, trace_statistic(trace, process, STAT_MAP_REPARSES), 0,
                   "times the memory map was read again");
-        add_time(&table, catalog_statistic(catalog, process, STAT_UNWINDING_TIME_US),
+        add_time(&table, trace_statistic(trace, process, STAT_UNWINDING_TIME_US),
                  "spent unwinding");
-        add_time(&table, catalog_statistic(catalog, process, STAT_SPINLOCK_BLOCKED_US),
+        add_time(&table, trace_statistic(trace, process, STAT_SPINLOCK_BLOCKED_US),
                  "spent by the process waiting for heapprofd's lock");
     }
     text_table_finish(&table, &answer->out);
@@ -291,7 +290,7 @@ static void print_health(struct answer *answer)
 
 void inventory_print_text(const struct inventory *inventory, struct answer *answer)
 {
-    print_contents(inventory->catalog, answer);
+    print_contents(inventory->trace, answer);
     print_processes(inventory, answer);
     for (size_t i = 0; i < inventory->heaps.count; i++)
         print_heap(inventory, inventory->heaps.items[i], answer);

@@ -20,7 +20,7 @@ bool load_quietly(struct t2p_converter *converter, const char *path, const char 
 const char *load_blamed_file(const struct t2p_converter *converter, const char *name)
 {
     /* An error from the naming of frames is about a map or a symbol file, and names it. */
-    return converter->stage == CONVERTER_FAILED && converter->catalog.store ? NULL : name;
+    return converter->stage == CONVERTER_FAILED && converter->trace.store ? NULL : name;
 }
 
 enum exit_status load_trace(const char *path, const struct t2p_options *options,

@@ -40,12 +40,12 @@ void say_searches(const struct frame_table *table)
 }
 
 static bool append_for_each_package(struct buffer *packets, const char *path, struct span message,
-                                    struct catalog *catalog, struct error *error)
+                                    struct trace *trace, struct error *error)
 {
     struct string_pool packages = {0};
     bool has_matched;
-    bool ok = frame_names_find_packages(catalog, error) &&
-              deobfuscate_for_packages(&catalog->names, message, &packages, &has_matched);
+    bool ok = frame_names_find_packages(trace, error) &&
+              deobfuscate_for_packages(&trace->names, message, &packages, &has_matched);
     if (ok && !has_matched)
         say_warning(R8_FOREIGN_MAP_WARNING, path);
     size_t size_before = packets->size;
@@ -74,7 +74,7 @@ bool append_map_packets(struct buffer *packets, const struct t2p_proguard_map *m
     else if (ok && map->package)
         ok = name_packets_append_map(packets, span_of_text(map->package), buffer_span(&message));
     else if (ok)
-        ok = append_for_each_package(packets, map->path, buffer_span(&message), &converter->catalog,
+        ok = append_for_each_package(packets, map->path, buffer_span(&message), &converter->trace,
                                      error);
     buffer_free(&message);
     return ok;

@@ -46,7 +46,7 @@ bool callsite_tree_build(struct callsite_tree *tree, const struct excerpt *excer
                          struct error *error)
 {
     struct table branches = TABLE_OF(struct branch);
-    struct scan scan = store_scan(excerpt->catalog->store, STORE_CALLSTACKS, error);
+    struct scan scan = store_scan(excerpt->trace->store, STORE_CALLSTACKS, error);
     bool ok = true;
     for (struct callstack row; ok && scan_next(&scan, &row);) {
         uint32_t leaf = NO_INDEX;

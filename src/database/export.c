@@ -8,7 +8,7 @@
 struct row_writer {
     struct database *database;
     const struct excerpt *excerpt;
-    const struct catalog *catalog;
+    const struct trace *trace;
     struct callsite_tree tree;
     struct string_pool strings;
     struct error *error;
@@ -49,8 +49,8 @@ static struct cell id(size_t index)
 
 static bool write_processes(struct row_writer *writer)
 {
-    for (uint32_t i = 0; i < writer->catalog->processes.count; i++) {
-        const struct process *row = &writer->catalog->processes.items[i].row;
+    for (uint32_t i = 0; i < writer->trace->processes.count; i++) {
+        const struct process *row = &writer->trace->processes.items[i].row;
         if (excerpt_keeps_process(writer->excerpt, i) &&
             !ADD_ROW(writer, id(i), integer(row->pid), integer(row->machine), text(row->name),
                      text(row->package)))
@@ -61,8 +61,8 @@ static bool write_processes(struct row_writer *writer)
 
 static bool write_threads(struct row_writer *writer)
 {
-    for (size_t i = 0; i < writer->catalog->threads.count; i++) {
-        const struct thread *row = &writer->catalog->threads.items[i].row;
+    for (size_t i = 0; i < writer->trace->threads.count; i++) {
+        const struct thread *row = &writer->trace->threads.items[i].row;
         if (writer->excerpt->keeps_thread[i] &&
             !ADD_ROW(writer, id(i), id(row->process), integer(row->tid), text(row->name)))
             return false;
@@ -72,8 +72,8 @@ static bool write_threads(struct row_writer *writer)
 
 static bool write_mappings(struct row_writer *writer)
 {
-    for (size_t i = 0; i < writer->catalog->names.mappings.count; i++) {
-        const struct mapping *row = &writer->catalog->names.mappings.items[i].row;
+    for (size_t i = 0; i < writer->trace->names.mappings.count; i++) {
+        const struct mapping *row = &writer->trace->names.mappings.items[i].row;
         if (writer->excerpt->keeps_mapping[i] &&
             !ADD_ROW(writer, id(i), text(row->path), text(row->build_id), address(row->start),
                      address(row->end), address(row->start_offset),
@@ -85,9 +85,9 @@ static bool write_mappings(struct row_writer *writer)
 }
 
 /* The name that a profile shows, without its tag. */
-static struct cell shown_name(const struct catalog *catalog, size_t frame, uint32_t inline_depth)
+static struct cell shown_name(const struct trace *trace, size_t frame, uint32_t inline_depth)
 {
-    const struct dictionary *dictionary = &catalog->dictionary;
+    const struct dictionary *dictionary = &trace->dictionary;
     const struct location *location = &dictionary->locations.items[frame];
     uint32_t function =
         dictionary_lines(dictionary, location)[location->line_count - 1 - inline_depth].function;
@@ -96,11 +96,11 @@ static struct cell shown_name(const struct catalog *catalog, size_t frame, uint3
 
 static bool write_frames(struct row_writer *writer)
 {
-    for (size_t i = 0; i < writer->catalog->names.frames.count; i++) {
-        const struct frame *row = &writer->catalog->names.frames.items[i].row;
+    for (size_t i = 0; i < writer->trace->names.frames.count; i++) {
+        const struct frame *row = &writer->trace->names.frames.items[i].row;
         if (writer->excerpt->keeps_frame[i] &&
             !ADD_ROW(writer, id(i), id(row->mapping), address(row->rel_pc),
-                     shown_name(writer->catalog, i, 0), text(row->name),
+                     shown_name(writer->trace, i, 0), text(row->name),
                      text(row->deobfuscated_name)))
             return false;
     }
@@ -109,13 +109,13 @@ static bool write_frames(struct row_writer *writer)
 
 static bool write_symbols(struct row_writer *writer)
 {
-    for (size_t i = 0; i < writer->catalog->names.frames.count; i++) {
-        const struct named_frame *frame = &writer->catalog->names.frames.items[i];
+    for (size_t i = 0; i < writer->trace->names.frames.count; i++) {
+        const struct named_frame *frame = &writer->trace->names.frames.items[i];
         for (uint32_t depth = 0; writer->excerpt->keeps_frame[i] && depth < frame->line_count;
              depth++) {
             const struct source_line *line = &frame->lines[frame->line_count - 1 - depth];
             if (!ADD_ROW(writer, NEXT_ID, id(i), integer(depth),
-                         shown_name(writer->catalog, i, depth), text(line->function),
+                         shown_name(writer->trace, i, depth), text(line->function),
                          text(line->file), integer(line->line)))
                 return false;
         }
@@ -135,8 +135,8 @@ static bool write_callsites(struct row_writer *writer)
 
 static bool write_heaps(struct row_writer *writer)
 {
-    for (size_t i = 0; i < writer->catalog->heaps.count; i++) {
-        const struct heap *row = &writer->catalog->heaps.items[i].row;
+    for (size_t i = 0; i < writer->trace->heaps.count; i++) {
+        const struct heap *row = &writer->trace->heaps.items[i].row;
         const char *kind =
             row->kind == T2P_KIND_HEAP ? DATABASE_KIND_HEAP : DATABASE_KIND_JAVA_HEAP;
         if (writer->excerpt->keeps_heap[i] &&
@@ -147,9 +147,9 @@ static bool write_heaps(struct row_writer *writer)
     return true;
 }
 
-static bool write_dumps_of_heap(struct row_writer *writer, const struct catalog_heap *heap)
+static bool write_dumps_of_heap(struct row_writer *writer, const struct trace_heap *heap)
 {
-    const struct dump *dumps = writer->catalog->dumps.items;
+    const struct dump *dumps = writer->trace->dumps.items;
     const uint32_t *first_taken_in = writer->excerpt->first_taken_in;
     uint32_t end = heap->first_dump + heap->dump_count;
     while (end > heap->first_dump && first_taken_in[end - 1] == NO_INDEX)
@@ -175,8 +175,8 @@ static bool write_dumps_of_heap(struct row_writer *writer, const struct catalog_
 
 static bool write_dumps(struct row_writer *writer)
 {
-    for (size_t i = 0; i < writer->catalog->heaps.count; i++) {
-        if (!write_dumps_of_heap(writer, &writer->catalog->heaps.items[i]))
+    for (size_t i = 0; i < writer->trace->heaps.count; i++) {
+        if (!write_dumps_of_heap(writer, &writer->trace->heaps.items[i]))
             return false;
     }
     return true;
@@ -203,13 +203,13 @@ static bool keeps_class(const struct row_writer *writer, size_t index)
 {
     return (filter_kinds(writer->excerpt->options) & T2P_KIND_JAVA_HEAP) &&
            excerpt_keeps_process(writer->excerpt,
-                                 writer->catalog->names.classes.items[index].row.process);
+                                 writer->trace->names.classes.items[index].row.process);
 }
 
 static bool write_java_classes(struct row_writer *writer)
 {
-    for (size_t i = 0; i < writer->catalog->names.classes.count; i++) {
-        const struct java_class *row = &writer->catalog->names.classes.items[i].row;
+    for (size_t i = 0; i < writer->trace->names.classes.count; i++) {
+        const struct java_class *row = &writer->trace->names.classes.items[i].row;
         const char *name = row->deobfuscated_name[0] ? row->deobfuscated_name : row->name;
         if (keeps_class(writer, i) &&
             !ADD_ROW(writer, id(i), id(row->process), text(name), text(row->name),
@@ -221,8 +221,8 @@ static bool write_java_classes(struct row_writer *writer)
 
 static bool write_java_labels(struct row_writer *writer)
 {
-    for (size_t i = 0; i < writer->catalog->java_labels.count; i++) {
-        const struct java_label *row = &writer->catalog->java_labels.items[i];
+    for (size_t i = 0; i < writer->trace->java_labels.count; i++) {
+        const struct java_label *row = &writer->trace->java_labels.items[i];
         if (keeps_class(writer, row->java_class) &&
             !ADD_ROW(writer, id(i), id(row->java_class), text(row->root_type),
                      integer(row->is_native)))
@@ -233,14 +233,14 @@ static bool write_java_labels(struct row_writer *writer)
 
 static bool write_java_nodes(struct row_writer *writer)
 {
-    const struct catalog *catalog = writer->catalog;
+    const struct trace *trace = writer->trace;
     size_t count = 0;
     bool ok = true;
-    for (uint32_t dump = 0; ok && dump < catalog->dumps.count; dump++) {
+    for (uint32_t dump = 0; ok && dump < trace->dumps.count; dump++) {
         if (!excerpt_keeps_dump(writer->excerpt, dump, T2P_KIND_JAVA_HEAP))
             continue;
-        struct record_reader nodes = records_of(catalog->store, STORE_DUMP_RECORDS,
-                                                catalog->dumps.items[dump].records, writer->error);
+        struct record_reader nodes = records_of(trace->store, STORE_DUMP_RECORDS,
+                                                trace->dumps.items[dump].records, writer->error);
         size_t first = count;
         for (struct java_node row; ok && records_next(&nodes, &row, sizeof row); count++)
             ok = ADD_ROW(writer, NEXT_ID, id(dump),
@@ -254,8 +254,8 @@ static bool write_java_nodes(struct row_writer *writer)
 static bool write_perf_events(struct row_writer *writer)
 {
     bool keeps_perf = filter_kinds(writer->excerpt->options) & T2P_KIND_PERF;
-    for (size_t i = 0; keeps_perf && i < writer->catalog->perf_events.count; i++) {
-        const struct perf_event *row = &writer->catalog->perf_events.items[i];
+    for (size_t i = 0; keeps_perf && i < writer->trace->perf_events.count; i++) {
+        const struct perf_event *row = &writer->trace->perf_events.items[i];
         if (!ADD_ROW(writer, id(i), text(row->name), text(row->rate), integer(row->is_cpu_time)))
             return false;
     }
@@ -277,9 +277,9 @@ static bool write_perf_samples(struct row_writer *writer)
 
 static bool write_warnings(struct row_writer *writer)
 {
-    for (size_t i = 0; i < writer->catalog->warnings.count; i++) {
-        const struct warning *row = &writer->catalog->warnings.items[i].row;
-        if (filter_keeps_warning(writer->excerpt->options, writer->catalog, row) &&
+    for (size_t i = 0; i < writer->trace->warnings.count; i++) {
+        const struct warning *row = &writer->trace->warnings.items[i].row;
+        if (filter_keeps_warning(writer->excerpt->options, writer->trace, row) &&
             !ADD_ROW(writer, NEXT_ID, id(row->process), integer(!!(row->kinds & T2P_KIND_HEAP)),
                      integer(!!(row->kinds & T2P_KIND_PERF)),
                      integer(!!(row->kinds & T2P_KIND_JAVA_HEAP)), integer(row->is_damage),
@@ -291,7 +291,7 @@ static bool write_warnings(struct row_writer *writer)
 
 static bool write_statistics(struct row_writer *writer)
 {
-    struct scan scan = store_scan(writer->catalog->store, STORE_STATISTICS, writer->error);
+    struct scan scan = store_scan(writer->trace->store, STORE_STATISTICS, writer->error);
     bool ok = true;
     for (struct statistic row; ok && scan_next(&scan, &row);) {
         const char *name = string_pool_copy(&writer->strings, span_of_text(row.name));
@@ -303,7 +303,7 @@ static bool write_statistics(struct row_writer *writer)
 
 static bool write_unwinding_times(struct row_writer *writer)
 {
-    struct scan scan = store_scan(writer->catalog->store, STORE_UNWIND_BUCKETS, writer->error);
+    struct scan scan = store_scan(writer->trace->store, STORE_UNWIND_BUCKETS, writer->error);
     bool ok = true;
     for (struct unwind_bucket row; ok && scan_next(&scan, &row);)
         ok = !excerpt_keeps_process(writer->excerpt, row.process) ||
@@ -315,8 +315,8 @@ static bool write_unwinding_times(struct row_writer *writer)
 
 static bool write_packet_types(struct row_writer *writer)
 {
-    for (size_t i = 0; i < writer->catalog->contents.count; i++) {
-        const struct content *row = &writer->catalog->contents.items[i];
+    for (size_t i = 0; i < writer->trace->contents.count; i++) {
+        const struct content *row = &writer->trace->contents.items[i];
         if (!ADD_ROW(writer, NEXT_ID, text(row->name), integer(row->packets), integer(row->bytes)))
             return false;
     }
@@ -347,7 +347,7 @@ bool database_rows_write(struct database *database, const struct excerpt *excerp
         [DATABASE_PACKET_TYPES] = write_packet_types,
     };
     struct row_writer writer = {
-        .database = database, .excerpt = excerpt, .catalog = excerpt->catalog, .error = error};
+        .database = database, .excerpt = excerpt, .trace = excerpt->trace, .error = error};
     uint32_t needing_tree =
         1U << DATABASE_CALLSITES | 1U << DATABASE_HEAP_CHANGES | 1U << DATABASE_PERF_SAMPLES;
     bool ok = !(tables & needing_tree) || callsite_tree_build(&writer.tree, excerpt, error);

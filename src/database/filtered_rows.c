@@ -17,10 +17,9 @@ static bool judge_selection(const struct excerpt *excerpt, bool warns_of_unnamed
         return true;
     struct selection selection = {0};
     struct warnings about_files = {0};
-    bool ok =
-        selection_build(&selection, excerpt->catalog, excerpt->options, &about_files, error) &&
-        (!is_filtered || selection_note_surprises(&selection, warnings)) &&
-        (!warns_of_unnamed || unnamed_libraries_warn(&selection, warnings, error));
+    bool ok = selection_build(&selection, excerpt->trace, excerpt->options, &about_files, error) &&
+              (!is_filtered || selection_note_surprises(&selection, warnings)) &&
+              (!warns_of_unnamed || unnamed_libraries_warn(&selection, warnings, error));
     if (!is_filtered && error->status == T2P_ERROR_NO_PROFILE) {
         *error = (struct error){0};
         ok = true;
@@ -32,14 +31,14 @@ static bool judge_selection(const struct excerpt *excerpt, bool warns_of_unnamed
 
 static void choose_dumps(struct excerpt *excerpt, size_t index)
 {
-    const struct catalog *catalog = excerpt->catalog;
+    const struct trace *trace = excerpt->trace;
     const struct t2p_options *options = excerpt->options;
-    const struct catalog_heap *heap = &catalog->heaps.items[index];
-    bool passes = filter_keeps_heap(options, catalog, &heap->row);
-    uint32_t wanted = filter_dump_number(catalog, heap, options->dump);
+    const struct trace_heap *heap = &trace->heaps.items[index];
+    bool passes = filter_keeps_heap(options, trace, &heap->row);
+    uint32_t wanted = filter_dump_number(trace, heap, options->dump);
     uint32_t first = heap->first_dump;
     for (uint32_t i = heap->first_dump; i < heap->first_dump + heap->dump_count; i++) {
-        const struct dump *dump = &catalog->dumps.items[i];
+        const struct dump *dump = &trace->dumps.items[i];
         bool is_kept = passes && (options->dump == T2P_DUMP_ALL || dump->number == wanted) &&
                        filter_keeps_timestamp(options, dump->timestamp_ns);
         if (dump->stands_alone)
@@ -66,19 +65,18 @@ static bool keep_stack_of_sample(void *excerpt, const struct perf_sample *sample
 
 static bool keep_used_stacks(struct excerpt *excerpt, struct error *error)
 {
-    const struct catalog *catalog = excerpt->catalog;
+    const struct trace *trace = excerpt->trace;
     if (!excerpt_visit_heap_changes(excerpt, keep_stack_of_change, excerpt, error) ||
         !excerpt_visit_perf_samples(excerpt, keep_stack_of_sample, excerpt, error))
         return false;
-    struct scan scan = store_scan(catalog->store, STORE_CALLSTACKS, error);
+    struct scan scan = store_scan(trace->store, STORE_CALLSTACKS, error);
     const bool *is_kept = excerpt->keeps_callstack;
     for (struct callstack row; scan_next(&scan, &row); is_kept++) {
         for (size_t at = 0; *is_kept && at < callstack_depth(&row); at++)
             excerpt->keeps_frame[callstack_frame(&row, at)] = true;
     }
-    for (size_t i = 0; i < catalog->names.frames.count; i++)
-        excerpt->keeps_mapping[catalog->names.frames.items[i].row.mapping] |=
-            excerpt->keeps_frame[i];
+    for (size_t i = 0; i < trace->names.frames.count; i++)
+        excerpt->keeps_mapping[trace->names.frames.items[i].row.mapping] |= excerpt->keeps_frame[i];
     return scan_end(&scan);
 }
 
@@ -90,29 +88,29 @@ static bool make_flags(bool **flags, size_t count, bool value)
     return *flags != NULL;
 }
 
-bool excerpt_build(struct excerpt *excerpt, const struct catalog *catalog,
+bool excerpt_build(struct excerpt *excerpt, const struct trace *trace,
                    const struct t2p_options *options, bool warns_of_unnamed,
                    struct warnings *warnings, struct error *error)
 {
     *excerpt = (struct excerpt){
-        .catalog = catalog,
+        .trace = trace,
         .options = options,
-        .first_taken_in = allocate_zeroed(catalog->dumps.count, sizeof(uint32_t)),
-        .window = filter_time_window(options, catalog),
+        .first_taken_in = allocate_zeroed(trace->dumps.count, sizeof(uint32_t)),
+        .window = filter_time_window(options, trace),
     };
     bool keeps_all = !has_filters(options);
     if (!excerpt->first_taken_in || !judge_selection(excerpt, warns_of_unnamed, warnings, error) ||
-        !make_flags(&excerpt->keeps_heap, catalog->heaps.count, false) ||
-        !make_flags(&excerpt->keeps_thread, catalog->threads.count, false) ||
-        !make_flags(&excerpt->keeps_callstack, catalog->stacks.count, keeps_all) ||
-        !make_flags(&excerpt->keeps_frame, catalog->names.frames.count, keeps_all) ||
-        !make_flags(&excerpt->keeps_mapping, catalog->names.mappings.count, keeps_all))
+        !make_flags(&excerpt->keeps_heap, trace->heaps.count, false) ||
+        !make_flags(&excerpt->keeps_thread, trace->threads.count, false) ||
+        !make_flags(&excerpt->keeps_callstack, trace->stacks.count, keeps_all) ||
+        !make_flags(&excerpt->keeps_frame, trace->names.frames.count, keeps_all) ||
+        !make_flags(&excerpt->keeps_mapping, trace->names.mappings.count, keeps_all))
         return false;
-    for (size_t i = 0; i < catalog->heaps.count; i++)
+    for (size_t i = 0; i < trace->heaps.count; i++)
         choose_dumps(excerpt, i);
-    for (size_t i = 0; i < catalog->threads.count; i++)
+    for (size_t i = 0; i < trace->threads.count; i++)
         excerpt->keeps_thread[i] =
-            filter_keeps_thread(options, catalog, &catalog->threads.items[i].row);
+            filter_keeps_thread(options, trace, &trace->threads.items[i].row);
     return keeps_all || keep_used_stacks(excerpt, error);
 }
 
@@ -129,7 +127,7 @@ void excerpt_free(struct excerpt *excerpt)
 bool excerpt_keeps_process(const struct excerpt *excerpt, uint32_t process)
 {
     return process == NO_INDEX ||
-           filter_keeps_process(excerpt->options, &excerpt->catalog->processes.items[process].row);
+           filter_keeps_process(excerpt->options, &excerpt->trace->processes.items[process].row);
 }
 
 /* The changes of one dump, with one for each callstack. */
@@ -157,11 +155,11 @@ static bool merge_change(struct merged_changes *merged, const struct heap_change
 static bool merge_dump(const struct excerpt *excerpt, uint32_t dump, struct merged_changes *merged,
                        struct error *error)
 {
-    const struct catalog *catalog = excerpt->catalog;
+    const struct trace *trace = excerpt->trace;
     bool ok = true;
     for (uint32_t source = excerpt->first_taken_in[dump]; ok && source <= dump; source++) {
-        struct record_reader changes = records_of(catalog->store, STORE_DUMP_RECORDS,
-                                                  catalog->dumps.items[source].records, error);
+        struct record_reader changes =
+            records_of(trace->store, STORE_DUMP_RECORDS, trace->dumps.items[source].records, error);
         for (struct heap_change change; ok && records_next(&changes, &change, sizeof change);) {
             if (source != dump)
                 change.idle_bytes = 0;
@@ -176,9 +174,9 @@ bool excerpt_visit_heap_changes(const struct excerpt *excerpt, heap_change_fn *v
                                 struct error *error)
 {
     struct merged_changes merged = {
-        .places = allocate_zeroed(excerpt->catalog->stacks.count, sizeof *merged.places)};
+        .places = allocate_zeroed(excerpt->trace->stacks.count, sizeof *merged.places)};
     bool ok = merged.places != NULL;
-    for (uint32_t dump = 0; ok && dump < excerpt->catalog->dumps.count; dump++) {
+    for (uint32_t dump = 0; ok && dump < excerpt->trace->dumps.count; dump++) {
         if (!excerpt_keeps_dump(excerpt, dump, T2P_KIND_HEAP))
             continue;
         merged.changes.count = 0;
@@ -196,8 +194,7 @@ bool excerpt_visit_heap_changes(const struct excerpt *excerpt, heap_change_fn *v
 bool excerpt_visit_perf_samples(const struct excerpt *excerpt, perf_sample_fn *visit, void *context,
                                 struct error *error)
 {
-    struct record_reader samples =
-        records_of(excerpt->catalog->store, STORE_PERF_SAMPLES, 0, error);
+    struct record_reader samples = records_of(excerpt->trace->store, STORE_PERF_SAMPLES, 0, error);
     bool ok = true;
     for (struct perf_sample sample; ok && records_next(&samples, &sample, sizeof sample);) {
         if (excerpt->keeps_thread[sample.thread] &&

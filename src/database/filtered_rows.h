@@ -1,4 +1,4 @@
-/* The rows of a catalog that pass the filters, for a database to hold. Without filters that is
+/* The rows of a trace that pass the filters, for a database to hold. Without filters that is
  * every row, even in a trace that has no profile. */
 #ifndef DATABASE_FILTERED_ROWS_H
 #define DATABASE_FILTERED_ROWS_H
@@ -7,7 +7,7 @@
 
 /* Zeroed, it is empty. */
 struct excerpt {
-    const struct catalog *catalog;
+    const struct trace *trace;
     const struct t2p_options *options;
 
     /* By id. */
@@ -24,7 +24,7 @@ struct excerpt {
 
 /* Fails as a selection does if there are filters and they select nothing, and gives the same
  * warnings of them and of libraries without names. Free the excerpt even after a failure. */
-bool excerpt_build(struct excerpt *excerpt, const struct catalog *catalog,
+bool excerpt_build(struct excerpt *excerpt, const struct trace *trace,
                    const struct t2p_options *options, bool warns_of_unnamed,
                    struct warnings *warnings, struct error *error);
 void excerpt_free(struct excerpt *excerpt);
@@ -46,9 +46,9 @@ bool excerpt_visit_perf_samples(const struct excerpt *excerpt, perf_sample_fn *v
 static inline bool excerpt_keeps_dump(const struct excerpt *excerpt, uint32_t dump,
                                       enum t2p_kind kind)
 {
-    const struct catalog *catalog = excerpt->catalog;
+    const struct trace *trace = excerpt->trace;
     return excerpt->first_taken_in[dump] != NO_INDEX &&
-           catalog->heaps.items[catalog->dumps.items[dump].heap].row.kind == kind;
+           trace->heaps.items[trace->dumps.items[dump].heap].row.kind == kind;
 }
 
 #endif

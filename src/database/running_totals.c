@@ -20,10 +20,10 @@ struct totalling {
 
 static void find_runs(struct totalling *totalling)
 {
-    const struct dump *dumps = totalling->excerpt->catalog->dumps.items;
+    const struct dump *dumps = totalling->excerpt->trace->dumps.items;
     const uint32_t *first_taken_in = totalling->excerpt->first_taken_in;
     uint32_t next = NO_INDEX;
-    for (uint32_t i = (uint32_t)totalling->excerpt->catalog->dumps.count; i-- > 0;) {
+    for (uint32_t i = (uint32_t)totalling->excerpt->trace->dumps.count; i-- > 0;) {
         if (first_taken_in[i] == NO_INDEX)
             continue;
         bool goes_on = next != NO_INDEX && dumps[next].heap == dumps[i].heap &&
@@ -64,8 +64,8 @@ bool running_totals_visit(const struct excerpt *excerpt, running_total_fn *visit
 {
     struct totalling totalling = {
         .excerpt = excerpt,
-        .runs = allocate_zeroed(excerpt->catalog->dumps.count, sizeof *totalling.runs),
-        .stacks = allocate_zeroed(excerpt->catalog->stacks.count, sizeof *totalling.stacks),
+        .runs = allocate_zeroed(excerpt->trace->dumps.count, sizeof *totalling.runs),
+        .stacks = allocate_zeroed(excerpt->trace->stacks.count, sizeof *totalling.stacks),
         .visit = visit,
         .context = context,
     };

@@ -33,7 +33,7 @@ void t2p_converter_destroy(struct t2p_converter *converter)
     builder_free(&converter->builder);
     selection_free(&converter->selection);
     excerpt_free(&converter->excerpt);
-    catalog_free(&converter->catalog);
+    trace_free(&converter->trace);
     store_destroy(converter->store);
     warnings_free(&converter->warnings);
     free(converter);
@@ -64,12 +64,12 @@ static bool begin_load(struct t2p_converter *converter)
     return converter->store != NULL;
 }
 
-static bool build_catalog(struct t2p_converter *converter)
+static bool build_trace(struct t2p_converter *converter)
 {
     struct warnings of_symbols = {0};
-    bool ok = catalog_build(&converter->catalog, converter->store, &converter->options,
-                            &converter->workers, &of_symbols, &converter->error) &&
-              filter_warnings(&converter->options, &converter->catalog, &converter->warnings,
+    bool ok = trace_build(&converter->trace, converter->store, &converter->options,
+                          &converter->workers, &of_symbols, &converter->error) &&
+              filter_warnings(&converter->options, &converter->trace, &converter->warnings,
                               &converter->error);
     /* They come after the trace's own, which matter more. */
     for (size_t i = 0; warnings_at(&of_symbols, i); i++)
@@ -86,7 +86,7 @@ bool converter_read(struct t2p_converter *converter, t2p_read_fn *read, void *co
                                  require(converter, read, "the read callback is NULL") &&
                                  ingest_trace(converter->store, &converter->workers, read, context,
                                               &converter->error) &&
-                                 build_catalog(converter));
+                                 build_trace(converter));
 }
 
 bool converter_read_database(struct t2p_converter *converter, const char *path)
@@ -94,13 +94,13 @@ bool converter_read_database(struct t2p_converter *converter, const char *path)
     return settle(converter, begin_load(converter) &&
                                  require(converter, path, "the path is NULL") &&
                                  store_import(converter->store, path, &converter->error) &&
-                                 build_catalog(converter));
+                                 build_trace(converter));
 }
 
 bool converter_select(struct t2p_converter *converter)
 {
     struct selection *selection = &converter->selection;
-    bool ok = selection_build(selection, &converter->catalog, &converter->options,
+    bool ok = selection_build(selection, &converter->trace, &converter->options,
                               &converter->warnings, &converter->error) &&
               (!options_name_symbol_files(&converter->options) ||
                unnamed_libraries_warn(selection, &converter->warnings, &converter->error)) &&
@@ -113,7 +113,7 @@ bool converter_select(struct t2p_converter *converter)
 
 bool converter_excerpt(struct t2p_converter *converter)
 {
-    bool ok = excerpt_build(&converter->excerpt, &converter->catalog, &converter->options,
+    bool ok = excerpt_build(&converter->excerpt, &converter->trace, &converter->options,
                             options_name_symbol_files(&converter->options), &converter->warnings,
                             &converter->error);
     if (ok)

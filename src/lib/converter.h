@@ -9,7 +9,7 @@
 enum converter_stage {
     CONVERTER_NEW,
     CONVERTER_FAILED,
-    CONVERTER_READ,      /* the catalog is built */
+    CONVERTER_READ,      /* the trace is built */
     CONVERTER_SELECTED,  /* so is the selection */
     CONVERTER_EXCERPTED, /* or else the excerpt */
 };
@@ -22,7 +22,7 @@ struct t2p_converter {
     struct warnings warnings;
     struct workers workers;
     struct store *store;
-    struct catalog catalog;
+    struct trace trace;
     struct selection selection;
     struct excerpt excerpt;
     struct builder builder;

@@ -96,7 +96,7 @@ static bool append_stack_in_thread(struct folder *folder, struct stack stack, ui
         buffer_append_text(&folder->lines, ";");
         stack = (struct stack){stack.locations + 1, stack.depth - 1};
     }
-    uint32_t label = profile->catalog->threads.items[thread].label;
+    uint32_t label = profile->trace->threads.items[thread].label;
     append_frame(&folder->lines, "thread ", dictionary_text(profile->dictionary, label), "");
     return append_stack(folder, stack);
 }

@@ -88,7 +88,7 @@ static uint8_t *put_values_and_labels(const struct encoder *encoder, const struc
     out = put_short_head(out, pprof_Sample_value_tag, end);
     if (!profile->has_thread_labels)
         return out;
-    const struct catalog_thread *thread = &profile->catalog->threads.items[sample->thread];
+    const struct trace_thread *thread = &profile->trace->threads.items[sample->thread];
     out = put_label(out, own_string(encoder, OWN_THREAD_KEY), pprof_Label_str_tag,
                     string_id(encoder, thread->label));
     return put_label(out, own_string(encoder, OWN_TID_KEY), pprof_Label_num_tag, thread->row.tid);

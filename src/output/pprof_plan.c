@@ -104,7 +104,7 @@ static void plan_samples(struct planner *planner)
             planner->first_root =
                 &profile->dictionary->locations.items[stack.locations[profile->has_process_roots]];
         if (profile->has_thread_labels)
-            mark(&planner->plan->strings, profile->catalog->threads.items[sample->thread].label);
+            mark(&planner->plan->strings, profile->trace->threads.items[sample->thread].label);
         add_entry(planner, PPROF_SAMPLES, stack.depth * BYTES_PER_FRAME);
         planner->block.most_sample_bytes += pprof_most_sample_bytes(stack.depth);
     }

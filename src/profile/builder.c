@@ -6,8 +6,8 @@
 
 bool builder_init(struct builder *builder, const struct selection *selection)
 {
-    *builder = (struct builder){.selection = selection, .replay.catalog = selection->catalog};
-    if (!array_extend_to(&builder->final_dumps, selection->catalog->heaps.count))
+    *builder = (struct builder){.selection = selection, .replay.trace = selection->trace};
+    if (!array_extend_to(&builder->final_dumps, selection->trace->heaps.count))
         return false;
     for (size_t i = 0; i < selection->choices.count; i++) {
         const struct choice *choice = &selection->choices.items[i];
@@ -36,14 +36,13 @@ static bool add_heap_samples(struct builder *builder, const struct choice *choic
 
 bool builder_add_java_tree(const struct dump *dump, struct profile *profile, struct error *error)
 {
-    const struct catalog *catalog = profile->catalog;
+    const struct trace *trace = profile->trace;
     uint32_t first_node = (uint32_t)profile->nodes.count;
-    struct record_reader nodes =
-        records_of(catalog->store, STORE_DUMP_RECORDS, dump->records, error);
+    struct record_reader nodes = records_of(trace->store, STORE_DUMP_RECORDS, dump->records, error);
     bool ok = true;
     for (struct java_node row; ok && records_next(&nodes, &row, sizeof row);) {
         struct stack_node node = {row.parent == NO_INDEX ? NO_INDEX : first_node + row.parent,
-                                  catalog->first_java_location + row.label};
+                                  trace->first_java_location + row.label};
         struct sample sample = {
             .stack = (uint32_t)profile->nodes.count,
             .values = {[VALUE_LIVE_COUNT] = row.count, [VALUE_LIVE_BYTES] = row.size_bytes}};
@@ -56,7 +55,7 @@ static bool add_java_samples(const struct choice *choice, struct profile *profil
                              struct error *error)
 {
     for (uint32_t dump = choice->first_dump; dump <= choice->last_dump; dump++) {
-        if (!builder_add_java_tree(&profile->catalog->dumps.items[dump], profile, error))
+        if (!builder_add_java_tree(&profile->trace->dumps.items[dump], profile, error))
             return false;
     }
     return true;
@@ -92,8 +91,8 @@ bool builder_build(struct builder *builder, const struct choice *choice, struct 
                    struct error *error)
 {
     const struct selection *selection = builder->selection;
-    profile->catalog = selection->catalog;
-    profile->dictionary = &selection->catalog->dictionary;
+    profile->trace = selection->trace;
+    profile->dictionary = &selection->trace->dictionary;
     if (!sample_types_of(selection_heap(selection, choice), &selection->options, &profile->types,
                          error) ||
         !comments_add(selection, choice, profile))

@@ -20,7 +20,7 @@ void builder_free(struct builder *builder);
 bool builder_build(struct builder *builder, const struct choice *choice, struct profile *profile,
                    struct error *error);
 
-/* Adds the nodes of one Java dump, and a sample for each, to a profile that has its catalog. */
+/* Adds the nodes of one Java dump, and a sample for each, to a profile that has its trace. */
 bool builder_add_java_tree(const struct dump *dump, struct profile *profile, struct error *error);
 
 #endif

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 struct commenter {
-    const struct catalog *catalog;
+    const struct trace *trace;
     struct profile *profile;
     struct buffer text; /* of the next comment */
 };
@@ -18,7 +18,7 @@ static void end_comment(struct commenter *commenter)
 static void describe_dump(struct commenter *commenter, const struct choice *choice,
                           bool is_interval)
 {
-    const struct dump *dump = &commenter->catalog->dumps.items[choice->last_dump];
+    const struct dump *dump = &commenter->trace->dumps.items[choice->last_dump];
     if (choice->summary.kind == T2P_KIND_HEAP) {
         buffer_printf(&commenter->text, "heap: %s", choice->summary.heap);
         if (dump->sampling_interval_bytes > 0)
@@ -34,7 +34,7 @@ static void describe_dump(struct commenter *commenter, const struct choice *choi
 static void describe_events(struct commenter *commenter, const index_array *events)
 {
     for (size_t i = 0; i < events->count; i++) {
-        const struct perf_event *event = &commenter->catalog->perf_events.items[events->items[i]];
+        const struct perf_event *event = &commenter->trace->perf_events.items[events->items[i]];
         buffer_append_text(&commenter->text, "event: ");
         perf_event_append(event, &commenter->text);
         if (!event->is_cpu_time)
@@ -45,7 +45,7 @@ static void describe_events(struct commenter *commenter, const index_array *even
 
 static void add_warnings(struct commenter *commenter, uint32_t first, enum t2p_kind kind)
 {
-    const struct catalog_warning *warnings = commenter->catalog->warnings.items;
+    const struct trace_warning *warnings = commenter->trace->warnings.items;
     for (uint32_t i = first; i != NO_INDEX; i = warnings[i].next) {
         if (warnings[i].row.kinds & kind) {
             buffer_printf(&commenter->text, "warning: %s", warnings[i].row.text);
@@ -58,27 +58,27 @@ static void describe_process(struct commenter *commenter, const struct selection
                              const struct choice *choice)
 {
     buffer_append_text(&commenter->text, "process: ");
-    catalog_append_process(commenter->catalog, choice->process, &commenter->text);
+    trace_append_process(commenter->trace, choice->process, &commenter->text);
     end_comment(commenter);
     if (choice->summary.kind == T2P_KIND_PERF)
         describe_events(commenter, &selection->perf.processes.items[choice->process].events);
     else
         describe_dump(commenter, choice, selection->options.flags & T2P_PER_INTERVAL);
-    add_warnings(commenter, commenter->catalog->processes.items[choice->process].first_warning,
+    add_warnings(commenter, commenter->trace->processes.items[choice->process].first_warning,
                  choice->summary.kind);
 }
 
 bool comments_add(const struct selection *selection, const struct choice *choice,
                   struct profile *profile)
 {
-    struct commenter commenter = {.catalog = selection->catalog, .profile = profile};
+    struct commenter commenter = {.trace = selection->trace, .profile = profile};
     if (choice->process != NO_INDEX) {
         describe_process(&commenter, selection, choice);
     } else {
         for (size_t i = 0; i < selection->perf.processes.count; i++)
             describe_events(&commenter, &selection->perf.processes.items[i].events);
     }
-    add_warnings(&commenter, selection->catalog->first_warning, choice->summary.kind);
+    add_warnings(&commenter, selection->trace->first_warning, choice->summary.kind);
     bool ok = !commenter.text.failed;
     buffer_free(&commenter.text);
     return ok;

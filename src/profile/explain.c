@@ -10,7 +10,7 @@
 /* Each explain_ function returns true if its filter is not the one at fault. They go from the
  * widest filter to the narrowest, and list what passes all the wider ones. */
 struct inquiry {
-    const struct catalog *catalog;
+    const struct trace *trace;
     const struct t2p_options *options;
     struct listing listing;
     struct error *error;
@@ -18,20 +18,20 @@ struct inquiry {
 
 #define NOTHING(inquiry, ...) fail((inquiry)->error, T2P_ERROR_NO_PROFILE, __VA_ARGS__)
 
-static uint32_t kinds_held(const struct catalog *catalog)
+static uint32_t kinds_held(const struct trace *trace)
 {
-    uint32_t kinds = catalog->threads.count > 0 ? T2P_KIND_PERF : 0;
-    for (size_t i = 0; i < catalog->heaps.count; i++) {
-        if (catalog->heaps.items[i].has_samples)
-            kinds |= catalog->heaps.items[i].row.kind;
+    uint32_t kinds = trace->threads.count > 0 ? T2P_KIND_PERF : 0;
+    for (size_t i = 0; i < trace->heaps.count; i++) {
+        if (trace->heaps.items[i].has_samples)
+            kinds |= trace->heaps.items[i].row.kind;
     }
     return kinds;
 }
 
-static bool has_packets(const struct catalog *catalog, const char *name)
+static bool has_packets(const struct trace *trace, const char *name)
 {
-    for (size_t i = 0; i < catalog->contents.count; i++) {
-        if (strcmp(catalog->contents.items[i].name, name) == 0)
+    for (size_t i = 0; i < trace->contents.count; i++) {
+        if (strcmp(trace->contents.items[i].name, name) == 0)
             return true;
     }
     return false;
@@ -39,33 +39,33 @@ static bool has_packets(const struct catalog *catalog, const char *name)
 
 static bool explain_contents(struct inquiry *inquiry)
 {
-    const struct catalog *catalog = inquiry->catalog;
-    if (kinds_held(catalog) != 0)
+    const struct trace *trace = inquiry->trace;
+    if (kinds_held(trace) != 0)
         return true;
-    if (has_packets(catalog, "streaming_allocation") || has_packets(catalog, "streaming_free"))
+    if (has_packets(trace, "streaming_allocation") || has_packets(trace, "streaming_free"))
         return NOTHING(inquiry, "no profile: the trace was recorded with stream_allocations, which "
                                 "keeps no callstacks; record again without that setting");
-    if (has_packets(catalog, "profile_packet") || has_packets(catalog, "perf_sample") ||
-        has_packets(catalog, "heap_graph") ||
-        catalog_statistic(catalog, NO_INDEX, STAT_ORPHANED_PACKETS) > 0)
+    if (has_packets(trace, "profile_packet") || has_packets(trace, "perf_sample") ||
+        has_packets(trace, "heap_graph") ||
+        trace_statistic(trace, NO_INDEX, STAT_ORPHANED_PACKETS) > 0)
         return NOTHING(inquiry,
                        "no profile: a profiler ran, but the trace has no usable sample; %s",
-                       catalog->warnings.count > 0
+                       trace->warnings.count > 0
                            ? "the warnings say why"
                            : "check that the process was running, was profileable and did some "
                              "work during the recording");
-    for (size_t i = 0; i < catalog->contents.count; i++)
-        listing_add(&inquiry->listing, "%" PRId64 " %s", catalog->contents.items[i].packets,
-                    catalog->contents.items[i].name);
+    for (size_t i = 0; i < trace->contents.count; i++)
+        listing_add(&inquiry->listing, "%" PRId64 " %s", trace->contents.items[i].packets,
+                    trace->contents.items[i].name);
     return NOTHING(inquiry,
                    "the trace has no heap, CPU or Java heap profile; its packets are: %s; record "
                    "with the data source android.heapprofd, linux.perf or android.java_hprof",
-                   catalog->contents.count > 0 ? listing_text(&inquiry->listing) : "none");
+                   trace->contents.count > 0 ? listing_text(&inquiry->listing) : "none");
 }
 
 static bool explain_kinds(struct inquiry *inquiry)
 {
-    uint32_t held = kinds_held(inquiry->catalog);
+    uint32_t held = kinds_held(inquiry->trace);
     if (held & filter_kinds(inquiry->options))
         return true;
     if (held & T2P_KIND_HEAP)
@@ -85,7 +85,7 @@ static bool explain_kinds(struct inquiry *inquiry)
 
 static bool offer_process(struct inquiry *inquiry, uint32_t process, struct listing *listing)
 {
-    const struct process *row = &inquiry->catalog->processes.items[process].row;
+    const struct process *row = &inquiry->trace->processes.items[process].row;
     if (row->name[0])
         listing_add(listing, "%" PRIu32 " (%s)", row->pid, row->name);
     else
@@ -95,17 +95,17 @@ static bool offer_process(struct inquiry *inquiry, uint32_t process, struct list
 
 static bool explain_processes(struct inquiry *inquiry)
 {
-    const struct catalog *catalog = inquiry->catalog;
+    const struct trace *trace = inquiry->trace;
     uint32_t kinds = filter_kinds(inquiry->options);
     struct listing pids = {0};
     bool matches = false;
-    for (size_t i = 0; i < catalog->heaps.count; i++) {
-        const struct catalog_heap *heap = &catalog->heaps.items[i];
+    for (size_t i = 0; i < trace->heaps.count; i++) {
+        const struct trace_heap *heap = &trace->heaps.items[i];
         if (heap->has_samples && (heap->row.kind & kinds))
             matches |= offer_process(inquiry, heap->row.process, &pids);
     }
-    for (size_t i = 0; (kinds & T2P_KIND_PERF) && i < catalog->threads.count; i++)
-        matches |= offer_process(inquiry, catalog->threads.items[i].row.process, &pids);
+    for (size_t i = 0; (kinds & T2P_KIND_PERF) && i < trace->threads.count; i++)
+        matches |= offer_process(inquiry, trace->threads.items[i].row.process, &pids);
     bool ok = matches || NOTHING(inquiry, "no profile matches %s; the trace has the pid%s %s",
                                  !inquiry->options->process        ? "--pid"
                                  : inquiry->options->pid_count > 0 ? "--pid and --process"
@@ -117,18 +117,18 @@ static bool explain_processes(struct inquiry *inquiry)
 
 static bool explain_heaps(struct inquiry *inquiry)
 {
-    const struct catalog *catalog = inquiry->catalog;
+    const struct trace *trace = inquiry->trace;
     struct t2p_options any_heap = *inquiry->options;
     any_heap.heap = NULL;
     any_heap.kinds = T2P_KIND_HEAP;
     struct listing names = {0};
     bool matches = !inquiry->options->heap;
-    for (size_t i = 0; !matches && i < catalog->heaps.count; i++) {
-        const struct catalog_heap *heap = &catalog->heaps.items[i];
-        if (!heap->has_samples || !filter_keeps_heap(&any_heap, catalog, &heap->row))
+    for (size_t i = 0; !matches && i < trace->heaps.count; i++) {
+        const struct trace_heap *heap = &trace->heaps.items[i];
+        if (!heap->has_samples || !filter_keeps_heap(&any_heap, trace, &heap->row))
             continue;
         listing_add(&names, "%s", heap->row.name);
-        matches = filter_keeps_heap(inquiry->options, catalog, &heap->row);
+        matches = filter_keeps_heap(inquiry->options, trace, &heap->row);
     }
     bool ok = matches || NOTHING(inquiry, "no profile matches --heap; the trace has the heap%s %s",
                                  plural(listing_count(&names)), listing_text(&names));
@@ -138,16 +138,15 @@ static bool explain_heaps(struct inquiry *inquiry)
 
 static bool explain_dumps(struct inquiry *inquiry)
 {
-    const struct catalog *catalog = inquiry->catalog;
+    const struct trace *trace = inquiry->trace;
     uint32_t most = 0;
-    for (size_t i = 0; i < catalog->heaps.count; i++) {
-        const struct catalog_heap *heap = &catalog->heaps.items[i];
-        if (!heap->has_samples || !filter_keeps_heap(inquiry->options, catalog, &heap->row))
+    for (size_t i = 0; i < trace->heaps.count; i++) {
+        const struct trace_heap *heap = &trace->heaps.items[i];
+        if (!heap->has_samples || !filter_keeps_heap(inquiry->options, trace, &heap->row))
             continue;
         most = heap->dump_count > most ? heap->dump_count : most;
         for (uint32_t dump = 0; dump < heap->dump_count; dump++)
-            listing_add(&inquiry->listing, "%" PRId64,
-                        catalog_dumps(catalog, heap)[dump].timestamp_ns);
+            listing_add(&inquiry->listing, "%" PRId64, trace_dumps(trace, heap)[dump].timestamp_ns);
     }
     if (most == 0)
         return true;
@@ -161,12 +160,12 @@ static bool explain_dumps(struct inquiry *inquiry)
 
 static bool explain_threads(struct inquiry *inquiry)
 {
-    const struct catalog *catalog = inquiry->catalog;
-    for (size_t i = 0; i < catalog->threads.count; i++) {
-        const struct thread *thread = &catalog->threads.items[i].row;
-        if (filter_keeps_thread(inquiry->options, catalog, thread))
+    const struct trace *trace = inquiry->trace;
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        const struct thread *thread = &trace->threads.items[i].row;
+        if (filter_keeps_thread(inquiry->options, trace, thread))
             return true;
-        if (filter_keeps_process(inquiry->options, &catalog->processes.items[thread->process].row))
+        if (filter_keeps_process(inquiry->options, &trace->processes.items[thread->process].row))
             listing_add(&inquiry->listing, "%" PRIu32 " (%s)", thread->tid,
                         thread->name[0] ? thread->name : "no name");
     }
@@ -177,7 +176,7 @@ static bool explain_threads(struct inquiry *inquiry)
 bool explain_empty_selection(const struct selection *selection, struct error *error)
 {
     struct inquiry inquiry = {
-        .catalog = selection->catalog, .options = &selection->options, .error = error};
+        .trace = selection->trace, .options = &selection->options, .error = error};
     const struct perf_tally *perf = &selection->perf;
     if (explain_contents(&inquiry) && explain_kinds(&inquiry) && explain_processes(&inquiry) &&
         explain_heaps(&inquiry) && explain_dumps(&inquiry) && explain_threads(&inquiry))

@@ -86,21 +86,21 @@ bool filter_keeps_process(const struct t2p_options *options, const struct proces
             strcmp(options->process, text_base_name(process->name)) == 0);
 }
 
-bool filter_keeps_heap(const struct t2p_options *options, const struct catalog *catalog,
+bool filter_keeps_heap(const struct t2p_options *options, const struct trace *trace,
                        const struct heap *heap)
 {
     return (heap->kind & filter_kinds(options)) &&
            (!options->heap || strcmp(options->heap, heap->name) == 0) &&
-           filter_keeps_process(options, &catalog->processes.items[heap->process].row);
+           filter_keeps_process(options, &trace->processes.items[heap->process].row);
 }
 
-bool filter_keeps_thread(const struct t2p_options *options, const struct catalog *catalog,
+bool filter_keeps_thread(const struct t2p_options *options, const struct trace *trace,
                          const struct thread *thread)
 {
     return (filter_kinds(options) & T2P_KIND_PERF) &&
            is_listed(thread->tid, options->tids, options->tid_count) &&
            (!options->thread || strcmp(options->thread, thread->name) == 0) &&
-           filter_keeps_process(options, &catalog->processes.items[thread->process].row);
+           filter_keeps_process(options, &trace->processes.items[thread->process].row);
 }
 
 bool filter_keeps_timestamp(const struct t2p_options *options, int64_t timestamp_ns)
@@ -112,34 +112,32 @@ bool filter_keeps_timestamp(const struct t2p_options *options, int64_t timestamp
     return options->timestamp_count == 0;
 }
 
-static int64_t absolute_time(const struct catalog *catalog, int64_t time_ns, bool is_relative)
+static int64_t absolute_time(const struct trace *trace, int64_t time_ns, bool is_relative)
 {
-    int64_t start_ns = is_relative ? catalog_statistic(catalog, NO_INDEX, STAT_START_NS) : 0;
+    int64_t start_ns = is_relative ? trace_statistic(trace, NO_INDEX, STAT_START_NS) : 0;
     return __builtin_add_overflow(start_ns, time_ns, &time_ns) ? INT64_MAX : time_ns;
 }
 
-struct time_window filter_time_window(const struct t2p_options *options,
-                                      const struct catalog *catalog)
+struct time_window filter_time_window(const struct t2p_options *options, const struct trace *trace)
 {
     struct time_window window = {INT64_MIN, INT64_MAX};
     if (options->from_ns)
         window.first_ns =
-            absolute_time(catalog, *options->from_ns, options->flags & T2P_FROM_RELATIVE);
+            absolute_time(trace, *options->from_ns, options->flags & T2P_FROM_RELATIVE);
     if (options->to_ns) {
-        int64_t to_ns = absolute_time(catalog, *options->to_ns, options->flags & T2P_TO_RELATIVE);
+        int64_t to_ns = absolute_time(trace, *options->to_ns, options->flags & T2P_TO_RELATIVE);
         window.last_ns = to_ns > 0 ? to_ns - 1 : -1;
     }
     return window;
 }
 
-uint32_t filter_dump_number(const struct catalog *catalog, const struct catalog_heap *heap,
-                            int64_t dump)
+uint32_t filter_dump_number(const struct trace *trace, const struct trace_heap *heap, int64_t dump)
 {
     if (dump == T2P_DUMP_LAST || dump == DUMP_LAST_IF_ANY || heap->dump_count == 0)
         return heap->dump_count;
     if (dump != T2P_DUMP_PEAK)
         return dump <= heap->dump_count ? (uint32_t)dump : 0;
-    const struct dump *dumps = catalog_dumps(catalog, heap), *peak = dumps;
+    const struct dump *dumps = trace_dumps(trace, heap), *peak = dumps;
     for (uint32_t i = 1; i < heap->dump_count; i++) {
         if (dumps[i].live_bytes > peak->live_bytes)
             peak = &dumps[i];
@@ -147,22 +145,22 @@ uint32_t filter_dump_number(const struct catalog *catalog, const struct catalog_
     return peak->number;
 }
 
-bool filter_keeps_warning(const struct t2p_options *options, const struct catalog *catalog,
+bool filter_keeps_warning(const struct t2p_options *options, const struct trace *trace,
                           const struct warning *warning)
 {
     return (warning->kinds & filter_kinds(options)) &&
            (warning->process == NO_INDEX ||
-            filter_keeps_process(options, &catalog->processes.items[warning->process].row));
+            filter_keeps_process(options, &trace->processes.items[warning->process].row));
 }
 
-bool filter_warnings(const struct t2p_options *options, const struct catalog *catalog,
+bool filter_warnings(const struct t2p_options *options, const struct trace *trace,
                      struct warnings *warnings, struct error *error)
 {
     bool is_strict = options->flags & T2P_STRICT, is_refused = false;
-    for (size_t i = 0; i < catalog->warnings.count; i++) {
-        const struct warning *row = &catalog->warnings.items[i].row;
+    for (size_t i = 0; i < trace->warnings.count; i++) {
+        const struct warning *row = &trace->warnings.items[i].row;
         bool refuses = is_strict && row->is_damage;
-        bool applies = filter_keeps_warning(options, catalog, row);
+        bool applies = filter_keeps_warning(options, trace, row);
         if ((refuses || applies) && !warnings_add(warnings, "%s", row->text))
             return false;
         is_refused |= refuses;

@@ -2,7 +2,7 @@
 #ifndef PROFILE_FILTER_H
 #define PROFILE_FILTER_H
 
-#include "profile/catalog.h"
+#include "profile/trace.h"
 
 /* A value of options.dump for the commands alone. Unlike T2P_DUMP_LAST, it keeps perf samples. */
 enum {
@@ -23,9 +23,9 @@ bool filter_check(const struct t2p_options *options, struct warnings *warnings,
 bool filter_keeps_process(const struct t2p_options *options, const struct process *process);
 
 /* These two test the process too. */
-bool filter_keeps_heap(const struct t2p_options *options, const struct catalog *catalog,
+bool filter_keeps_heap(const struct t2p_options *options, const struct trace *trace,
                        const struct heap *heap);
-bool filter_keeps_thread(const struct t2p_options *options, const struct catalog *catalog,
+bool filter_keeps_thread(const struct t2p_options *options, const struct trace *trace,
                          const struct thread *thread);
 
 bool filter_keeps_timestamp(const struct t2p_options *options, int64_t timestamp_ns);
@@ -35,8 +35,7 @@ struct time_window {
     int64_t first_ns, last_ns;
 };
 
-struct time_window filter_time_window(const struct t2p_options *options,
-                                      const struct catalog *catalog);
+struct time_window filter_time_window(const struct t2p_options *options, const struct trace *trace);
 
 static inline bool time_window_holds(struct time_window window, int64_t time_ns)
 {
@@ -45,15 +44,14 @@ static inline bool time_window_holds(struct time_window window, int64_t time_ns)
 
 /* The number of the dump that `dump` names, which is a number or a t2p_dump other than
  * T2P_DUMP_ALL. It is 0 if the heap has no such dump. */
-uint32_t filter_dump_number(const struct catalog *catalog, const struct catalog_heap *heap,
-                            int64_t dump);
+uint32_t filter_dump_number(const struct trace *trace, const struct trace_heap *heap, int64_t dump);
 
-bool filter_keeps_warning(const struct t2p_options *options, const struct catalog *catalog,
+bool filter_keeps_warning(const struct t2p_options *options, const struct trace *trace,
                           const struct warning *warning);
 
 /* Adds the trace's warnings about the processes and kinds that pass. With T2P_STRICT, fails if
  * any part of the trace was lost to damage. */
-bool filter_warnings(const struct t2p_options *options, const struct catalog *catalog,
+bool filter_warnings(const struct t2p_options *options, const struct trace *trace,
                      struct warnings *warnings, struct error *error);
 
 #endif

@@ -39,7 +39,7 @@ static bool add_records(struct heap_replay *replay, const struct dump *dump, boo
                         sample_array *samples, struct error *error)
 {
     struct record_reader changes =
-        records_of(replay->catalog->store, STORE_DUMP_RECORDS, dump->records, error);
+        records_of(replay->trace->store, STORE_DUMP_RECORDS, dump->records, error);
     bool ok = true;
     for (struct heap_change change; ok && records_next(&changes, &change, sizeof change);) {
         int64_t *values = values_of(replay, samples, (uint32_t)change.callstack);
@@ -56,10 +56,10 @@ static bool add_records(struct heap_replay *replay, const struct dump *dump, boo
 }
 
 /* The last of the dumps from `first` to `last` that stands alone, or NO_INDEX. */
-static uint32_t last_fresh_start(const struct catalog *catalog, uint32_t first, uint32_t last)
+static uint32_t last_fresh_start(const struct trace *trace, uint32_t first, uint32_t last)
 {
     for (uint32_t dump = last + 1; dump-- > first;) {
-        if (catalog->dumps.items[dump].stands_alone)
+        if (trace->dumps.items[dump].stands_alone)
             return dump;
     }
     return NO_INDEX;
@@ -68,19 +68,19 @@ static uint32_t last_fresh_start(const struct catalog *catalog, uint32_t first, 
 static bool add_dumps(struct heap_replay *replay, uint32_t first, uint32_t last,
                       sample_array *samples, struct error *error)
 {
-    uint32_t fresh_start = last_fresh_start(replay->catalog, first, last);
+    uint32_t fresh_start = last_fresh_start(replay->trace, first, last);
     if (fresh_start != NO_INDEX) {
         first = fresh_start;
         samples->count = 0;
     }
     for (size_t i = 0; i < samples->count; i++)
         samples->items[i].values[VALUE_IDLE_BYTES] = 0;
-    bool ok = array_extend_to(&replay->places, replay->catalog->stacks.count);
+    bool ok = array_extend_to(&replay->places, replay->trace->stacks.count);
     if (!ok)
         return false;
     mark_places(replay, samples);
     for (uint32_t dump = first; ok && dump <= last; dump++)
-        ok = add_records(replay, &replay->catalog->dumps.items[dump], dump == last, samples, error);
+        ok = add_records(replay, &replay->trace->dumps.items[dump], dump == last, samples, error);
     clear_places(replay, samples);
     return ok;
 }
@@ -88,8 +88,8 @@ static bool add_dumps(struct heap_replay *replay, uint32_t first, uint32_t last,
 bool heap_replay_at(struct heap_replay *replay, uint32_t dump, bool is_final, sample_array *samples,
                     struct error *error)
 {
-    const struct dump *row = &replay->catalog->dumps.items[dump];
-    if (!array_extend_to(&replay->heaps, replay->catalog->heaps.count))
+    const struct dump *row = &replay->trace->dumps.items[dump];
+    if (!array_extend_to(&replay->heaps, replay->trace->heaps.count))
         return false;
     struct heap_state *state = &replay->heaps.items[row->heap];
     if (state->dumps_applied >= row->number)
@@ -127,8 +127,8 @@ bool heap_replay_interval(struct heap_replay *replay, uint32_t first, uint32_t l
 {
     if (!add_dumps(replay, first, last, samples, error))
         return false;
-    if (replay->catalog->dumps.items[first].number == 1 ||
-        last_fresh_start(replay->catalog, first, last) == NO_INDEX)
+    if (replay->trace->dumps.items[first].number == 1 ||
+        last_fresh_start(replay->trace, first, last) == NO_INDEX)
         return true;
     sample_array before = {0};
     bool ok = heap_replay_at(replay, first - 1, false, &before, error) &&

@@ -10,9 +10,9 @@ struct heap_state {
     uint32_t dumps_applied;
 };
 
-/* Set the catalog and zero the rest. */
+/* Set the trace and zero the rest. */
 struct heap_replay {
-    const struct catalog *catalog;
+    const struct trace *trace;
     ARRAY(struct heap_state) heaps;
     /* By callstack, 1 plus its place among the samples being changed; all 0 between calls. */
     index_array places;
@@ -20,7 +20,7 @@ struct heap_replay {
 
 void heap_replay_free(struct heap_replay *replay);
 
-/* Gives the heap's samples as they are at `dump`, an index into catalog.dumps. If `is_final`, the
+/* Gives the heap's samples as they are at `dump`, an index into trace.dumps. If `is_final`, the
  * heap's counters are given away and not copied. */
 bool heap_replay_at(struct heap_replay *replay, uint32_t dump, bool is_final, sample_array *samples,
                     struct error *error);

@@ -5,7 +5,7 @@
 #include "profile/demangled_names.h"
 
 struct locator {
-    struct catalog *catalog;
+    struct trace *trace;
     struct dictionary *dictionary;
     struct workers *workers;
     bool shows_annotations;
@@ -25,7 +25,7 @@ static bool take_text(struct locator *locator, uint32_t *index)
 
 static bool add_mappings(struct locator *locator)
 {
-    const struct frame_table *names = &locator->catalog->names;
+    const struct frame_table *names = &locator->trace->names;
     for (size_t i = 0; i < names->mappings.count; i++) {
         const struct mapping *row = &names->mappings.items[i].row;
         struct mapped_file file = {
@@ -62,9 +62,9 @@ static bool add_line(struct locator *locator, uint32_t linkage_name, const struc
 
 static bool add_frame(struct locator *locator, size_t index, enum annotation annotation)
 {
-    const struct named_frame *frame = &locator->catalog->names.frames.items[index];
+    const struct named_frame *frame = &locator->trace->names.frames.items[index];
     const uint32_t *linkage_names = demangled_names_of_frame(&locator->demangled, index);
-    const struct mapping *mapping = &locator->catalog->names.mappings.items[frame->row.mapping].row;
+    const struct mapping *mapping = &locator->trace->names.mappings.items[frame->row.mapping].row;
     uint64_t offset_in_elf =
         mapping->has_exact_offset ? mapping->exact_offset - mapping->start_offset : 0;
     uint64_t address = frame->row.rel_pc + mapping->start - offset_in_elf - mapping->load_bias;
@@ -85,7 +85,7 @@ static bool add_frame(struct locator *locator, size_t index, enum annotation ann
 /* A frame's plain location has the frame's own index. The tagged ones follow them all. */
 static bool find_tags(struct locator *locator)
 {
-    const struct frame_table *names = &locator->catalog->names;
+    const struct frame_table *names = &locator->trace->names;
     enum annotation *of_mapping = allocate_zeroed(names->mappings.count, sizeof *of_mapping);
     locator->tagged = allocate_zeroed(names->frames.count, sizeof *locator->tagged);
     bool ok = of_mapping && locator->tagged;
@@ -106,7 +106,7 @@ static bool find_tags(struct locator *locator)
 
 static bool add_frames(struct locator *locator)
 {
-    size_t count = locator->catalog->names.frames.count;
+    size_t count = locator->trace->names.frames.count;
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
         ok = add_frame(locator, i, ANNOTATION_NONE);
@@ -129,11 +129,11 @@ static bool add_named_location(struct locator *locator, const char *plain_name)
 
 static bool add_java_labels(struct locator *locator)
 {
-    struct catalog *catalog = locator->catalog;
-    catalog->first_java_location = (uint32_t)locator->dictionary->locations.count;
-    for (size_t i = 0; i < catalog->java_labels.count; i++) {
-        const struct java_label *label = &catalog->java_labels.items[i];
-        const struct java_class *row = &catalog->names.classes.items[label->java_class].row;
+    struct trace *trace = locator->trace;
+    trace->first_java_location = (uint32_t)locator->dictionary->locations.count;
+    for (size_t i = 0; i < trace->java_labels.count; i++) {
+        const struct java_label *label = &trace->java_labels.items[i];
+        const struct java_class *row = &trace->names.classes.items[label->java_class].row;
         const char *name = row->deobfuscated_name[0] ? row->deobfuscated_name : row->name;
         buffer_printf(&locator->text, "%s%s", label->is_native ? "[native] " : "", name);
         if (label->root_type[0])
@@ -146,17 +146,17 @@ static bool add_java_labels(struct locator *locator)
 
 static bool add_processes_and_threads(struct locator *locator)
 {
-    struct catalog *catalog = locator->catalog;
-    for (size_t i = 0; i < catalog->processes.count; i++) {
-        struct catalog_process *process = &catalog->processes.items[i];
+    struct trace *trace = locator->trace;
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        struct trace_process *process = &trace->processes.items[i];
         const char *name = process->row.name[0] ? process->row.name : "process";
         process->location = (uint32_t)locator->dictionary->locations.count;
         buffer_printf(&locator->text, "%s (pid %" PRIu32 ")", name, process->row.pid);
         if (!add_named_location(locator, name))
             return false;
     }
-    for (size_t i = 0; i < catalog->threads.count; i++) {
-        struct catalog_thread *thread = &catalog->threads.items[i];
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        struct trace_thread *thread = &trace->threads.items[i];
         if (thread->row.name[0])
             buffer_append_text(&locator->text, thread->row.name);
         else
@@ -169,20 +169,20 @@ static bool add_processes_and_threads(struct locator *locator)
 
 static bool add_stack(struct locator *locator, struct span frames)
 {
-    uint32_t *locations = arena_allocate(&locator->catalog->stack_locations, frames.size);
+    uint32_t *locations = arena_allocate(&locator->trace->stack_locations, frames.size);
     if (!locations)
         return false;
     memcpy(locations, frames.data, frames.size);
     struct stack stack = {locations, frames.size / sizeof *locations};
     if (locator->has_tags)
         annotation_tag_stack(locator->tagged, locations, stack.depth);
-    return array_append(&locator->catalog->stacks, stack);
+    return array_append(&locator->trace->stacks, stack);
 }
 
 static bool add_stacks(struct locator *locator, struct error *error)
 {
-    struct store *store = locator->catalog->store;
-    bool ok = array_reserve(&locator->catalog->stacks, store_row_count(store, STORE_CALLSTACKS));
+    struct store *store = locator->trace->store;
+    bool ok = array_reserve(&locator->trace->stacks, store_row_count(store, STORE_CALLSTACKS));
     struct scan scan = store_scan(store, STORE_CALLSTACKS, error);
     for (struct callstack row; ok && scan_next(&scan, &row);)
         ok = add_stack(locator, row.frames);
@@ -192,7 +192,7 @@ static bool add_stacks(struct locator *locator, struct error *error)
 static bool fill_dictionary(struct locator *locator, struct error *error)
 {
     return dictionary_init(locator->dictionary) &&
-           demangled_names_build(&locator->demangled, locator->dictionary, &locator->catalog->names,
+           demangled_names_build(&locator->demangled, locator->dictionary, &locator->trace->names,
                                  locator->workers, error) &&
            add_mappings(locator) && add_frames(locator) && add_java_labels(locator) &&
            add_processes_and_threads(locator);
@@ -205,11 +205,11 @@ static bool build_part(void *context, size_t part, unsigned lane, struct error *
     return part == 0 ? fill_dictionary(context, error) : add_stacks(context, error);
 }
 
-bool locations_build(struct catalog *catalog, const struct t2p_options *options,
+bool locations_build(struct trace *trace, const struct t2p_options *options,
                      struct workers *workers, struct error *error)
 {
-    struct locator locator = {.catalog = catalog,
-                              .dictionary = &catalog->dictionary,
+    struct locator locator = {.trace = trace,
+                              .dictionary = &trace->dictionary,
                               .workers = workers,
                               .shows_annotations = !(options->flags & T2P_NO_ANNOTATIONS)};
     bool ok = find_tags(&locator) && workers_run(workers, 2, build_part, &locator, error);

@@ -3,10 +3,10 @@
 #ifndef PROFILE_LOCATIONS_H
 #define PROFILE_LOCATIONS_H
 
-#include "profile/catalog.h"
+#include "profile/trace.h"
 
-/* Fills the catalog's dictionary and stacks. Its frames must have their names. */
-bool locations_build(struct catalog *catalog, const struct t2p_options *options,
+/* Fills the trace's dictionary and stacks. Its frames must have their names. */
+bool locations_build(struct trace *trace, const struct t2p_options *options,
                      struct workers *workers, struct error *error);
 
 #endif

@@ -13,7 +13,7 @@ struct used_event {
 };
 
 struct counting {
-    const struct catalog *catalog;
+    const struct trace *trace;
     struct perf_tally *tally;
     struct time_window window;
     struct thread_state {
@@ -28,18 +28,18 @@ struct counting {
 
 static bool plan_threads(struct counting *counting, const struct t2p_options *options)
 {
-    const struct catalog *catalog = counting->catalog;
-    counting->threads = allocate_zeroed(catalog->threads.count, sizeof *counting->threads);
-    uint32_t *last_of_process = allocate_zeroed(catalog->processes.count, sizeof *last_of_process);
+    const struct trace *trace = counting->trace;
+    counting->threads = allocate_zeroed(trace->threads.count, sizeof *counting->threads);
+    uint32_t *last_of_process = allocate_zeroed(trace->processes.count, sizeof *last_of_process);
     bool ok = counting->threads && last_of_process;
-    for (uint32_t i = 0; ok && i < catalog->threads.count; i++)
-        last_of_process[catalog->threads.items[i].row.process] = i;
-    for (uint32_t i = 0; ok && i < catalog->threads.count; i++) {
-        const struct thread *thread = &catalog->threads.items[i].row;
+    for (uint32_t i = 0; ok && i < trace->threads.count; i++)
+        last_of_process[trace->threads.items[i].row.process] = i;
+    for (uint32_t i = 0; ok && i < trace->threads.count; i++) {
+        const struct thread *thread = &trace->threads.items[i].row;
         uint32_t counted_as =
             options->flags & T2P_THREAD_LABELS ? i : last_of_process[thread->process];
         counting->threads[i] = (struct thread_state){
-            filter_keeps_thread(options, catalog, thread) ? counted_as : NO_INDEX, NO_INDEX};
+            filter_keeps_thread(options, trace, thread) ? counted_as : NO_INDEX, NO_INDEX};
     }
     free(last_of_process);
     return ok;
@@ -58,7 +58,7 @@ static bool count_batch(struct counting *counting)
 
 static bool note_event(struct counting *counting, const struct perf_sample *sample)
 {
-    struct used_event used = {counting->catalog->threads.items[sample->thread].row.process,
+    struct used_event used = {counting->trace->threads.items[sample->thread].row.process,
                               sample->event};
     bool added;
     counting->threads[sample->thread].last_event = sample->event;
@@ -88,8 +88,7 @@ static bool count_sample(struct counting *counting, const struct perf_sample *sa
 
 static bool count_samples(struct counting *counting, struct error *error)
 {
-    struct record_reader samples =
-        records_of(counting->catalog->store, STORE_PERF_SAMPLES, 0, error);
+    struct record_reader samples = records_of(counting->trace->store, STORE_PERF_SAMPLES, 0, error);
     bool ok = true;
     for (struct perf_sample sample; ok && records_next(&samples, &sample, sizeof sample);)
         ok = count_sample(counting, &sample);
@@ -100,25 +99,25 @@ static bool split_by_process(const struct counting *counting)
 {
     for (size_t i = 0; i < counting->counts.count; i++) {
         const struct stack_count *count = table_at(&counting->counts, i);
-        uint32_t process = counting->catalog->threads.items[count->key.thread].row.process;
+        uint32_t process = counting->trace->threads.items[count->key.thread].row.process;
         if (!array_append(&counting->tally->processes.items[process].counts, *count))
             return false;
     }
     return true;
 }
 
-bool perf_tally_build(struct perf_tally *tally, const struct catalog *catalog,
+bool perf_tally_build(struct perf_tally *tally, const struct trace *trace,
                       const struct t2p_options *options, struct error *error)
 {
-    if (catalog->threads.count == 0 || !(filter_kinds(options) & T2P_KIND_PERF))
+    if (trace->threads.count == 0 || !(filter_kinds(options) & T2P_KIND_PERF))
         return true;
     tally->first_ns = tally->first_counted_ns = INT64_MAX;
-    struct counting counting = {.catalog = catalog,
+    struct counting counting = {.trace = trace,
                                 .tally = tally,
-                                .window = filter_time_window(options, catalog),
+                                .window = filter_time_window(options, trace),
                                 .events = TABLE_OF_KEYS(struct used_event),
                                 .counts = TABLE_OF(struct stack_count)};
-    bool ok = array_extend_to(&tally->processes, catalog->processes.count) &&
+    bool ok = array_extend_to(&tally->processes, trace->processes.count) &&
               plan_threads(&counting, options) && count_samples(&counting, error) &&
               split_by_process(&counting);
     free(counting.threads);

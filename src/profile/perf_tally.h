@@ -2,7 +2,7 @@
 #ifndef PROFILE_PERF_TALLY_H
 #define PROFILE_PERF_TALLY_H
 
-#include "profile/catalog.h"
+#include "profile/trace.h"
 
 struct stack_count {
     struct stack_count_key {
@@ -24,7 +24,7 @@ struct perf_tally {
     int64_t first_counted_ns, last_counted_ns;
 };
 
-bool perf_tally_build(struct perf_tally *tally, const struct catalog *catalog,
+bool perf_tally_build(struct perf_tally *tally, const struct trace *trace,
                       const struct t2p_options *options, struct error *error);
 void perf_tally_free(struct perf_tally *tally);
 

@@ -33,14 +33,14 @@ static bool gather_path(const struct stack_node *nodes, uint32_t leaf, index_arr
     return true;
 }
 
-static bool gather_under_process(const struct catalog *catalog, const struct sample *sample,
+static bool gather_under_process(const struct trace *trace, const struct sample *sample,
                                  index_array *path)
 {
-    struct stack below = catalog->stacks.items[sample->stack];
+    struct stack below = trace->stacks.items[sample->stack];
     if (!array_reserve(path, below.depth + 1))
         return false;
-    uint32_t process = catalog->threads.items[sample->thread].row.process;
-    path->items[0] = catalog->processes.items[process].location;
+    uint32_t process = trace->threads.items[sample->thread].row.process;
+    path->items[0] = trace->processes.items[process].location;
     memcpy(path->items + 1, below.locations, below.depth * sizeof *below.locations);
     path->count = below.depth + 1;
     return true;
@@ -51,7 +51,7 @@ bool profile_assemble_stack(const struct profile *profile, const struct sample *
 {
     scratch->count = 0;
     bool ok = profile->nodes.count > 0 ? gather_path(profile->nodes.items, sample->stack, scratch)
-                                       : gather_under_process(profile->catalog, sample, scratch);
+                                       : gather_under_process(profile->trace, sample, scratch);
     *stack = (struct stack){scratch->items, scratch->count};
     return ok;
 }

@@ -2,7 +2,7 @@
 #ifndef PROFILE_PROFILE_H
 #define PROFILE_PROFILE_H
 
-#include "profile/catalog.h"
+#include "profile/trace.h"
 
 /* Heaps have them all, Java heaps the live ones, and perf profiles only VALUE_SAMPLES. */
 enum value {
@@ -28,7 +28,7 @@ struct sample_types {
 };
 
 struct sample {
-    uint32_t stack;  /* a node if the profile has nodes, or else a callstack of the catalog */
+    uint32_t stack;  /* a node if the profile has nodes, or else a callstack of the trace */
     uint32_t thread; /* perf only; without thread labels, it stands for its whole process */
     int64_t values[VALUE_COUNT];
 };
@@ -43,7 +43,7 @@ struct stack_node {
 /* Zeroed, it is empty. */
 struct profile {
     const struct dictionary *dictionary;
-    const struct catalog *catalog; /* may be NULL if the stacks are nodes */
+    const struct trace *trace; /* may be NULL if the stacks are nodes */
     struct sample_types types;
     sample_array samples;
     ARRAY(struct stack_node) nodes; /* a tree of stacks, as a Java heap has */
@@ -66,7 +66,7 @@ static inline bool profile_stack(const struct profile *profile, const struct sam
 {
     if (profile->nodes.count > 0 || profile->has_process_roots)
         return profile_assemble_stack(profile, sample, scratch, stack);
-    *stack = profile->catalog->stacks.items[sample->stack];
+    *stack = profile->trace->stacks.items[sample->stack];
     return true;
 }
 

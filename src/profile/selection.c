@@ -7,10 +7,10 @@
 #include "profile/sample_types.h"
 #include "profile/selection_notes.h"
 
-static struct choice choice_of_process(const struct catalog *catalog, enum t2p_kind kind,
+static struct choice choice_of_process(const struct trace *trace, enum t2p_kind kind,
                                        uint32_t process)
 {
-    const struct process *row = &catalog->processes.items[process].row;
+    const struct process *row = &trace->processes.items[process].row;
     return (struct choice){
         .summary = {.kind = kind, .pid = row->pid, .process = row->name, .heap = ""},
         .process = process,
@@ -21,10 +21,10 @@ static struct choice choice_of_process(const struct catalog *catalog, enum t2p_k
 
 static bool choose_dumps(struct selection *selection, uint32_t first, uint32_t last)
 {
-    const struct catalog *catalog = selection->catalog;
-    const struct dump *dumps = catalog->dumps.items;
-    const struct heap *heap = &catalog->heaps.items[dumps[last].heap].row;
-    struct choice choice = choice_of_process(catalog, (enum t2p_kind)heap->kind, heap->process);
+    const struct trace *trace = selection->trace;
+    const struct dump *dumps = trace->dumps.items;
+    const struct heap *heap = &trace->heaps.items[dumps[last].heap].row;
+    struct choice choice = choice_of_process(trace, (enum t2p_kind)heap->kind, heap->process);
     choice.summary.heap = heap->name;
     choice.summary.timestamp_ns = dumps[last].timestamp_ns;
     choice.summary.dump = dumps[last].number;
@@ -38,20 +38,20 @@ static bool choose_dumps(struct selection *selection, uint32_t first, uint32_t l
     return array_append(&selection->choices, choice);
 }
 
-static bool choose_one_dump(struct selection *selection, const struct catalog_heap *heap)
+static bool choose_one_dump(struct selection *selection, const struct trace_heap *heap)
 {
-    uint32_t number = filter_dump_number(selection->catalog, heap, selection->options.dump);
+    uint32_t number = filter_dump_number(selection->trace, heap, selection->options.dump);
     uint32_t dump = heap->first_dump + number - 1;
     return number == 0 ||
            !filter_keeps_timestamp(&selection->options,
-                                   selection->catalog->dumps.items[dump].timestamp_ns) ||
+                                   selection->trace->dumps.items[dump].timestamp_ns) ||
            choose_dumps(selection, dump, dump);
 }
 
-static bool choose_each_time(struct selection *selection, const struct catalog_heap *heap,
+static bool choose_each_time(struct selection *selection, const struct trace_heap *heap,
                              struct warnings *warnings)
 {
-    const struct dump *dumps = selection->catalog->dumps.items;
+    const struct dump *dumps = selection->trace->dumps.items;
     const struct t2p_options *options = &selection->options;
     index_array unchanged = {0};
     bool ok = true;
@@ -66,17 +66,17 @@ static bool choose_each_time(struct selection *selection, const struct catalog_h
         else if (filter_keeps_timestamp(options, dumps[last].timestamp_ns))
             ok = choose_dumps(selection, first, last);
     }
-    ok = ok && selection_note_unchanged(selection->catalog, &heap->row, &unchanged, warnings);
+    ok = ok && selection_note_unchanged(selection->trace, &heap->row, &unchanged, warnings);
     free(unchanged.items);
     return ok;
 }
 
 static bool choose_heaps(struct selection *selection, struct warnings *warnings)
 {
-    const struct catalog *catalog = selection->catalog;
-    for (size_t i = 0; i < catalog->heaps.count; i++) {
-        const struct catalog_heap *heap = &catalog->heaps.items[i];
-        if (!heap->has_samples || !filter_keeps_heap(&selection->options, catalog, &heap->row))
+    const struct trace *trace = selection->trace;
+    for (size_t i = 0; i < trace->heaps.count; i++) {
+        const struct trace_heap *heap = &trace->heaps.items[i];
+        if (!heap->has_samples || !filter_keeps_heap(&selection->options, trace, &heap->row))
             continue;
         if (selection->options.dump != T2P_DUMP_ALL ? !choose_one_dump(selection, heap)
                                                     : !choose_each_time(selection, heap, warnings))
@@ -96,7 +96,7 @@ static bool choose_perf(struct selection *selection)
         if (selection->options.flags & T2P_MERGE)
             return array_append(&selection->choices, merged);
         if (!array_append(&selection->choices,
-                          choice_of_process(selection->catalog, T2P_KIND_PERF, i)))
+                          choice_of_process(selection->trace, T2P_KIND_PERF, i)))
             return false;
     }
     return true;
@@ -157,14 +157,14 @@ static bool check_values(const struct selection *selection, struct warnings *war
     return true;
 }
 
-bool selection_build(struct selection *selection, const struct catalog *catalog,
+bool selection_build(struct selection *selection, const struct trace *trace,
                      const struct t2p_options *options, struct warnings *warnings,
                      struct error *error)
 {
-    selection->catalog = catalog;
+    selection->trace = trace;
     selection->options = *options;
     if (!choose_heaps(selection, warnings) ||
-        !perf_tally_build(&selection->perf, catalog, options, error) || !choose_perf(selection))
+        !perf_tally_build(&selection->perf, trace, options, error) || !choose_perf(selection))
         return false;
     if (selection->choices.count == 0)
         return explain_empty_selection(selection, error);

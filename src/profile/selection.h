@@ -8,7 +8,7 @@ struct choice {
     struct t2p_profile summary;
     uint32_t process; /* NO_INDEX for merged perf samples */
     uint32_t heap;    /* NO_INDEX for perf samples */
-    /* Dumps of equal time make one profile. These are indexes into catalog.dumps. */
+    /* Dumps of equal time make one profile. These are indexes into trace.dumps. */
     uint32_t first_dump;
     uint32_t last_dump;
     uint64_t rank; /* orders the profiles of one kind */
@@ -16,7 +16,7 @@ struct choice {
 
 /* Zeroed, it is empty. */
 struct selection {
-    const struct catalog *catalog;
+    const struct trace *trace;
     struct t2p_options options;
     ARRAY(struct choice) choices; /* heaps, then perf samples, then Java heaps */
     struct perf_tally perf;
@@ -25,7 +25,7 @@ struct selection {
 
 /* If nothing is selected, fails with T2P_ERROR_NO_PROFILE and says what there is to select. Free
  * the selection even then. */
-bool selection_build(struct selection *selection, const struct catalog *catalog,
+bool selection_build(struct selection *selection, const struct trace *trace,
                      const struct t2p_options *options, struct warnings *warnings,
                      struct error *error);
 void selection_free(struct selection *selection);
@@ -34,7 +34,7 @@ void selection_free(struct selection *selection);
 static inline const struct heap *selection_heap(const struct selection *selection,
                                                 const struct choice *choice)
 {
-    return choice->heap == NO_INDEX ? NULL : &selection->catalog->heaps.items[choice->heap].row;
+    return choice->heap == NO_INDEX ? NULL : &selection->trace->heaps.items[choice->heap].row;
 }
 
 #endif

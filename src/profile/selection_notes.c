@@ -7,7 +7,7 @@
 #include "profile/listing.h"
 #include "store/statistics.h"
 
-bool selection_note_unchanged(const struct catalog *catalog, const struct heap *heap,
+bool selection_note_unchanged(const struct trace *trace, const struct heap *heap,
                               const index_array *numbers, struct warnings *warnings)
 {
     if (numbers->count == 0)
@@ -16,7 +16,7 @@ bool selection_note_unchanged(const struct catalog *catalog, const struct heap *
     for (size_t i = 0; i < numbers->count; i++)
         listing_add(&listing, "%" PRIu32, numbers->items[i]);
     struct buffer process = {0};
-    catalog_append_process(catalog, heap->process, &process);
+    trace_append_process(trace, heap->process, &process);
     bool ok = warnings_add(warnings,
                            "%s: heap %s was unchanged in dump%s %s, so no file is written for "
                            "%s; --dump %" PRIu32 " writes one",
@@ -48,19 +48,19 @@ static bool add_match(struct table *matches, int64_t option, int64_t value)
 
 static bool find_matches(const struct selection *selection, struct table *matches)
 {
-    const struct catalog *catalog = selection->catalog;
+    const struct trace *trace = selection->trace;
     bool ok = true;
     for (size_t i = 0; ok && i < selection->choices.count; i++) {
         const struct t2p_profile *chosen = &selection->choices.items[i].summary;
         ok = add_match(matches, MATCHED_PID, chosen->pid) &&
              add_match(matches, MATCHED_TIMESTAMP, chosen->timestamp_ns);
     }
-    for (size_t i = 0; ok && i < catalog->threads.count; i++) {
-        const struct thread *thread = &catalog->threads.items[i].row;
-        if (filter_keeps_thread(&selection->options, catalog, thread) &&
+    for (size_t i = 0; ok && i < trace->threads.count; i++) {
+        const struct thread *thread = &trace->threads.items[i].row;
+        if (filter_keeps_thread(&selection->options, trace, thread) &&
             selection->perf.processes.items[thread->process].counts.count > 0)
             ok = add_match(matches, MATCHED_TID, thread->tid) &&
-                 add_match(matches, MATCHED_PID, catalog->processes.items[thread->process].row.pid);
+                 add_match(matches, MATCHED_PID, trace->processes.items[thread->process].row.pid);
     }
     return ok;
 }
@@ -95,7 +95,7 @@ static bool note_unmatched(const struct selection *selection, struct warnings *w
 
 static bool note_events(const struct selection *selection, struct warnings *warnings)
 {
-    const struct perf_event *events = selection->catalog->perf_events.items;
+    const struct perf_event *events = selection->trace->perf_events.items;
     bool ok = true;
     for (size_t i = 0; ok && i < selection->perf.processes.count; i++) {
         const index_array *used = &selection->perf.processes.items[i].events;
@@ -130,7 +130,7 @@ static bool note_idle_options(const struct selection *selection, struct warnings
 static bool note_early_start(const struct selection *selection, struct warnings *warnings)
 {
     const struct t2p_options *options = &selection->options;
-    int64_t start_ns = catalog_statistic(selection->catalog, NO_INDEX, STAT_START_NS);
+    int64_t start_ns = trace_statistic(selection->trace, NO_INDEX, STAT_START_NS);
     int64_t from_ns =
         options->from_ns && !(options->flags & T2P_FROM_RELATIVE) ? *options->from_ns : 0;
     return from_ns <= 0 || from_ns >= start_ns ||

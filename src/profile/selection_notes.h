@@ -5,7 +5,7 @@
 #include "profile/selection.h"
 
 /* `numbers` are the dumps that get no file because nothing changed in them. */
-bool selection_note_unchanged(const struct catalog *catalog, const struct heap *heap,
+bool selection_note_unchanged(const struct trace *trace, const struct heap *heap,
                               const index_array *numbers, struct warnings *warnings);
 
 /* Warns of listed values that matched nothing, of options that had nothing to act on, and of

@@ -15,7 +15,7 @@ struct library_weight {
 };
 
 struct weighing {
-    const struct catalog *catalog;
+    const struct trace *trace;
     struct table libraries;
     uint32_t *library_of; /* by location; NO_INDEX if it has a name */
     double totals[2];
@@ -24,7 +24,7 @@ struct weighing {
 
 static bool index_locations(struct weighing *weighing)
 {
-    const struct dictionary *dictionary = &weighing->catalog->dictionary;
+    const struct dictionary *dictionary = &weighing->trace->dictionary;
     weighing->library_of = allocate_zeroed(dictionary->locations.count, sizeof(uint32_t));
     for (size_t i = 0; weighing->library_of && i < dictionary->locations.count; i++) {
         const struct location *location = &dictionary->locations.items[i];
@@ -38,7 +38,7 @@ static bool index_locations(struct weighing *weighing)
         if (!library)
             return false;
         const struct named_mapping *named =
-            &weighing->catalog->names.mappings.items[location->mapping];
+            &weighing->trace->names.mappings.items[location->mapping];
         library->problem = !named->problem[0] && named->search == SYMBOLS_FOUND
                                ? "its symbols do not cover these addresses"
                                : named->problem;
@@ -52,7 +52,7 @@ static void weigh_profile(struct weighing *weighing, const struct profile *profi
     for (size_t i = 0; i < profile->samples.count; i++) {
         const struct sample *sample = &profile->samples.items[i];
         double weight = (double)sample->values[is_perf ? VALUE_SAMPLES : VALUE_ALLOCATED_BYTES];
-        struct stack stack = weighing->catalog->stacks.items[sample->stack];
+        struct stack stack = weighing->trace->stacks.items[sample->stack];
         weighing->totals[is_perf] += weight;
         weighing->sample_count++;
         for (size_t at = 0; at < stack.depth; at++) {
@@ -102,7 +102,7 @@ static int compare_shares(const void *a, const void *b)
 
 static bool list_libraries(const struct weighing *weighing, unnamed_array *libraries)
 {
-    const struct dictionary *dictionary = &weighing->catalog->dictionary;
+    const struct dictionary *dictionary = &weighing->trace->dictionary;
     for (size_t i = 0; i < weighing->libraries.count; i++) {
         const struct library_weight *weight = table_at(&weighing->libraries, i);
         struct unnamed_library library = {dictionary_text(dictionary, weight->key.path),
@@ -122,7 +122,7 @@ static bool list_libraries(const struct weighing *weighing, unnamed_array *libra
 bool unnamed_libraries_find(const struct selection *selection, unnamed_array *libraries,
                             struct error *error)
 {
-    struct weighing weighing = {.catalog = selection->catalog,
+    struct weighing weighing = {.trace = selection->trace,
                                 .libraries = TABLE_OF(struct library_weight)};
     bool ok = index_locations(&weighing) &&
               (weighing.libraries.count == 0 || weigh_selection(&weighing, selection, error)) &&

@@ -14,7 +14,7 @@ bool names_init(struct names *names, struct sites *sites)
     *names = (struct names){
         .sites = sites,
         .frames = TABLE_OF_KEYS(struct report_frame),
-        .frame_of_line = allocate_zeroed(sites->catalog->dictionary.lines.count, sizeof(uint32_t)),
+        .frame_of_line = allocate_zeroed(sites->trace->dictionary.lines.count, sizeof(uint32_t)),
         .shown_frames = TABLE_OF_KEYS(uint32_t),
         .shown_sites = TABLE_OF_KEYS(uint32_t),
         .shown_threads = TABLE_OF_KEYS(uint32_t),
@@ -46,7 +46,7 @@ static bool is_runtime(struct roles *roles, uint32_t location, const struct line
 
 bool names_frame_of_line(struct names *names, uint32_t location, uint32_t line, uint32_t *frame)
 {
-    const struct dictionary *dictionary = &names->sites->catalog->dictionary;
+    const struct dictionary *dictionary = &names->sites->trace->dictionary;
     const struct location *row = &dictionary->locations.items[location];
     uint32_t *known = &names->frame_of_line[row->first_line + line];
     if (*known == 0) {
@@ -71,10 +71,10 @@ bool names_frame_of_line(struct names *names, uint32_t location, uint32_t line, 
 
 bool names_frame_of_process(struct names *names, uint32_t process, uint32_t *frame)
 {
-    const struct catalog *catalog = names->sites->catalog;
-    const struct dictionary *dictionary = &catalog->dictionary;
+    const struct trace *trace = names->sites->trace;
+    const struct dictionary *dictionary = &trace->dictionary;
     const struct location *root =
-        &dictionary->locations.items[catalog->processes.items[process].location];
+        &dictionary->locations.items[trace->processes.items[process].location];
     uint32_t name =
         dictionary_function(dictionary, dictionary_lines(dictionary, root)->function)->key.name;
     return intern_frame(names, (struct report_frame){.name = name, .flags = FRAME_GROUP}, frame);
@@ -82,7 +82,7 @@ bool names_frame_of_process(struct names *names, uint32_t process, uint32_t *fra
 
 bool names_frame_of_thread(struct names *names, uint32_t thread, uint32_t *frame)
 {
-    const struct catalog_thread *row = &names->sites->catalog->threads.items[thread];
+    const struct trace_thread *row = &names->sites->trace->threads.items[thread];
     struct report_frame wanted = {
         .name = row->label, .flags = FRAME_GROUP, .tid = row->row.name[0] ? row->row.tid : 0};
     return intern_frame(names, wanted, frame);
@@ -124,7 +124,7 @@ static bool write_string(struct string_pool *strings, const char *text, struct j
 
 static bool write_frames(const struct names *names, struct string_pool *strings, struct json *json)
 {
-    const struct dictionary *dictionary = &names->sites->catalog->dictionary;
+    const struct dictionary *dictionary = &names->sites->trace->dictionary;
     struct buffer name = {0};
     bool ok = true;
     json_begin_array(json, "frames");
@@ -172,12 +172,11 @@ static bool write_sites(const struct names *names, struct string_pool *strings, 
 
 static void write_threads(const struct names *names, struct json *json)
 {
-    const struct catalog *catalog = names->sites->catalog;
+    const struct trace *trace = names->sites->trace;
     json_begin_array(json, "threads");
     for (size_t i = 0; i < names->shown_threads.count; i++) {
-        const struct thread *thread =
-            &catalog->threads.items[shown_at(&names->shown_threads, i)].row;
-        const struct process *process = &catalog->processes.items[thread->process].row;
+        const struct thread *thread = &trace->threads.items[shown_at(&names->shown_threads, i)].row;
+        const struct process *process = &trace->processes.items[thread->process].row;
         json_begin_object(json, NULL);
         json_integer(json, "process", thread->process);
         json_integer(json, "pid", process->pid);

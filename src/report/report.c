@@ -44,12 +44,12 @@ static bool write_details(struct writing *writing)
 static bool describe_trace(const struct writing *writing, struct json *json)
 {
     const struct report *report = writing->report;
-    const struct catalog *catalog = report->selection->catalog;
+    const struct trace *trace = report->selection->trace;
     json_text(json, "name", report->title);
     json_text(json, "version", T2P_VERSION);
     json_integer(json, "durationNs",
-                 catalog_statistic(catalog, NO_INDEX, STAT_END_NS) -
-                     catalog_statistic(catalog, NO_INDEX, STAT_START_NS));
+                 trace_statistic(trace, NO_INDEX, STAT_END_NS) -
+                     trace_statistic(trace, NO_INDEX, STAT_START_NS));
     json_begin_array(json, "warnings");
     for (size_t i = 0; warnings_at(report->warnings, i); i++)
         json_text(json, NULL, warnings_at(report->warnings, i));

@@ -14,8 +14,8 @@ enum {
 
 static const struct dump *dumps_of(const struct source *source)
 {
-    const struct catalog *catalog = source->selection->catalog;
-    return catalog_dumps(catalog, &catalog->heaps.items[source->heap]);
+    const struct trace *trace = source->selection->trace;
+    return trace_dumps(trace, &trace->heaps.items[source->heap]);
 }
 
 static int64_t total_of(const struct dump *dump, enum value value)
@@ -27,7 +27,7 @@ static int64_t total_of(const struct dump *dump, enum value value)
 
 static void plan_dumps(struct source *source)
 {
-    source->step_count = source->selection->catalog->heaps.items[source->heap].dump_count;
+    source->step_count = source->selection->trace->heaps.items[source->heap].dump_count;
     for (uint32_t step = 0; step < source->step_count; step++) {
         for (enum value value = 0; value < VALUE_COUNT; value++) {
             int64_t total = total_of(&dumps_of(source)[step], value);
@@ -85,9 +85,9 @@ bool sources_list(source_array *sources, const struct selection *selection, stru
 
 struct profile source_empty_profile(const struct source *source)
 {
-    const struct catalog *catalog = source->selection->catalog;
-    return (struct profile){.dictionary = &catalog->dictionary,
-                            .catalog = catalog,
+    const struct trace *trace = source->selection->trace;
+    return (struct profile){.dictionary = &trace->dictionary,
+                            .trace = trace,
                             .types = source->types,
                             .has_thread_labels = source->kind == T2P_KIND_PERF};
 }
@@ -95,8 +95,8 @@ struct profile source_empty_profile(const struct source *source)
 static bool replay_dumps(const struct source *source, step_visitor *visit, void *context,
                          struct error *error)
 {
-    uint32_t first_dump = source->selection->catalog->heaps.items[source->heap].first_dump;
-    struct heap_replay replay = {.catalog = source->selection->catalog};
+    uint32_t first_dump = source->selection->trace->heaps.items[source->heap].first_dump;
+    struct heap_replay replay = {.trace = source->selection->trace};
     bool ok = true;
     for (uint32_t step = 0; ok && step < source->step_count; step++) {
         uint32_t dump = first_dump + step;
@@ -116,16 +116,15 @@ static bool replay_slices(const struct source *source, step_visitor *visit, void
                           struct error *error)
 {
     const struct selection *selection = source->selection;
-    const struct catalog *catalog = selection->catalog;
+    const struct trace *trace = selection->trace;
     struct sample sample = {.values[VALUE_SAMPLES] = 1};
     struct profile profile = source_empty_profile(source);
     profile.samples = (sample_array){&sample, 1, 1};
-    struct record_reader rows = records_of(catalog->store, STORE_PERF_SAMPLES, 0, error);
+    struct record_reader rows = records_of(trace->store, STORE_PERF_SAMPLES, 0, error);
     bool ok = true;
     for (struct perf_sample row; ok && records_next(&rows, &row, sizeof row);) {
         if (row.time_ns < source->first_ns || row.time_ns > selection->perf.last_counted_ns ||
-            !filter_keeps_thread(&selection->options, catalog,
-                                 &catalog->threads.items[row.thread].row))
+            !filter_keeps_thread(&selection->options, trace, &trace->threads.items[row.thread].row))
             continue;
         sample.stack = row.callstack;
         sample.thread = row.thread;
@@ -145,7 +144,7 @@ bool source_replay(const struct source *source, step_visitor *visit, void *conte
 /* From the start of the trace, to the dump or to the end of the slice. */
 static int64_t time_of(const struct source *source, uint32_t step)
 {
-    int64_t start_ns = catalog_statistic(source->selection->catalog, NO_INDEX, STAT_START_NS);
+    int64_t start_ns = trace_statistic(source->selection->trace, NO_INDEX, STAT_START_NS);
     if (source->kind != T2P_KIND_PERF)
         return dumps_of(source)[step].packet_time_ns - start_ns;
     int64_t time_ns = source->first_ns + step * source->slice_ns - start_ns;
@@ -172,9 +171,9 @@ static void describe_value(const struct source *source, enum value value, struct
 
 static void describe_heap(const struct source *source, struct json *json)
 {
-    const struct catalog *catalog = source->selection->catalog;
-    const struct heap *heap = &catalog->heaps.items[source->heap].row;
-    const struct process *process = &catalog->processes.items[heap->process].row;
+    const struct trace *trace = source->selection->trace;
+    const struct heap *heap = &trace->heaps.items[source->heap].row;
+    const struct process *process = &trace->processes.items[heap->process].row;
     json_text(json, "kind", source->kind == T2P_KIND_HEAP ? "heap" : "java");
     json_integer(json, "pid", process->pid);
     json_text(json, "process", process->name);
@@ -195,7 +194,7 @@ static void describe_events(const struct selection *selection, struct json *json
     for (size_t i = 0; i < selection->perf.processes.count; i++) {
         const index_array *used = &selection->perf.processes.items[i].events;
         for (size_t j = 0; j < used->count; j++) {
-            const struct perf_event *row = &selection->catalog->perf_events.items[used->items[j]];
+            const struct perf_event *row = &selection->trace->perf_events.items[used->items[j]];
             if (!row->name[0])
                 continue;
             event.size = 0;

@@ -19,7 +19,7 @@ static bool descend(struct survey *survey, uint32_t frame, uint32_t *node)
 /* Unnamed frames of one library in a row would all look the same, so they are one. */
 static bool descend_location(struct survey *survey, uint32_t location, uint32_t *node)
 {
-    const struct dictionary *dictionary = &survey->names->sites->catalog->dictionary;
+    const struct dictionary *dictionary = &survey->names->sites->trace->dictionary;
     for (uint32_t line = dictionary->locations.items[location].line_count; line-- > 0;) {
         uint32_t frame;
         if (!names_frame_of_line(survey->names, location, line, &frame))
@@ -36,14 +36,14 @@ static bool descend_location(struct survey *survey, uint32_t location, uint32_t 
 static bool descend_stack(struct survey *survey, struct survey_stack_key key, uint32_t *node)
 {
     struct names *names = survey->names;
-    const struct catalog *catalog = names->sites->catalog;
+    const struct trace *trace = names->sites->trace;
     uint32_t frame;
     bool ok =
         key.thread == NO_INDEX ||
-        (names_frame_of_process(names, catalog->threads.items[key.thread].row.process, &frame) &&
+        (names_frame_of_process(names, trace->threads.items[key.thread].row.process, &frame) &&
          descend(survey, frame, node) && names_frame_of_thread(names, key.thread, &frame) &&
          descend(survey, frame, node));
-    struct stack stack = catalog->stacks.items[key.stack];
+    struct stack stack = trace->stacks.items[key.stack];
     for (size_t i = 0; ok && i < stack.depth; i++)
         ok = descend_location(survey, stack.locations[i], node);
     return ok;

@@ -7,7 +7,7 @@ void analysis_begin(struct analysis *analysis, const char *skip)
     struct byte_source source = {.left = made_trace()};
     assert_int_equal(t2p_converter_load(converter, byte_source_read, &source), T2P_OK);
     assert_true(!skip || skip_patterns_add(&analysis->skips, skip, &converter->error));
-    assert_true(sites_init(&analysis->sites, &converter->catalog, &analysis->skips));
+    assert_true(sites_init(&analysis->sites, &converter->trace, &analysis->skips));
 }
 
 void analysis_end(struct analysis *analysis)

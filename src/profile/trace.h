@@ -1,7 +1,7 @@
 /* All of a trace but its samples, in memory and with its frames named. It never changes once it
  * is built, so threads can share it. Indexes are the store's ids. */
-#ifndef PROFILE_CATALOG_H
-#define PROFILE_CATALOG_H
+#ifndef PROFILE_TRACE_H
+#define PROFILE_TRACE_H
 
 #include "base/buffer.h"
 #include "base/warnings.h"
@@ -10,25 +10,25 @@
 #include "store/store.h"
 #include "symbols/frame_table.h"
 
-struct catalog_process {
+struct trace_process {
     struct process row;
     uint32_t first_warning; /* NO_INDEX if it has none */
     uint32_t location;      /* its root frame in a merged profile */
 };
 
-struct catalog_thread {
+struct trace_thread {
     struct thread row;
     uint32_t label; /* in the dictionary's strings: its name, or else its tid */
 };
 
-struct catalog_heap {
+struct trace_heap {
     struct heap row;
     uint32_t first_dump;
     uint32_t dump_count;
     bool has_samples; /* in any dump */
 };
 
-struct catalog_warning {
+struct trace_warning {
     struct warning row;
     uint32_t next; /* about the same process, or NO_INDEX */
 };
@@ -39,17 +39,17 @@ struct stack {
     size_t depth;
 };
 
-struct catalog {
+struct trace {
     struct store *store;      /* for the samples; one thread at a time */
     struct frame_table names; /* its pool owns the text of all rows here */
-    ARRAY(struct catalog_process) processes;
-    ARRAY(struct catalog_thread) threads;
-    ARRAY(struct catalog_heap) heaps;
+    ARRAY(struct trace_process) processes;
+    ARRAY(struct trace_thread) threads;
+    ARRAY(struct trace_heap) heaps;
     ARRAY(struct dump) dumps;
     ARRAY(struct java_label) java_labels;
     ARRAY(struct perf_event) perf_events;
     ARRAY(struct content) contents;
-    ARRAY(struct catalog_warning) warnings;
+    ARRAY(struct trace_warning) warnings;
     uint32_t first_warning; /* about the whole trace, or NO_INDEX */
     struct table statistics;
 
@@ -60,21 +60,21 @@ struct catalog {
     struct arena stack_locations;
 };
 
-/* Builds a zeroed catalog from a full store. Free it even after a failure. */
-bool catalog_build(struct catalog *catalog, struct store *store, const struct t2p_options *options,
-                   struct workers *workers, struct warnings *warnings, struct error *error);
-void catalog_free(struct catalog *catalog);
+/* Builds a zeroed trace from a full store. Free it even after a failure. */
+bool trace_build(struct trace *trace, struct store *store, const struct t2p_options *options,
+                 struct workers *workers, struct warnings *warnings, struct error *error);
+void trace_free(struct trace *trace);
 
 /* `name` is from store/statistics.h, and `process` is NO_INDEX for the whole trace. */
-int64_t catalog_statistic(const struct catalog *catalog, uint32_t process, const char *name);
+int64_t trace_statistic(const struct trace *trace, uint32_t process, const char *name);
 
 /* Appends "pid 42 (name)". */
-void catalog_append_process(const struct catalog *catalog, uint32_t process, struct buffer *out);
+void trace_append_process(const struct trace *trace, uint32_t process, struct buffer *out);
 
-static inline const struct dump *catalog_dumps(const struct catalog *catalog,
-                                               const struct catalog_heap *heap)
+static inline const struct dump *trace_dumps(const struct trace *trace,
+                                             const struct trace_heap *heap)
 {
-    return &catalog->dumps.items[heap->first_dump];
+    return &trace->dumps.items[heap->first_dump];
 }
 
 #endif
