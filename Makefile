@@ -20,6 +20,10 @@ say = @printf '  %-7s %s\n' $1 $(or $2,$@);
 Q := @
 endif
 
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+# For an inner make. One whose caller has -j shares the caller's jobs.
+ON_ALL_CORES = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+
 GENERATED := $(BUILD)/generated
 ALL_CPPFLAGS := -std=c11 -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -Iinclude -Isrc \
 	-isystem $(GENERATED) $(DEPENDENCY_CPPFLAGS) $(CPPFLAGS)
@@ -76,8 +80,8 @@ include $(wildcard test/*.mk test/*/*.mk packaging/*.mk)
 DEMO_TRACE := testdata/demo-continuous.pftrace --symbols testdata/symbols
 
 demo: ## install what is missing, build, and find the leaks in a real trace
-	third_party/install-packages build
-	$(MAKE) -j$(JOBS) $(PROGRAM)
+	$(Q)third_party/install-packages build
+	$(Q)$(MAKE) $(ON_ALL_CORES) $(PROGRAM)
 	$(PROGRAM) profile $(DEMO_TRACE) --output-dir $(BUILD)/demo
 	$(PROGRAM) leaks $(DEMO_TRACE)
 	$(PROGRAM) report $(DEMO_TRACE) -o $(BUILD)/demo/report.html

@@ -15,13 +15,13 @@ VERSION_SCRIPT := packaging/libtrace_to_text.map
 all: $(STATIC_LIBRARY) $(SHARED_LIBRARY)
 
 $(LIBRARY_OBJECT): $(filter $(BUILD)/src/lib/%,$(MODULE_OBJECTS)) $(MODULES)
-	$(CC) -r -nostdlib $(filter -L% --sysroot=%,$(LDFLAGS)) -o $@ $^ $(STATIC_LIBS)
-	$(OBJCOPY) --wildcard --keep-global-symbol='t2p_*' $@
+	$(call say,LINK) $(CC) -r -nostdlib $(filter -L% --sysroot=%,$(LDFLAGS)) -o $@ $^ $(STATIC_LIBS)
+	$(Q)$(OBJCOPY) --wildcard --keep-global-symbol='t2p_*' $@
 
 $(STATIC_LIBRARY): $(LIBRARY_OBJECT)
-	rm -f $@
-	$(AR) rcs $@ $<
+	$(Q)rm -f $@
+	$(call say,AR) $(AR) rcs $@ $<
 
 $(SHARED_LIBRARY): $(LIBRARY_OBJECT) $(VERSION_SCRIPT)
-	$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--version-script,$(VERSION_SCRIPT) \
-		-o $@ $< $(SHARED_LIBS)
+	$(call say,LINK) $(LINK) -shared -Wl,-soname,$(SONAME) \
+		-Wl,--version-script,$(VERSION_SCRIPT) -o $@ $< $(SHARED_LIBS)

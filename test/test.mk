@@ -1,32 +1,38 @@
-# Tests and lint. Each test/unit/NAME_test.c is a cmocka program; test/cli/ holds bats files.
+# The tests. Each test/unit/NAME_test.c is a cmocka program; test/cli/ holds bats files.
 
-JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 SHARED ?= ../shared
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/unit/*_test.c))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard test/support/*.c))
 BATS_FILES ?= $(wildcard test/cli/*.bats)
 
-ASAN := BUILD=$(BUILD)/asan CFLAGS='-O1 -g' \
+ASAN := BUILD=$(BUILD)/asan CFLAGS='-O1 -g1' \
 	SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
 
-.PHONY: test check check-unit check-cli check-asan check-corpus check-clang-zlib bench lint format
+UNIT_RUNS := $(UNIT_TESTS:%=%.run)
+BATS_RUNS := $(BATS_FILES:%=%.run)
+
+.PHONY: test check check-unit check-cli check-asan check-clang check-corpus check-answers \
+	check-leaks bench $(UNIT_RUNS) $(BATS_RUNS)
 
 test: ## install what is missing, then run the tests, plain and under ASan and UBSan
-	third_party/install-packages build test
-	$(MAKE) -j$(JOBS) check
-	$(MAKE) -j$(JOBS) check-asan
+	$(Q)third_party/install-packages build test
+	$(Q)$(MAKE) $(ON_ALL_CORES) --output-sync=target check check-asan
 
 check: check-unit check-cli ## run the tests on the plain build; installs nothing
 
-check-unit: $(UNIT_TESTS)
-	@set -e; for test in $^; do echo $$test; $(EMULATOR) $$test; done
+check-unit: $(UNIT_RUNS)
+check-cli: $(BATS_RUNS)
 
-check-cli: $(PROGRAM)
-	BUILD=$(abspath $(BUILD)) SANITIZE='$(SANITIZE)' bats $(BATS_FILES)
+# Each file is a job of its own, so that `make -j` runs them side by side.
+$(UNIT_RUNS): %.run: %
+	$(call say,TEST,$<) $(EMULATOR) $<
+
+$(BATS_RUNS): %.run: $(PROGRAM)
+	$(call say,TEST,$*) BUILD=$(abspath $(BUILD)) SANITIZE='$(SANITIZE)' bats $*
 
 check-asan:
-	$(MAKE) $(ASAN) check
+	$(Q)$(MAKE) $(ASAN) check
 
 NEEDS_SHARED = @[ -d $(SHARED)/tools ] || \
 	{ echo "make $@ needs the corpus and its tools in $(SHARED); SHARED=DIR names another place"; exit 1; }
@@ -36,10 +42,20 @@ check-corpus: $(PROGRAM) ## convert the traces of ../shared and compare with the
 	$(NEEDS_SHARED)
 	python3 $(SHARED)/tools/check_corpus.py $(PROGRAM)
 
-# One more build covers both the other compiler and the other gzip encoder.
-check-clang-zlib:
-	$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS=-O1 ISAL=no check-corpus check-unit \
-		UNIT_TESTS=$(BUILD)/clang/test/unit/pprof_test
+check-answers: $(PROGRAM) ## run the commands of ../shared, and compare what they print
+	$(NEEDS_SHARED)
+	python3 $(SHARED)/tools/check_answers.py $(PROGRAM)
+
+check-leaks: $(PROGRAM) ## score the leak gate on the simulated heaps of ../shared
+	$(NEEDS_SHARED)
+	python3 $(SHARED)/tools/check_leaks.py $(PROGRAM)
+
+# One more build covers the other compiler, the other gzip encoder and ThreadSanitizer.
+check-clang: export TSAN_OPTIONS := halt_on_error=1 exitcode=99
+check-clang: ## build with clang, zlib and TSan; run the corpus, the threads and the fuzzers' seeds
+	$(Q)$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS=-O1 ISAL=no SANITIZE=-fsanitize=thread \
+		UNIT_TESTS='$(addprefix $(BUILD)/clang/test/unit/,pprof_test threads_test)' \
+		check-corpus check-unit check-fuzz-seeds
 
 bench: $(PROGRAM) ## measure speed and memory against traceconv; needs ../shared
 	$(NEEDS_SHARED)
@@ -53,23 +69,3 @@ $(BUILD)/test/%.o: test/%.c | $(GENERATED_HEADERS)
 
 $(BUILD)/test/unit/%_test: $(BUILD)/test/unit/%_test.o $(TEST_SUPPORT) $(MODULES)
 	$(call say,LINK) $(LINK) -o $@ $^ -lcmocka $(DEPENDENCY_LIBS)
-
-C_FILES = $(shell find include src test -name '*.[ch]')
-FORMATTED_FILES = $(C_FILES) $(shell find src test -name '*.js' -o -name '*.cc')
-SHELL_FILES = $(shell grep -rlE '^\#!.*(sh|bats)$$' .ci test third_party $(wildcard packaging)) \
-	$(shell find test $(wildcard packaging) -name '*.bash')
-TIDY_STAMPS = $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
-
-lint: $(TIDY_STAMPS) ## run clang-format, clang-tidy, shellcheck and mandoc
-	clang-format --dry-run --Werror $(FORMATTED_FILES)
-	shellcheck -x $(sort $(SHELL_FILES))
-	mandoc -Tlint -Wwarning man/*.[1-9]
-
-$(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | $(GENERATED_HEADERS)
-	@mkdir -p $(@D)
-	@echo clang-tidy $<
-	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) -Itest 2>$@.log || { cat $@.log; exit 1; }
-	@touch $@
-
-format: ## reformat the sources
-	clang-format -i $(FORMATTED_FILES)

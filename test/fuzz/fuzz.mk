@@ -16,7 +16,7 @@ RECORDINGS := $(shell find testdata -maxdepth 1 -name '*.pftrace' -size -20k)
 fuzz_seeds = $(if $(filter test/fuzz/seeds/$1,$(TRACE_SEEDS)),$(wildcard $(TRACE_SEEDS:=/*)) \
 	$(RECORDINGS),$(wildcard test/fuzz/seeds/$1/*))
 
-.PHONY: fuzz fuzzers $(FUZZ_NAMES:%=fuzz-%)
+.PHONY: fuzz fuzzers check-fuzz-seeds $(FUZZ_NAMES:%=fuzz-%) $(FUZZ_NAMES:%=seeds-%)
 
 fuzz: $(FUZZ_NAMES:%=fuzz-%) ## run each fuzzer for FUZZ_SECONDS; fuzz-NAME runs one
 
@@ -30,5 +30,12 @@ $(FUZZ_NAMES:%=fuzz-%): fuzz-%: fuzzers
 	$(FUZZ_BUILD)/$*_fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=60 -print_final_stats=1 \
 		-artifact_prefix=$(FUZZ_BUILD)/$*- $(FUZZ_FLAGS) $(FUZZ_BUILD)/corpus/$*
 
+# Shows that each fuzzer builds and takes its seeds, in any build that clang makes.
+check-fuzz-seeds: $(FUZZ_NAMES:%=seeds-%)
+
+$(FUZZ_NAMES:%=seeds-%): seeds-%: $(BUILD)/%_fuzzer
+	$(call say,TEST,$<) $< $(or $(call fuzz_seeds,$*),$(error $< has no seeds)) 2>$<.log || \
+		{ cat $<.log; exit 1; }
+
 $(BUILD)/%_fuzzer: $(BUILD)/test/fuzz/%_fuzzer.o $(BUILD)/test/support/reading.o $(MODULES)
-	$(LINK) -fsanitize=fuzzer -o $@ $^ $(DEPENDENCY_LIBS)
+	$(call say,LINK) $(LINK) -fsanitize=fuzzer -o $@ $^ $(DEPENDENCY_LIBS)

@@ -1,15 +1,10 @@
 # Checks that need builds of their own.
 
-.PHONY: check-packaging check-tsan check-aarch64
+.PHONY: check-packaging check-aarch64
 
 check-packaging: ## install from a clone, the tarball and the package, and use each
 	third_party/install-packages build test release
 	bats test/packaging
-
-check-tsan: ## run the tests of threads under ThreadSanitizer
-	$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g' SANITIZE=-fsanitize=thread \
-		$(BUILD)/tsan/test/unit/threads_test
-	TSAN_OPTIONS=halt_on_error=1 $(BUILD)/tsan/test/unit/threads_test
 
 AARCH64_BUILD := $(abspath $(BUILD))/aarch64
 AARCH64_ROOT := $(AARCH64_BUILD)/debian/root

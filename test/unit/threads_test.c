@@ -1,4 +1,4 @@
-/* Converters side by side, and one converter on many threads. `make check-tsan` runs this too. */
+/* Converters side by side, and one converter on many threads. `make check-clang` runs this too. */
 #include <pthread.h>
 #include <stdatomic.h>
 
