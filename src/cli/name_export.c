@@ -48,27 +48,23 @@ static bool append_for_each_package(struct buffer *packets, const char *path, st
               deobfuscate_for_packages(&trace->names, message, &packages, &has_matched);
     if (ok && !has_matched)
         say_warning(R8_FOREIGN_MAP_WARNING, path);
-    size_t size_before = packets->size;
-    for (uint32_t i = 0; ok && i < string_pool_count(&packages); i++) {
-        struct span package = string_pool_span(&packages, i);
-        if (package.size > 0)
-            ok = name_packets_append_map(packets, package, message);
-        else
-            say_warning("%s knows frames whose package the trace does not tell, and a packet may "
-                        "not rename those; give the map to profile instead",
-                        path);
-    }
-    string_pool_free(&packages);
+    for (uint32_t i = 0; ok && i < string_pool_count(&packages); i++)
+        ok = name_packets_append_map(packets, string_pool_span(&packages, i), message);
     /* Classes of no known package take their names from any packet. */
-    return ok && (packets->size > size_before ||
-                  name_packets_append_map(packets, span_of_text(""), message));
+    if (ok && string_pool_count(&packages) == 0)
+        ok = name_packets_append_map(packets, span_of_text(""), message);
+    string_pool_free(&packages);
+    return ok;
 }
 
 bool append_map_packets(struct buffer *packets, const struct t2p_proguard_map *map,
                         struct t2p_converter *converter, struct error *error)
 {
     struct buffer message = {0};
-    bool ok = r8_encode_file(&message, map->path, error);
+    struct warnings warnings = {0};
+    bool ok = r8_encode_file(&message, map->path, &warnings, error);
+    say_warnings(&warnings, 0);
+    warnings_free(&warnings);
     if (ok && message.size == 0)
         say_warning(R8_EMPTY_MAP_WARNING, map->path);
     else if (ok && map->package)

@@ -2,6 +2,8 @@
  * a callstack left the tree need a place in the hash table: at most one a callstack. */
 #include "database/callsite_tree.h"
 
+#include "symbols/java_stacks.h"
+
 struct branch {
     struct branch_key {
         uint32_t parent;
@@ -47,13 +49,16 @@ bool callsite_tree_build(struct callsite_tree *tree, const struct excerpt *excer
 {
     struct table branches = TABLE_OF(struct branch);
     struct scan scan = store_scan(excerpt->trace->store, STORE_CALLSTACKS, error);
+    index_array restored = {0};
     bool ok = true;
     for (struct callstack row; ok && scan_next(&scan, &row);) {
         uint32_t leaf = NO_INDEX;
         ok = (!excerpt->keeps_callstack[tree->leaves.count] ||
-              add_callstack(tree, &branches, &row, &leaf)) &&
+              (java_stack_restore(&excerpt->trace->names, &row, &restored) &&
+               add_callstack(tree, &branches, &row, &leaf))) &&
              array_append(&tree->leaves, leaf);
     }
+    free(restored.items);
     table_free(&branches);
     return scan_end(&scan) && ok;
 }

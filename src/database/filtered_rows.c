@@ -3,6 +3,7 @@
 #include "profile/selection_notes.h"
 #include "profile/unnamed.h"
 #include "store/records.h"
+#include "symbols/java_stacks.h"
 
 static bool has_filters(const struct t2p_options *options)
 {
@@ -71,13 +72,17 @@ static bool keep_used_stacks(struct excerpt *excerpt, struct error *error)
         return false;
     struct scan scan = store_scan(trace->store, STORE_CALLSTACKS, error);
     const bool *is_kept = excerpt->keeps_callstack;
-    for (struct callstack row; scan_next(&scan, &row); is_kept++) {
+    index_array restored = {0};
+    bool ok = true;
+    for (struct callstack row; ok && scan_next(&scan, &row); is_kept++) {
+        ok = java_stack_restore(&trace->names, &row, &restored);
         for (size_t at = 0; *is_kept && at < callstack_depth(&row); at++)
             excerpt->keeps_frame[callstack_frame(&row, at)] = true;
     }
     for (size_t i = 0; i < trace->names.frames.count; i++)
         excerpt->keeps_mapping[trace->names.frames.items[i].row.mapping] |= excerpt->keeps_frame[i];
-    return scan_end(&scan);
+    free(restored.items);
+    return scan_end(&scan) && ok;
 }
 
 static bool make_flags(bool **flags, size_t count, bool value)

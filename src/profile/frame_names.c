@@ -1,6 +1,7 @@
 #include "profile/frame_names.h"
 
 #include "store/records.h"
+#include "symbols/java_stacks.h"
 #include "symbols/naming.h"
 #include "symbols/recorded.h"
 
@@ -74,6 +75,17 @@ bool frame_names_find_packages(struct trace *trace, struct error *error)
     return ok;
 }
 
+static bool add_outline_frames(struct trace *trace, struct error *error)
+{
+    if (!java_stacks_need_preparing(&trace->names))
+        return true;
+    bool ok = true;
+    struct scan scan = store_scan(trace->store, STORE_CALLSTACKS, error);
+    for (struct callstack row; ok && scan_next(&scan, &row);)
+        ok = java_stack_prepare(&trace->names, &row);
+    return scan_end(&scan) && ok;
+}
+
 static bool deobfuscate(struct trace *trace, const struct t2p_options *options,
                         struct warnings *warnings, struct error *error)
 {
@@ -85,7 +97,8 @@ static bool deobfuscate(struct trace *trace, const struct t2p_options *options,
     bool ok =
         frame_names_find_packages(trace, error) &&
         store_load(trace->store, STORE_DEOBFUSCATION_PACKETS, &packets, &messages, error) &&
-        deobfuscate_frames(&trace->names, packets.items, packets.count, options, warnings, error);
+        deobfuscate_frames(&trace->names, packets.items, packets.count, options, warnings, error) &&
+        add_outline_frames(trace, error);
     free(packets.items);
     string_pool_free(&messages);
     return ok;

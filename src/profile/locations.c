@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "profile/demangled_names.h"
+#include "symbols/java_stacks.h"
 
 struct locator {
     struct trace *trace;
@@ -23,13 +24,19 @@ static bool take_text(struct locator *locator, uint32_t *index)
     return !locator->text.failed && dictionary_add_text(locator->dictionary, text, index);
 }
 
+/* pprof opens the library, and not the APK that it was mapped from. */
+static uint64_t offset_in_elf(const struct mapping *mapping)
+{
+    return mapping->has_exact_offset ? mapping->exact_offset - mapping->start_offset : 0;
+}
+
 static bool add_mappings(struct locator *locator)
 {
     const struct frame_table *names = &locator->trace->names;
     for (size_t i = 0; i < names->mappings.count; i++) {
         const struct mapping *row = &names->mappings.items[i].row;
         struct mapped_file file = {
-            .start = row->start, .end = row->end, .file_offset = row->exact_offset};
+            .start = row->start, .end = row->end, .file_offset = offset_in_elf(row)};
         if (!dictionary_add_text(locator->dictionary, row->path, &file.path) ||
             !dictionary_add_text(locator->dictionary, row->build_id, &file.build_id) ||
             !array_append(&locator->dictionary->mappings, file))
@@ -65,9 +72,8 @@ static bool add_frame(struct locator *locator, size_t index, enum annotation ann
     const struct named_frame *frame = &locator->trace->names.frames.items[index];
     const uint32_t *linkage_names = demangled_names_of_frame(&locator->demangled, index);
     const struct mapping *mapping = &locator->trace->names.mappings.items[frame->row.mapping].row;
-    uint64_t offset_in_elf =
-        mapping->has_exact_offset ? mapping->exact_offset - mapping->start_offset : 0;
-    uint64_t address = frame->row.rel_pc + mapping->start - offset_in_elf - mapping->load_bias;
+    uint64_t address =
+        frame->row.rel_pc + mapping->start - offset_in_elf(mapping) - mapping->load_bias;
     if (!dictionary_add_location(locator->dictionary, frame->row.mapping, address, annotation))
         return false;
     if (frame->line_count == 0)
@@ -184,8 +190,11 @@ static bool add_stacks(struct locator *locator, struct error *error)
     struct store *store = locator->trace->store;
     bool ok = array_reserve(&locator->trace->stacks, store_row_count(store, STORE_CALLSTACKS));
     struct scan scan = store_scan(store, STORE_CALLSTACKS, error);
+    index_array restored = {0};
     for (struct callstack row; ok && scan_next(&scan, &row);)
-        ok = add_stack(locator, row.frames);
+        ok = java_stack_restore(&locator->trace->names, &row, &restored) &&
+             add_stack(locator, row.frames);
+    free(restored.items);
     return scan_end(&scan) && ok;
 }
 

@@ -7,6 +7,9 @@ void frame_table_free(struct frame_table *table)
     free(table->mappings.items);
     free(table->frames.items);
     free(table->classes.items);
+    free(table->fields.items);
+    table_free(&table->outline_lines);
+    table_free(&table->outline_frames);
     string_pool_free(&table->strings);
     arena_free(&table->lines);
     *table = (struct frame_table){0};

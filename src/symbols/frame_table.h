@@ -37,7 +37,10 @@ struct named_frame {
     struct frame row;
     const struct source_line *lines; /* innermost inlined function first */
     uint32_t line_count;
-    bool is_looked_up; /* its lines come from a file of symbols, and not from the trace */
+    bool is_looked_up;          /* its lines come from a file of symbols, and not from the trace */
+    bool is_made_up;            /* by R8, so callstacks leave it out; see java_stacks.h */
+    uint32_t outline_position;  /* the recorded line of an outline; else 0 */
+    uint32_t outline_call_site; /* from 1, if it calls an outline */
     /* The package of the first process that uses the frame and has one, or "". It is worked out
      * only when there is a map to apply. */
     const char *process_package;
@@ -48,13 +51,25 @@ struct named_class {
     const char *process_package;
 };
 
-/* Zeroed, it is empty. Indexes are the store's ids. */
+/* A field of a Java class. */
+struct named_field {
+    const char *owner; /* the class that declares it */
+    const char *name;
+    const char *process_package;
+    const char *original_owner; /* "" unless a map lists the class */
+    const char *original_name;  /* "" unless it lists the field too */
+};
+
+/* Zeroed, it is empty. Indexes are the store's ids, but for the frames that outlines add. */
 struct frame_table {
     ARRAY(struct named_mapping) mappings;
     ARRAY(struct named_frame) frames;
     ARRAY(struct named_class) classes;
+    ARRAY(struct named_field) fields;
     struct string_pool strings; /* owns every string above; add to it with text_copy */
     struct arena lines;
+    bool has_made_up_frames;
+    struct table outline_lines, outline_frames; /* of java_stacks.c */
 };
 
 void frame_table_free(struct frame_table *table);

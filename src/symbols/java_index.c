@@ -40,44 +40,54 @@ struct span element_class(const char *name)
     return element;
 }
 
+struct span java_owner_of(const char *method_name)
+{
+    const char *dot = strrchr(method_name, '.');
+    return (struct span){(const uint8_t *)method_name, dot ? (size_t)(dot - method_name) : 0};
+}
+
 static bool add_frame(struct java_index *index, const char *name, size_t frame)
 {
-    const char *dot = strrchr(name, '.');
-    if (!dot)
-        return true;
-    struct digest owner = digest_of(name, (size_t)(dot - name));
-    return table_intern(&index->frame_classes, &owner, NULL) &&
-           name_lists_add(&index->frames, span_of_text(name), frame);
+    struct span owner = java_owner_of(name);
+    return owner.size == 0 || (name_lists_add(&index->frames_by_owner, owner, frame) &&
+                               name_lists_add(&index->frames, span_of_text(name), frame));
+}
+
+static struct name_lists name_lists_for(size_t count)
+{
+    return (struct name_lists){TABLE_OF(struct name_head),
+                               allocate_zeroed(count, sizeof(uint32_t))};
 }
 
 bool java_index_init(struct java_index *index, const struct frame_table *table)
 {
     *index = (struct java_index){
-        .frames.heads = TABLE_OF(struct name_head),
-        .frames.next = allocate_zeroed(table->frames.count, sizeof(uint32_t)),
-        .classes.heads = TABLE_OF(struct name_head),
-        .classes.next = allocate_zeroed(table->classes.count, sizeof(uint32_t)),
-        .frame_classes = TABLE_OF_KEYS(struct digest),
+        .frames = name_lists_for(table->frames.count),
+        .frames_by_owner = name_lists_for(table->frames.count),
+        .classes = name_lists_for(table->classes.count),
+        .fields = name_lists_for(table->fields.count),
     };
-    bool ok = index->frames.next && index->classes.next;
+    bool ok = index->frames.next && index->frames_by_owner.next && index->classes.next &&
+              index->fields.next;
     for (size_t i = 0; ok && i < table->frames.count; i++)
         ok = add_frame(index, table->frames.items[i].row.name, i);
     for (size_t i = 0; ok && i < table->classes.count; i++)
         ok = name_lists_add(&index->classes, element_class(table->classes.items[i].row.name), i);
+    for (size_t i = 0; ok && i < table->fields.count; i++)
+        ok = name_lists_add(&index->fields, span_of_text(table->fields.items[i].owner), i);
     return ok;
+}
+
+static void name_lists_free(struct name_lists *lists)
+{
+    table_free(&lists->heads);
+    free(lists->next);
 }
 
 void java_index_free(struct java_index *index)
 {
-    table_free(&index->frames.heads);
-    table_free(&index->classes.heads);
-    table_free(&index->frame_classes);
-    free(index->frames.next);
-    free(index->classes.next);
-}
-
-bool java_index_has_frames_of(const struct java_index *index, struct span class_name)
-{
-    struct digest key = digest_of(class_name.data, class_name.size);
-    return table_find(&index->frame_classes, &key) != NULL;
+    name_lists_free(&index->frames);
+    name_lists_free(&index->frames_by_owner);
+    name_lists_free(&index->classes);
+    name_lists_free(&index->fields);
 }

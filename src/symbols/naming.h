@@ -11,9 +11,9 @@
 bool symbolize_frames(struct frame_table *table, const struct t2p_options *options,
                       struct workers *workers, struct warnings *warnings, struct error *error);
 
-/* Applies the trace's deobfuscation packets and then the options' maps to frames and classes; a
- * later map overrides an earlier one. Whatever it renames gets a deobfuscated_name, and whatever
- * has one already, as in an exported database, is left alone. */
+/* Applies the trace's deobfuscation packets and then the options' maps to frames, classes and
+ * fields; a later map overrides an earlier one. Whatever it renames gets a deobfuscated_name, and
+ * whatever has one already, as in an exported database, is left alone. */
 bool deobfuscate_frames(struct frame_table *table, const struct deobfuscation_packet *packets,
                         size_t packet_count, const struct t2p_options *options,
                         struct warnings *warnings, struct error *error);

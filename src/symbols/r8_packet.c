@@ -1,6 +1,5 @@
 /* The packet form of a map: a DeobfuscationMapping message. */
 #include "base/arena.h"
-#include "symbols/frame_table.h"
 #include "symbols/r8_map.h"
 
 struct encoded_class {
@@ -15,24 +14,38 @@ struct map_encoder {
     struct buffer name;
 };
 
+static bool decode_members(struct span message, uint32_t field_number, member_array *members,
+                           bool *is_malformed)
+{
+    members->count = 0;
+    struct cursor cursor = cursor_over(message);
+    for (struct span bytes; cursor_find(&cursor, field_number, &bytes);) {
+        ObfuscatedMember member = {0};
+        if (!wire_decode(bytes, ObfuscatedMember_fields, &member))
+            *is_malformed = true;
+        else if (member.deobfuscated_name.size > 0 && !array_append(members, member))
+            return false;
+    }
+    return true;
+}
+
 /* Leaves `mapped` without a name if the message is malformed. */
 static bool decode_class(struct span message, struct r8_class *mapped)
 {
     mapped->obfuscated = (struct span){0};
-    mapped->methods.count = 0;
     ObfuscatedClass names = {0};
-    if (!wire_decode(message, ObfuscatedClass_fields, &names))
+    bool is_malformed = !wire_decode(message, ObfuscatedClass_fields, &names);
+    if (!decode_members(message, ObfuscatedClass_obfuscated_members_tag, &mapped->fields,
+                        &is_malformed) ||
+        !decode_members(message, ObfuscatedClass_obfuscated_methods_tag, &mapped->methods,
+                        &is_malformed))
+        return false;
+    if (is_malformed)
         return true;
-    struct cursor cursor = cursor_over(message);
-    for (struct span bytes; cursor_find(&cursor, ObfuscatedClass_obfuscated_methods_tag, &bytes);) {
-        ObfuscatedMember method = {0};
-        if (!wire_decode(bytes, ObfuscatedMember_fields, &method))
-            return true;
-        if (method.deobfuscated_name.size > 0 && !array_append(&mapped->methods, method))
-            return false;
-    }
+    r8_sort_fields(&mapped->fields);
     mapped->obfuscated = names.obfuscated_name;
     mapped->original = names.deobfuscated_name;
+    mapped->source_file = names.source_file;
     return true;
 }
 
@@ -51,6 +64,7 @@ bool r8_read_packet(struct span message, r8_class_fn *take, void *context, bool 
     }
     if (!cursor_at_end(&cursor))
         *damaged = true;
+    free(mapped.fields.items);
     free(mapped.methods.items);
     return ok;
 }
@@ -66,28 +80,6 @@ void r8_append_method_name(struct buffer *out, const struct r8_class *mapped,
     buffer_append(out, name.data, name.size);
 }
 
-/* Appends the member under the name that the encoder holds, and clears that. */
-static void encode_member(struct map_encoder *encoder, uint32_t field_number,
-                          ObfuscatedMember member)
-{
-    member.deobfuscated_name = buffer_span(&encoder->name);
-    wire_append_message(&encoder->message, field_number, ObfuscatedMember_fields, &member);
-    encoder->name.size = 0;
-}
-
-/* A heap graph does not give a field's type, so fields that share a name are alternatives. */
-static void encode_fields(struct map_encoder *encoder, const member_array *fields)
-{
-    for (size_t i = 0; i < fields->count; i++) {
-        const ObfuscatedMember *field = &fields->items[i];
-        buffer_append(&encoder->name, field->deobfuscated_name.data, field->deobfuscated_name.size);
-        if (i + 1 < fields->count && span_equals(field->obfuscated_name, field[1].obfuscated_name))
-            buffer_append_text(&encoder->name, ALTERNATIVES_SEPARATOR);
-        else
-            encode_member(encoder, ObfuscatedClass_obfuscated_members_tag, *field);
-    }
-}
-
 static bool encode_class(void *context, const struct r8_class *mapped)
 {
     struct map_encoder *encoder = context;
@@ -95,11 +87,19 @@ static bool encode_class(void *context, const struct r8_class *mapped)
     message->size = 0;
     wire_append_bytes(message, ObfuscatedClass_obfuscated_name_tag, mapped->obfuscated);
     wire_append_bytes(message, ObfuscatedClass_deobfuscated_name_tag, mapped->original);
-    encode_fields(encoder, &mapped->fields);
+    for (size_t i = 0; i < mapped->fields.count; i++)
+        wire_append_message(message, ObfuscatedClass_obfuscated_members_tag,
+                            ObfuscatedMember_fields, &mapped->fields.items[i]);
     for (size_t i = 0; i < mapped->methods.count; i++) {
-        r8_append_method_name(&encoder->name, mapped, &mapped->methods.items[i]);
-        encode_member(encoder, ObfuscatedClass_obfuscated_methods_tag, mapped->methods.items[i]);
+        ObfuscatedMember method = mapped->methods.items[i];
+        encoder->name.size = 0;
+        r8_append_method_name(&encoder->name, mapped, &method);
+        method.deobfuscated_name = buffer_span(&encoder->name);
+        wire_append_message(message, ObfuscatedClass_obfuscated_methods_tag,
+                            ObfuscatedMember_fields, &method);
     }
+    if (mapped->source_file.size > 0)
+        wire_append_bytes(message, ObfuscatedClass_source_file_tag, mapped->source_file);
     if (message->failed || encoder->name.failed)
         return false;
     const char *name = arena_copy(&encoder->memory, mapped->obfuscated);
@@ -116,10 +116,11 @@ static int compare_classes(const void *left, const void *right)
     return compare_names(a->obfuscated, b->obfuscated);
 }
 
-bool r8_encode_file(struct buffer *out, const char *path, struct error *error)
+bool r8_encode_file(struct buffer *out, const char *path, struct warnings *warnings,
+                    struct error *error)
 {
     struct map_encoder encoder = {0};
-    bool ok = r8_read_file(path, encode_class, &encoder, error);
+    bool ok = r8_read_file(path, encode_class, &encoder, warnings, error);
     if (ok) {
         array_sort(&encoder.classes, compare_classes);
         for (size_t i = 0; i < encoder.classes.count; i++)

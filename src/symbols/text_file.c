@@ -24,11 +24,6 @@ bool text_file_reject(const struct text_file *file, const char *problem, struct 
                 problem);
 }
 
-static struct span skip_bytes(struct span text, size_t count)
-{
-    return (struct span){text.data + count, text.size - count};
-}
-
 static bool take_line(struct text_file *file, struct span line, line_fn *take, void *context,
                       struct error *error)
 {
@@ -38,7 +33,7 @@ static bool take_line(struct text_file *file, struct span line, line_fn *take, v
                                 error);
     /* Files joined with cat have a mark at each seam. */
     if (span_starts_with(line, BYTE_ORDER_MARK))
-        line = skip_bytes(line, strlen(BYTE_ORDER_MARK));
+        line = span_after(line, strlen(BYTE_ORDER_MARK));
     while (line.size > 0 &&
            (is_blank(line.data[line.size - 1]) || line.data[line.size - 1] == '\r'))
         line.size--;
@@ -81,7 +76,14 @@ static struct span skip_blanks(struct span text)
     size_t count = 0;
     while (count < text.size && is_blank(text.data[count]))
         count++;
-    return skip_bytes(text, count);
+    return span_after(text, count);
+}
+
+struct span trim_blanks(struct span text)
+{
+    while (text.size > 0 && is_blank(text.data[text.size - 1]))
+        text.size--;
+    return skip_blanks(text);
 }
 
 struct span take_word(struct span *rest)
@@ -90,7 +92,7 @@ struct span take_word(struct span *rest)
     size_t size = 0;
     while (size < text.size && !is_blank(text.data[size]))
         size++;
-    *rest = skip_blanks(skip_bytes(text, size));
+    *rest = skip_blanks(span_after(text, size));
     return (struct span){text.data, size};
 }
 
@@ -100,7 +102,7 @@ bool take_until(struct span *rest, char separator, struct span *before)
     if (!found)
         return false;
     *before = (struct span){rest->data, (size_t)(found - rest->data)};
-    *rest = skip_bytes(*rest, before->size + 1);
+    *rest = span_after(*rest, before->size + 1);
     return true;
 }
 

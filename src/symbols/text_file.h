@@ -37,6 +37,8 @@ static inline bool is_blank(uint8_t byte)
     return byte == ' ' || byte == '\t';
 }
 
+struct span trim_blanks(struct span text);
+
 /* Takes the first word off `rest`, with the blanks around it. Empty if there is none. */
 struct span take_word(struct span *rest);
 

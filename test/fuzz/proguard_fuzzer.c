@@ -16,7 +16,10 @@ static void read_as_text(const uint8_t *data, size_t size)
     struct text_file file = text_file_over(data, size);
     struct buffer names = {0};
     struct error error = {0};
-    require(r8_read_text(&file, spell_methods, &names, &error) || error.status != T2P_OK);
+    struct warnings warnings = {0};
+    require(r8_read_text(&file, spell_methods, &names, &warnings, &error) ||
+            error.status != T2P_OK);
+    warnings_free(&warnings);
     buffer_free(&names);
     text_file_close(&file);
 }

@@ -38,7 +38,7 @@ static struct span packet_of(struct naming *naming, const char *package, const c
     struct buffer message = {0};
     wire_append_bytes(&message, DeobfuscationMapping_package_name_tag, span_of_text(package));
     const char *path = naming_write(naming, "mapping.txt", text);
-    assert_true(r8_encode_file(&message, path, &naming->error));
+    assert_true(r8_encode_file(&message, path, &naming->warnings, &naming->error));
     struct span bytes = {(uint8_t *)arena_copy(&naming->text, buffer_span(&message)), message.size};
     buffer_free(&message);
     return bytes;
@@ -55,17 +55,17 @@ static const struct {
     uint32_t line;
     const char *shown;
 } game_frames[] = {
-    {"a.b.a", 1, "com.game.Level.load :10"},
-    {"a.b.a", 3, "com.game.Level.load :12"},
-    {"a.b.a", 5, "com.game.Util.clamp :71 < com.game.Level.load :13"},
-    {"a.b.a", 8, "com.game.Level.load :20"},
-    {"a.b.a", 99, "com.game.Level.load | com.game.Util.clamp :99"},
-    {"a.b.d", 32, "com.game.Level.draw :32"},
+    {"a.b.a", 1, "com.game.Level.load Level.kt:10"},
+    {"a.b.a", 3, "com.game.Level.load Level.kt:12"},
+    {"a.b.a", 5, "com.game.Util.clamp :71 < com.game.Level.load Level.kt:13"},
+    {"a.b.a", 8, "com.game.Level.load Level.kt:20"},
+    {"a.b.a", 99, "com.game.Level.load :99"},
+    {"a.b.d", 32, "com.game.Level.draw Level.kt:32"},
     {"a.b.d", 0, "com.game.Level.draw"},
     {"a.b.c", 0, "com.game.Level.respawn | com.game.Level.spawn"},
     {"a.b.c", 7, "com.game.Level.respawn | com.game.Level.spawn :7"},
-    {"a.b.unlisted", 0, "a.b.unlisted"},
-    {"a.b", 0, "a.b"},
+    {"a.b.unlisted", 0, "com.game.Level.unlisted"},
+    {"b.a", 0, "b.a"},
 };
 
 static void add_game_frames(struct naming *naming)
@@ -121,7 +121,7 @@ static void a_later_map_wins_and_sees_the_recorded_line(void **state)
     naming->options.proguard_map_count = COUNT_OF(maps);
     apply_packet(naming, packet);
     assert_string_equal(naming_shown(naming, 0), "New.new :6");
-    assert_string_equal(naming_shown(naming, 6), "com.game.Level.draw");
+    assert_string_equal(naming_shown(naming, 6), "New.d");
 }
 
 static void frames_match_by_path_then_memfd_then_process(void **state)
@@ -133,17 +133,13 @@ static void frames_match_by_path_then_memfd_then_process(void **state)
     naming->table.frames.items[0].process_package = "com.game";
     naming->table.frames.items[2].process_package = "com.game";
 
-    apply_packet(naming, packet_of(naming, "", game_map));
-    assert_string_equal(naming_shown(naming, 1), "a.b.d");
-    assert_string_equal(naming_shown(naming, 3), "a.b.d");
-
     assert_true(apply_text(naming, "com.game", game_map));
     assert_string_equal(naming_shown(naming, 0), "a.b.d");
     assert_string_equal(naming_shown(naming, 1), "com.game.Level.draw");
     assert_string_equal(naming_shown(naming, 2), "com.game.Level.draw");
     assert_string_equal(naming_shown(naming, 3), "a.b.d");
 
-    assert_true(apply_text(naming, NULL, game_map));
+    apply_packet(naming, packet_of(naming, "", game_map));
     assert_string_equal(naming_shown(naming, 0), "com.game.Level.draw");
     assert_string_equal(naming_shown(naming, 3), "com.game.Level.draw");
 }
