@@ -53,7 +53,10 @@ static bool note_damage(void *context, const char *warning)
 static enum exit_status copy_packets(struct copier *copier, struct input *input, const char *path)
 {
     struct error *error = &copier->error;
-    struct packet_sink sink = {begin_trace, copy_packet, note_damage, copier};
+    struct packet_sink sink = {.begin_trace = begin_trace,
+                               .packet = copy_packet,
+                               .damage = note_damage,
+                               .context = copier};
     bool is_open = output_open(&copier->output, path, error);
     bool is_read = is_open && trace_read(input_read, input, &sink, error);
     progress_clear();

@@ -71,8 +71,10 @@ static bool take_java_label(void *import, const struct field_value *row)
 
 static bool take_perf_event(void *import, const struct field_value *row)
 {
-    return insert(import, STORE_PERF_EVENTS,
-                  &(struct perf_event){row[0].text, row[1].text, row[2].small});
+    return insert(
+        import, STORE_PERF_EVENTS,
+        &(struct perf_event){
+            .name = row[0].text, .rate = row[1].text, .is_cpu_time = row[2].small, .unit = ""});
 }
 
 static bool take_warning(void *import, const struct field_value *row)

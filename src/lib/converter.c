@@ -1,7 +1,7 @@
 #include "lib/converter.h"
 
 #include "database/import.h"
-#include "import/perfetto/ingest.h"
+#include "import/import.h"
 #include "lib/options.h"
 #include "output/profile_files.h"
 #include "profile/filter.h"
@@ -84,7 +84,7 @@ bool converter_read(struct t2p_converter *converter, t2p_read_fn *read, void *co
 {
     return settle(converter, begin_load(converter) &&
                                  require(converter, read, "the read callback is NULL") &&
-                                 ingest_trace(converter->store, &converter->workers, read, context,
+                                 import_input(converter->store, &converter->workers, read, context,
                                               &converter->error) &&
                                  build_trace(converter));
 }

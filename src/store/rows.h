@@ -5,7 +5,7 @@
 #define STORE_ROWS_H
 
 #include "base/array.h"
-#include "base/span.h"
+#include "base/buffer.h"
 #include "trace_to_text.h"
 
 /* A file mapped into a process. Equal mappings of different processes are one row. */
@@ -18,6 +18,11 @@ struct mapping {
     uint64_t exact_offset; /* the file offset of `start` */
     uint64_t load_bias;
     bool has_exact_offset; /* Android 10 does not record it */
+    /* Its frames' rel_pc is an offset in the mapped file, which the file's load segments turn into
+     * an address. */
+    bool has_file_offsets;
+    /* The input may have been recorded on this machine, so the path is worth a look. */
+    bool may_be_local;
 };
 
 struct frame {
@@ -63,6 +68,15 @@ struct java_class {
     const char *location; /* the file that it was loaded from */
     const char *deobfuscated_name;
 };
+
+/* The pid or tid in an input that has none. It is also that of the kernel's idle task, which has a
+ * name. */
+enum {
+    UNKNOWN_TASK = 0
+};
+
+/* Appends "pid 42 (name)". */
+void process_describe(struct buffer *out, uint32_t pid, const char *name);
 
 /* A process with profile data or health records. */
 struct process {
@@ -158,6 +172,16 @@ struct heap_change {
     int64_t idle_bytes; /* not a running counter: it holds for this dump alone */
 };
 
+static inline int64_t heap_change_live_count(const struct heap_change *change)
+{
+    return change->allocated_count - change->freed_count;
+}
+
+static inline int64_t heap_change_live_bytes(const struct heap_change *change)
+{
+    return change->allocated_bytes - change->freed_bytes;
+}
+
 /* Objects deeper than this in a Java heap's tree are gathered by class under one frame. */
 enum {
     MAX_JAVA_TREE_DEPTH = 4096
@@ -178,20 +202,43 @@ struct java_node {
     int64_t size_bytes;
 };
 
-/* What triggered perf samples. */
+/* The units of weights, as pprof spells them. An input can name others, such as "bytes". */
+#define UNIT_NANOSECONDS "nanoseconds"
+#define UNIT_COUNT "count"
+
+/* What triggered perf samples. One event that was sampled at two rates is two rows. */
 struct perf_event {
-    const char *name; /* such as "cpu-clock"; "" if the trace does not say */
-    const char *rate; /* such as "100 Hz" or "every 10 events"; "" if unknown */
-    bool is_cpu_time;
+    const char *name;   /* such as "cpu-clock"; "" if the input does not say */
+    const char *rate;   /* such as "100 Hz" or "every 10 events"; "" if unknown */
+    bool is_cpu_time;   /* samples stand for time on a CPU, as with a clock or cycles */
+    const char *unit;   /* of its samples' weights; "" if they have none */
+    uint64_t period;    /* the weight of each sample, if it was sampled so; else 0 */
+    uint64_t frequency; /* samples a second, if it was sampled so; else 0 */
+    bool is_off_cpu;    /* its weights are the time that threads were not running */
+    /* A count of its samples is as good, so profiles carry the weight only when asked to. */
+    bool weight_is_optional;
 };
 
-/* A sample with a callstack. Samples are in no particular order. */
+static inline bool perf_event_is_clock(const struct perf_event *event)
+{
+    return strcmp(event->unit, UNIT_NANOSECONDS) == 0;
+}
+
+/* The time of a sample in an input that has no times. */
+enum {
+    NO_TIME = 0
+};
+
+/* One sample with a callstack, or several that the input has added up. Samples are in no
+ * particular order. No sum of the counts or of the weights overflows. */
 struct perf_sample {
     int64_t time_ns;
     uint32_t callstack;
     uint32_t thread;
     uint32_t event;
-    uint32_t cpu;
+    uint32_t cpu;   /* NO_INDEX if it is not known */
+    int64_t count;  /* how many samples it stands for */
+    int64_t weight; /* of them all, in the event's unit; equal to `count` if there is no unit */
 };
 
 #define ALL_KINDS ((uint32_t)(T2P_KIND_HEAP | T2P_KIND_PERF | T2P_KIND_JAVA_HEAP))
@@ -222,6 +269,11 @@ struct content {
     const char *name; /* TracePacket's name for the payload, or "other" */
     int64_t packets;
     int64_t bytes;
+};
+
+/* The format of the input, or of one file in it. */
+struct input_format {
+    const char *name;
 };
 
 /* A payload that waits for the end of its epoch, when all that it refers to is defined. */

@@ -10,7 +10,7 @@ PRAGMA secure_delete = OFF;
 BEGIN;
 
 CREATE TABLE mappings (path, build_id, start, end, start_offset, exact_offset, load_bias,
-                       has_exact_offset);
+                       has_exact_offset, has_file_offsets, may_be_local);
 CREATE TABLE frames (mapping, rel_pc, name, deobfuscated_name);
 CREATE TABLE frame_symbols (frame, function, file, line);
 CREATE TABLE callstacks (frames);
@@ -32,13 +32,15 @@ CREATE INDEX dump_records_by_key ON dump_records (key);
 CREATE TABLE java_classes (process, name, location, deobfuscated_name);
 CREATE TABLE java_labels (java_class, root_type, is_native);
 
-CREATE TABLE perf_events (name, rate, is_cpu_time);
+CREATE TABLE perf_events (name, rate, is_cpu_time, unit, period, frequency, is_off_cpu,
+                          weight_is_optional);
 CREATE TABLE perf_samples (key, records);
 
 CREATE TABLE warnings (process, kinds, is_damage, text);
 CREATE TABLE statistics (process, name, value);
 CREATE TABLE unwind_buckets (process, upper_limit_us, count);
 CREATE TABLE contents (name, packets, bytes);
+CREATE TABLE inputs (name);
 
 CREATE TABLE deferred_packets (key, time_ns, clock, payload_field, payload, offset);
 CREATE INDEX deferred_packets_in_order ON deferred_packets (key, time_ns);

@@ -2,6 +2,14 @@
 #ifndef STORE_STATISTICS_H
 #define STORE_STATISTICS_H
 
+#include <stdint.h>
+
+/* Stops at INT64_MAX. `sum` must not be above it. */
+static inline uint64_t saturating_sum(uint64_t sum, uint64_t amount)
+{
+    return amount > INT64_MAX - sum ? INT64_MAX : sum + amount;
+}
+
 /* Of the whole trace. */
 #define STAT_START_NS "start_ns" /* the earliest packet time */
 #define STAT_END_NS "end_ns"

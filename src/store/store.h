@@ -28,6 +28,7 @@ enum store_table {
     STORE_STATISTICS,
     STORE_UNWIND_BUCKETS,
     STORE_CONTENTS,
+    STORE_INPUTS,
     STORE_DEFERRED_PACKETS, /* keyed by epoch, and read in order of time */
     STORE_TABLE_COUNT,
 };

@@ -13,7 +13,8 @@ struct reader {
     t2p_read_fn *read;
     void *read_context;
     struct walker walker;
-    unsigned depth; /* of the containers that are open */
+    unsigned depth;        /* of the containers that are open */
+    bool has_other_format; /* the sink has taken a file */
 
     /* Of all that held no packet, the first; or the first mangled one, which is likelier to be
      * the trace that the user means. */
@@ -58,6 +59,18 @@ static bool read_plain(struct reader *reader, struct stream *stream, const struc
                        struct span head)
 {
     bool is_whole_stream = stream->offset == 0;
+    const struct packet_sink *sink = reader->walker.sink;
+    if (is_whole_stream && sink->file && head.size > 0) {
+        struct input_file file = {stream, place, &reader->walker.damage};
+        bool is_taken = false;
+        if (!sink->file(sink->file_context, &file, &is_taken))
+            return false;
+        if (is_taken) {
+            reader->has_other_format = true;
+            stream_drain(stream);
+            return true;
+        }
+    }
     uint64_t earlier_packets = reader->walker.packet_count;
     bool is_cut = false;
     if (!(is_whole_stream && format_is_foreign(head)) &&
@@ -207,7 +220,7 @@ static bool finish(struct reader *reader)
     const char *unreadable = buffer_text(&reader->unreadable);
     if (reader->unreadable.failed)
         return false;
-    if (walker->packet_count == 0) {
+    if (walker->packet_count == 0 && !reader->has_other_format) {
         if (reader->unreadable_count == 0)
             return fail(walker->error, T2P_ERROR_BAD_INPUT, "the input holds no Perfetto trace");
         return fail(walker->error, T2P_ERROR_BAD_INPUT, "%s%s",

@@ -5,6 +5,14 @@
 
 #include "base/error.h"
 #include "trace/packet.h"
+#include "trace/stream.h"
+
+/* A file that is no container: the input itself, its unpacked data, or a member of an archive. */
+struct input_file {
+    struct stream *stream;
+    const struct place *place; /* these two are for the functions of trace/damage.h */
+    struct damage_log *damage;
+};
 
 /* Whatever the reader finds goes here, in order. A callback that returns false ends the read;
  * it describes its failure in the error that was given to trace_read. */
@@ -19,6 +27,11 @@ struct packet_sink {
      * end sums up the rest. */
     bool (*damage)(void *context, const char *warning);
     void *context;
+
+    /* If it is not NULL, it is offered each file first, and sets `*is_taken` if it has read it as
+     * another format. Otherwise it consumes nothing. */
+    bool (*file)(void *file_context, const struct input_file *file, bool *is_taken);
+    void *file_context;
 };
 
 /* On failure, nothing that the sink has been given can be trusted. */

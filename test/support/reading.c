@@ -53,7 +53,10 @@ static bool keep_warning(void *context, const char *warning)
 void reading_run(struct reading *reading, struct byte_source source)
 {
     reading_free(reading);
-    struct packet_sink sink = {begin_trace, keep_packet, keep_warning, reading};
+    struct packet_sink sink = {.begin_trace = begin_trace,
+                               .packet = keep_packet,
+                               .damage = keep_warning,
+                               .context = reading};
     reading->ok = trace_read(byte_source_read, &source, &sink, &reading->error);
 }
 

@@ -5,7 +5,7 @@
 #include "trace.pb.h"
 #include "trace/packet.h"
 
-struct ingest;
+struct importer;
 
 struct contents {
     struct {
@@ -22,6 +22,6 @@ static inline void contents_count(struct contents *contents, const struct packet
     contents->by_field[field].bytes += (int64_t)packet->bytes.size;
 }
 
-bool contents_write_rows(struct ingest *ingest);
+bool contents_write_rows(struct importer *importer);
 
 #endif

@@ -1,6 +1,6 @@
 #include "import/perfetto/definitions.h"
 
-#include "import/perfetto/state.h"
+#include "import/perfetto/importer.h"
 #include "trace.pb.h"
 
 /* An iid maps to an id, or to UNRESOLVED plus an index into `unresolved`, or to BROKEN. */
@@ -26,7 +26,7 @@ static const uint32_t android_10_fields[DEFINITION_KINDS] = {
 };
 
 struct resolver {
-    struct ingest *ingest;
+    struct importer *importer;
     struct definitions *definitions;
     bool is_final; /* no more definitions will come */
 };
@@ -92,17 +92,17 @@ static bool resolve_string(const struct resolver *resolver, struct span message,
         else if (field.tag == BYTES_TAG(InternedString_str_tag))
             text = field.bytes;
     }
-    entry->has_iid &= ingest_was_whole(resolver->ingest, &cursor);
-    return ingest_string(resolver->ingest, text, &entry->id);
+    entry->has_iid &= importer_was_whole(resolver->importer, &cursor);
+    return recorder_string(resolver->importer->recorder, text, &entry->id);
 }
 
 static bool resolve_task(const struct resolver *resolver, struct span message, struct entry *entry)
 {
     TaskContext task = {0};
     entry->has_iid =
-        ingest_decode(resolver->ingest, message, TaskContext_fields, &task) && task.has_iid;
+        importer_decode(resolver->importer, message, TaskContext_fields, &task) && task.has_iid;
     entry->iid = task.iid;
-    return ingest_string(resolver->ingest, message, &entry->id);
+    return recorder_string(resolver->importer->recorder, message, &entry->id);
 }
 
 /* An unknown part ends the path, but until the epoch is over it may still be defined. */
@@ -118,7 +118,7 @@ static bool join_path(const struct resolver *resolver, struct span mapping, uint
         part = find_string(resolver->definitions, DEFINED_MAPPING_PATH, iid);
         if (part == NO_INDEX)
             break;
-        struct span text = string_pool_span(&resolver->ingest->strings, part);
+        struct span text = string_pool_span(&resolver->importer->recorder->strings, part);
         buffer_append_text(&joined, "/");
         buffer_append(&joined, text.data, text.size);
     }
@@ -129,10 +129,10 @@ static bool join_path(const struct resolver *resolver, struct span mapping, uint
     *path = NO_INDEX;
     bool ok = !joined.failed;
     if (joined.size > MAX_PATH_BYTES)
-        ok = fail(resolver->ingest->error, T2P_ERROR_LIMIT,
+        ok = fail(resolver->importer->recorder->error, T2P_ERROR_LIMIT,
                   "a mapping's path is longer than the limit of %d bytes", MAX_PATH_BYTES);
     else if (ok && (part != NO_INDEX || resolver->is_final))
-        ok = ingest_string(resolver->ingest, text, path);
+        ok = recorder_string(resolver->importer->recorder, text, path);
     buffer_free(&joined);
     return ok;
 }
@@ -141,10 +141,10 @@ static bool resolve_mapping(const struct resolver *resolver, struct span message
                             struct entry *entry)
 {
     Mapping mapping = {0};
-    if (!ingest_decode(resolver->ingest, message, Mapping_fields, &mapping) || !mapping.has_iid)
+    if (!importer_decode(resolver->importer, message, Mapping_fields, &mapping) || !mapping.has_iid)
         return true;
     if (mapping.start > mapping.end) {
-        ingest_count_malformed(resolver->ingest);
+        importer_count_malformed(resolver->importer);
         return true;
     }
     *entry = (struct entry){true, mapping.iid, NO_INDEX};
@@ -154,13 +154,17 @@ static bool resolve_mapping(const struct resolver *resolver, struct span message
         .start_offset = mapping.start_offset,
         .exact_offset = mapping.exact_offset,
         .load_bias = mapping.load_bias,
-        .has_exact_offset = mapping.has_exact_offset,
+        .flags = mapping.has_exact_offset ? MAPPING_HAS_EXACT_OFFSET : 0,
         .build_id = find_string(resolver->definitions, DEFINED_BUILD_ID, mapping.build_id),
     };
     if (!join_path(resolver, message, &key.path))
         return false;
-    return key.path == NO_INDEX || key.build_id == NO_INDEX ||
-           stacks_add_mapping(resolver->ingest, &key, &entry->id);
+    if (key.path == NO_INDEX || key.build_id == NO_INDEX)
+        return true;
+    struct recorder *recorder = resolver->importer->recorder;
+    return importer_build_id(resolver->importer, string_pool_span(&recorder->strings, key.build_id),
+                             &key.build_id) &&
+           recorder_mapping(recorder, &key, &entry->id);
 }
 
 static bool resolve_frame(const struct resolver *resolver, struct span message, struct entry *entry)
@@ -193,7 +197,7 @@ static bool resolve_frame(const struct resolver *resolver, struct span message, 
             break;
         }
     }
-    entry->has_iid &= ingest_was_whole(resolver->ingest, &cursor);
+    entry->has_iid &= importer_was_whole(resolver->importer, &cursor);
     if (definitions->is_android_10)
         key.source_path = key.line = 0;
     if (!entry->has_iid || key.name == NO_INDEX || key.source_path == NO_INDEX)
@@ -201,12 +205,14 @@ static bool resolve_frame(const struct resolver *resolver, struct span message, 
 
     if (mapping_iid == 0 && !definitions->is_android_10) {
         key.rel_pc = 0;
-        if (!stacks_add_stand_in_mapping(resolver->ingest, "", &key.mapping))
+        if (!recorder_placeholder_mapping(resolver->importer->recorder, span_of_text(""),
+                                          &key.mapping))
             return false;
     } else if (!find_entry(resolver, DEFINED_MAPPING, mapping_iid, resolve_mapping, &key.mapping)) {
         return false;
     }
-    return key.mapping == NO_INDEX || stacks_add_frame(resolver->ingest, &key, &entry->id);
+    return key.mapping == NO_INDEX ||
+           recorder_frame(resolver->importer->recorder, &key, &entry->id);
 }
 
 /* The common case, and the hottest loop of reading. Returns how many frames it took. */
@@ -230,7 +236,7 @@ static bool resolve_callstack(const struct resolver *resolver, struct span messa
                               struct entry *entry)
 {
     /* A frame takes two bytes at least. */
-    index_array *frames = &resolver->ingest->stacks.frame_ids;
+    index_array *frames = &resolver->importer->frame_ids;
     frames->count = 0;
     if (!array_reserve(frames, message.size / 2))
         return false;
@@ -252,8 +258,8 @@ static bool resolve_callstack(const struct resolver *resolver, struct span messa
         }
     }
     frames->count = depth;
-    entry->has_iid &= ingest_was_whole(resolver->ingest, &cursor);
-    return !entry->has_iid || !has_all_frames || stacks_add_callstack(resolver->ingest, &entry->id);
+    entry->has_iid &= importer_was_whole(resolver->importer, &cursor);
+    return !entry->has_iid || !has_all_frames || importer_callstack(resolver->importer, &entry->id);
 }
 
 static bool resolve_entry(const struct resolver *resolver, enum definition_kind kind,
@@ -295,10 +301,11 @@ static bool define(const struct resolver *resolver, enum definition_kind kind, s
     return id_map_set(&definitions->ids[kind], entry.iid, entry.id);
 }
 
-bool definitions_add(struct ingest *ingest, struct definitions *definitions, struct span message)
+bool definitions_add(struct importer *importer, struct definitions *definitions,
+                     struct span message)
 {
     /* Android 10's entries can refer only to those before them. */
-    struct resolver resolver = {ingest, definitions, definitions->is_android_10};
+    struct resolver resolver = {importer, definitions, definitions->is_android_10};
     const uint32_t *fields = definitions->is_android_10 ? android_10_fields : interned_data_fields;
 
     /* Where each kind's entries begin and end, so that the kinds can be read in order. */
@@ -312,7 +319,7 @@ bool definitions_add(struct ingest *ingest, struct definitions *definitions, str
         }
     }
     if (!definitions->is_android_10)
-        ingest_was_whole(ingest, &cursor);
+        importer_was_whole(importer, &cursor);
 
     for (enum definition_kind kind = 0; kind < DEFINITION_KINDS; kind++) {
         for (struct span entry;
@@ -324,10 +331,10 @@ bool definitions_add(struct ingest *ingest, struct definitions *definitions, str
     return true;
 }
 
-bool definitions_contradicted(struct ingest *ingest, struct definitions *definitions,
+bool definitions_contradicted(struct importer *importer, struct definitions *definitions,
                               struct span message, bool *contradicted)
 {
-    struct resolver resolver = {ingest, definitions, false};
+    struct resolver resolver = {importer, definitions, false};
     *contradicted = false;
     for (enum definition_kind kind = 0; definitions->ids && kind < DEFINITION_KINDS; kind++) {
         struct cursor cursor = cursor_over(message);
@@ -354,18 +361,19 @@ uint32_t definitions_callstack(const struct definitions *definitions, uint64_t i
     return id < UNRESOLVED ? id : NO_INDEX;
 }
 
-bool definitions_final_callstack(struct ingest *ingest, struct definitions *definitions,
+bool definitions_final_callstack(struct importer *importer, struct definitions *definitions,
                                  uint64_t iid, uint32_t *id)
 {
-    struct resolver resolver = {ingest, definitions, true};
+    struct resolver resolver = {importer, definitions, true};
     *id = NO_INDEX;
     return !definitions->ids ||
            find_entry(&resolver, DEFINED_CALLSTACK, iid, resolve_callstack, id);
 }
 
-struct span definitions_task(const struct ingest *ingest, const struct definitions *definitions,
+struct span definitions_task(const struct importer *importer, const struct definitions *definitions,
                              uint64_t iid)
 {
     uint32_t message = look_up(definitions, DEFINED_TASK, iid);
-    return message == NO_INDEX ? (struct span){0} : string_pool_span(&ingest->strings, message);
+    return message == NO_INDEX ? (struct span){0}
+                               : string_pool_span(&importer->recorder->strings, message);
 }

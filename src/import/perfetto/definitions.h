@@ -6,7 +6,7 @@
 #include "base/arena.h"
 #include "import/perfetto/id_map.h"
 
-struct ingest;
+struct importer;
 
 /* Each kind refers only to kinds before it. */
 enum definition_kind {
@@ -35,21 +35,22 @@ void definitions_clear(struct definitions *definitions);
 
 /* Adds the entries of an InternedData message, or of Android 10's ProfilePacket. The first entry
  * for an iid wins. */
-bool definitions_add(struct ingest *ingest, struct definitions *definitions, struct span message);
+bool definitions_add(struct importer *importer, struct definitions *definitions,
+                     struct span message);
 
 /* Whether InternedData gives a known iid another meaning, as only a new epoch may. */
-bool definitions_contradicted(struct ingest *ingest, struct definitions *definitions,
+bool definitions_contradicted(struct importer *importer, struct definitions *definitions,
                               struct span message, bool *contradicted);
 
 /* The store's id for a callstack that is resolved already, or NO_INDEX. */
 uint32_t definitions_callstack(const struct definitions *definitions, uint64_t iid);
 
 /* The same once the epoch is over, when whatever is still missing is missing for good. */
-bool definitions_final_callstack(struct ingest *ingest, struct definitions *definitions,
+bool definitions_final_callstack(struct importer *importer, struct definitions *definitions,
                                  uint64_t iid, uint32_t *id);
 
 /* The TaskContext message with this iid, or an absent span. */
-struct span definitions_task(const struct ingest *ingest, const struct definitions *definitions,
+struct span definitions_task(const struct importer *importer, const struct definitions *definitions,
                              uint64_t iid);
 
 #endif

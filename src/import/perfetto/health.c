@@ -1,7 +1,6 @@
 #include "import/perfetto/health.h"
 
-#include "import/perfetto/state.h"
-#include "store/statistics.h"
+#include "import/perfetto/importer.h"
 
 struct figure {
     const char *name;
@@ -50,19 +49,17 @@ ProcessStats health_process_stats(const struct process_health *health)
     return whole ? stats : (ProcessStats){0};
 }
 
-static bool write_figures(struct ingest *ingest, uint32_t process, const struct figure *figures,
+static bool write_figures(struct importer *importer, uint32_t process, const struct figure *figures,
                           size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        struct statistic row = {process, figures[i].name,
-                                (int64_t)saturating_sum(0, figures[i].value)};
-        if (row.value != 0 && !ingest_insert(ingest, STORE_STATISTICS, &row))
+        if (!recorder_statistic(importer->recorder, process, figures[i].name, figures[i].value))
             return false;
     }
     return true;
 }
 
-static bool write_histogram(struct ingest *ingest, uint32_t process, struct span histogram)
+static bool write_histogram(struct importer *importer, uint32_t process, struct span histogram)
 {
     struct cursor cursor = cursor_over(histogram);
     for (struct span bytes; cursor_find(&cursor, Histogram_buckets_tag, &bytes);) {
@@ -72,15 +69,15 @@ static bool write_histogram(struct ingest *ingest, uint32_t process, struct span
         uint64_t limit = bucket.max_bucket ? INT64_MAX : saturating_sum(0, bucket.upper_limit);
         struct unwind_bucket row = {process, (int64_t)limit,
                                     (int64_t)saturating_sum(0, bucket.count)};
-        if (!ingest_insert(ingest, STORE_UNWIND_BUCKETS, &row))
+        if (!recorder_row(importer->recorder, STORE_UNWIND_BUCKETS, &row, NULL))
             return false;
     }
     return true;
 }
 
-static bool write_process(struct ingest *ingest, uint32_t process)
+static bool write_process(struct importer *importer, uint32_t process)
 {
-    const struct process_health *health = &processes_at(ingest, process)->health;
+    const struct process_health *health = &processes_at(importer, process)->health;
     ProcessStats stats = health_process_stats(health);
     const struct figure figures[] = {
         {STAT_FROM_STARTUP, health->from_startup},
@@ -103,16 +100,15 @@ static bool write_process(struct ingest *ingest, uint32_t process)
         {STAT_ROOTLESS_GRAPHS, health->rootless_graphs},
         {STAT_FOLDED_OBJECTS, health->folded_objects},
     };
-    return write_figures(ingest, process, figures, COUNT_OF(figures)) &&
-           write_histogram(ingest, process, stats.unwinding_time_us);
+    return write_figures(importer, process, figures, COUNT_OF(figures)) &&
+           write_histogram(importer, process, stats.unwinding_time_us);
 }
 
-bool health_write_statistics(struct ingest *ingest)
+bool health_write_statistics(struct importer *importer)
 {
-    const struct trace_health *health = &ingest->health;
+    const struct trace_health *health = &importer->health;
     const struct figure figures[] = {
-        {STAT_START_NS, (uint64_t)health->start_ns},
-        {STAT_END_NS, (uint64_t)health->end_ns},
+
         {STAT_PACKET_LOSSES, health_gaps(health)},
         {STAT_ORPHANED_PACKETS, health->orphaned_packets},
         {STAT_UNTIMED_PACKETS, health->untimed_packets},
@@ -128,8 +124,10 @@ bool health_write_statistics(struct ingest *ingest)
         {STAT_PERF_KERNEL_RECORDS_LOST, health->perf.kernel_records_lost},
         {STAT_PERF_GUARDRAIL_NS, (uint64_t)health->perf.guardrail_ns},
     };
-    bool ok = write_figures(ingest, NO_INDEX, figures, COUNT_OF(figures));
-    for (uint32_t i = 0; ok && i < ingest->processes.profiled_processes.count; i++)
-        ok = write_process(ingest, i);
+    recorder_cover_time(importer->recorder, health->start_ns);
+    recorder_cover_time(importer->recorder, health->end_ns);
+    bool ok = write_figures(importer, NO_INDEX, figures, COUNT_OF(figures));
+    for (uint32_t i = 0; ok && i < importer->processes.profiled_processes.count; i++)
+        ok = write_process(importer, i);
     return ok;
 }

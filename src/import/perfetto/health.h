@@ -4,9 +4,10 @@
 #define IMPORT_PERFETTO_HEALTH_H
 
 #include "base/buffer.h"
+#include "store/statistics.h"
 #include "trace.pb.h"
 
-struct ingest;
+struct importer;
 
 enum {
     CLIENT_ERROR_TIMEOUT = 1,
@@ -79,12 +80,6 @@ static inline uint64_t health_gaps(const struct trace_health *health)
 /* All zero if the process has none. */
 ProcessStats health_process_stats(const struct process_health *health);
 
-bool health_write_statistics(struct ingest *ingest);
-
-/* Stops at INT64_MAX. `sum` must not be above it. */
-static inline uint64_t saturating_sum(uint64_t sum, uint64_t amount)
-{
-    return amount > INT64_MAX - sum ? INT64_MAX : sum + amount;
-}
+bool health_write_statistics(struct importer *importer);
 
 #endif

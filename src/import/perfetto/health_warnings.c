@@ -3,36 +3,24 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "import/perfetto/state.h"
+#include "import/perfetto/importer.h"
 
 #define RING_BUFFER_REMEDY \
     "record with a larger buffer (size_kb), with fill_policy DISCARD, or with write_into_file"
 
 /* What the next warnings are about. */
 struct topic {
-    struct ingest *ingest;
+    struct importer *importer;
     struct warning row;
     bool failed;
 };
 
 static void PRINTF_LIKE(2, 3) say(struct topic *topic, const char *format, ...)
 {
-    struct buffer text = {0};
-    if (topic->row.process != NO_INDEX) {
-        struct task_key pid = processes_at(topic->ingest, topic->row.process)->key;
-        const char *name = processes_name(topic->ingest, pid);
-        buffer_printf(&text, "pid %" PRIu32, pid.id);
-        if (name && name[0])
-            buffer_printf(&text, " (%s)", name);
-        buffer_append_text(&text, ": ");
-    }
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
+    topic->failed |= !recorder_vwarn(topic->importer->recorder, topic->row, format, arguments);
     va_end(arguments);
-    topic->row.text = buffer_text(&text);
-    topic->failed |= text.failed || !ingest_insert(topic->ingest, STORE_WARNINGS, &topic->row);
-    buffer_free(&text);
 }
 
 #define SHARE "%" PRIu64 " of %" PRIu64 " %s (%.1f%%)"
@@ -42,8 +30,8 @@ static void PRINTF_LIKE(2, 3) say(struct topic *topic, const char *format, ...)
 /* Packets that are missing were lost in the recording's buffer, unless the file is damaged. */
 static const char *loss_remedy(const struct topic *topic)
 {
-    const struct ingest *ingest = topic->ingest;
-    return ingest->sequences.damage_count > 0 || ingest->health.malformed_messages > 0
+    const struct importer *importer = topic->importer;
+    return importer->sequences.damage_count > 0 || importer->health.malformed_messages > 0
                ? "the damage to the file may be the cause, so copy it again"
                : "record with a larger buffer (size_kb)";
 }
@@ -83,7 +71,7 @@ static void warn_of_heap(struct topic *topic, const struct process_health *healt
             SHARE_OF(stats.unwinding_errors, stats.heap_samples, "samples"));
     if (health->unresolved_entries > 0) {
         bool overwritten =
-            health->lost_sequence_start || topic->ingest->health.chunks_overwritten > 0;
+            health->lost_sequence_start || topic->importer->health.chunks_overwritten > 0;
         say(topic,
             "dropped " SHARE
             " whose callstacks are not in the trace, so the totals are too low; %s",
@@ -191,7 +179,7 @@ static void warn_of_trace(struct topic *topic, const struct trace_health *health
     topic->row.kinds = ALL_KINDS;
     /* Beside a profile it proves nothing: the buffer may be another data source's. */
     if (health->chunks_overwritten > 0 && health->orphaned_packets == 0 &&
-        topic->ingest->processes.profiled_processes.count == 0)
+        topic->importer->processes.profiled_processes.count == 0)
         say(topic, "a ring buffer overwrote the start of the trace, and any profile that was "
                    "there; " RING_BUFFER_REMEDY);
     if (health->chunks_discarded > 0)
@@ -220,15 +208,15 @@ static void warn_of_trace(struct topic *topic, const struct trace_health *health
     topic->row.is_damage = false;
 }
 
-bool health_write_warnings(struct ingest *ingest)
+bool health_write_warnings(struct importer *importer)
 {
-    struct topic topic = {.ingest = ingest, .row.process = NO_INDEX};
-    warn_of_trace(&topic, &ingest->health);
-    warn_of_perf(&topic, &ingest->health);
-    for (uint32_t i = 0; i < ingest->processes.profiled_processes.count; i++) {
+    struct topic topic = {.importer = importer, .row.process = NO_INDEX};
+    warn_of_trace(&topic, &importer->health);
+    warn_of_perf(&topic, &importer->health);
+    for (uint32_t i = 0; i < importer->processes.profiled_processes.count; i++) {
         topic.row.process = i;
-        warn_of_heap(&topic, &processes_at(ingest, i)->health);
-        warn_of_java_heap(&topic, &processes_at(ingest, i)->health);
+        warn_of_heap(&topic, &processes_at(importer, i)->health);
+        warn_of_java_heap(&topic, &processes_at(importer, i)->health);
     }
     return !topic.failed;
 }

@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-struct ingest;
+struct importer;
 
-bool health_write_warnings(struct ingest *ingest);
+bool health_write_warnings(struct importer *importer);
 
 #endif

@@ -1,7 +1,7 @@
 #include "import/perfetto/heap.h"
 
 #include "import/perfetto/heap_counters.h"
-#include "import/perfetto/state.h"
+#include "import/perfetto/importer.h"
 #include "trace.pb.h"
 
 struct pending_key {
@@ -20,7 +20,7 @@ struct pending_dump {
 };
 
 struct heap_reader {
-    struct ingest *ingest;
+    struct importer *importer;
     struct epoch *epoch;
     struct definitions android_10;
     struct table pending;
@@ -29,13 +29,13 @@ struct heap_reader {
     uint64_t index;
 };
 
-struct heap_reader *heap_reader_create(struct ingest *ingest, struct epoch *epoch)
+struct heap_reader *heap_reader_create(struct importer *importer, struct epoch *epoch)
 {
     struct heap_reader *reader = malloc(sizeof *reader);
     if (!reader)
         return NULL;
     *reader = (struct heap_reader){
-        .ingest = ingest,
+        .importer = importer,
         .epoch = epoch,
         .android_10 = {.is_android_10 = true},
         .pending = TABLE_OF(struct pending_dump),
@@ -56,14 +56,14 @@ void heap_reader_finish(struct heap_reader *reader)
 {
     for (size_t i = 0; i < reader->pending.count; i++) {
         const struct pending_dump *dump = table_at(&reader->pending, i);
-        processes_at(reader->ingest, dump->key.process)->health.has_unfinished_dump = true;
+        processes_at(reader->importer, dump->key.process)->health.has_unfinished_dump = true;
     }
     drop_pending(reader);
     heap_counters_free(&reader->counters);
     free(reader);
 }
 
-static bool add_sample(struct ingest *ingest, struct pending_dump *dump, struct span message,
+static bool add_sample(struct importer *importer, struct pending_dump *dump, struct span message,
                        bool has_peak_counts)
 {
     /* HeapSample has nothing but numbers, so they are read into an array by field number. */
@@ -75,7 +75,7 @@ static bool add_sample(struct ingest *ingest, struct pending_dump *dump, struct 
             fields[field.tag >> 3] = field.number;
         is_at_max |= field.tag == NUMBER_TAG(HeapSample_self_max_tag);
     }
-    if (!ingest_was_whole(ingest, &cursor))
+    if (!importer_was_whole(importer, &cursor))
         return true;
 
     struct heap_sample sample = {.iid = fields[HeapSample_callstack_id_tag],
@@ -94,7 +94,7 @@ static bool add_sample(struct ingest *ingest, struct pending_dump *dump, struct 
 }
 
 /* nanopb would spend its time stepping over the samples, so it is given everything else. */
-static bool decode_header(struct ingest *ingest, struct span message, struct buffer *rest,
+static bool decode_header(struct importer *importer, struct span message, struct buffer *rest,
                           ProcessHeapSamples *header)
 {
     struct cursor cursor = cursor_over(message);
@@ -103,20 +103,20 @@ static bool decode_header(struct ingest *ingest, struct span message, struct buf
         if (field.tag != BYTES_TAG(ProcessHeapSamples_samples_tag))
             buffer_append(rest, start, (size_t)(cursor.at - start));
     }
-    return ingest_was_whole(ingest, &cursor) && !rest->failed &&
-           ingest_decode(ingest, buffer_span(rest), ProcessHeapSamples_fields, header);
+    return importer_was_whole(importer, &cursor) && !rest->failed &&
+           importer_decode(importer, buffer_span(rest), ProcessHeapSamples_fields, header);
 }
 
 static bool add_samples(struct heap_reader *reader, const ProcessHeapSamples *header,
                         struct span message, int64_t time_ns)
 {
-    struct ingest *ingest = reader->ingest;
+    struct importer *importer = reader->importer;
     struct pending_key key = {.timestamp = header->timestamp};
     struct task_key pid = {reader->epoch->machine, (uint32_t)header->pid};
     struct span name = header->heap_name.size > 0 ? header->heap_name : span_of_text("unknown");
-    if (!processes_find(ingest, pid, &key.process) ||
-        !ingest_string(ingest, name, &key.heap_name) ||
-        !health_add_heap_header(&processes_at(ingest, key.process)->health, header))
+    if (!processes_find(importer, pid, &key.process) ||
+        !recorder_string(importer->recorder, name, &key.heap_name) ||
+        !health_add_heap_header(&processes_at(importer, key.process)->health, header))
         return false;
 
     struct cursor cursor = cursor_over(message);
@@ -137,7 +137,7 @@ static bool add_samples(struct heap_reader *reader, const ProcessHeapSamples *he
     /* Before heapprofd recorded the original interval, its peak counts were wrong. */
     bool has_peak_counts = header->orig_sampling_interval_bytes > 0;
     for (; has_sample; has_sample = cursor_find(&cursor, ProcessHeapSamples_samples_tag, &sample)) {
-        if (!add_sample(ingest, dump, sample, has_peak_counts))
+        if (!add_sample(importer, dump, sample, has_peak_counts))
             return false;
     }
     return true;
@@ -147,7 +147,7 @@ static bool add_process_dump(struct heap_reader *reader, struct span message, in
 {
     struct buffer rest = {0};
     ProcessHeapSamples header = {0};
-    bool ok = decode_header(reader->ingest, message, &rest, &header)
+    bool ok = decode_header(reader->importer, message, &rest, &header)
                   ? add_samples(reader, &header, message, time_ns)
                   : !rest.failed;
     buffer_free(&rest);
@@ -162,13 +162,13 @@ static bool resolve_callstacks(struct heap_reader *reader, struct pending_dump *
         struct heap_sample sample = pending->samples.items[i];
         sample.callstack = definitions_callstack(&reader->android_10, sample.iid);
         if (sample.callstack == NO_INDEX &&
-            !definitions_final_callstack(reader->ingest, &reader->epoch->definitions, sample.iid,
+            !definitions_final_callstack(reader->importer, &reader->epoch->definitions, sample.iid,
                                          &sample.callstack))
             return false;
         if (sample.callstack != NO_INDEX)
             pending->samples.items[kept++] = sample;
     }
-    struct process_health *health = &processes_at(reader->ingest, pending->key.process)->health;
+    struct process_health *health = &processes_at(reader->importer, pending->key.process)->health;
     health->dump_entries += pending->samples.count;
     health->unresolved_entries += pending->samples.count - kept;
     health->lost_sequence_start |= kept < pending->samples.count && !reader->epoch->follows_clear;
@@ -178,27 +178,25 @@ static bool resolve_callstacks(struct heap_reader *reader, struct pending_dump *
 
 static bool commit_dump(struct heap_reader *reader, struct pending_dump *pending)
 {
-    struct ingest *ingest = reader->ingest;
-    struct recorded_dump dump = {
-        .row = {.packet_time_ns = pending->packet_time_ns,
-                .stands_alone = pending->is_at_max,
-                .sampling_interval_bytes = pending->sampling_interval_bytes},
+    struct importer *importer = reader->importer;
+    struct dump dump = {.packet_time_ns = pending->packet_time_ns,
+                        .stands_alone = pending->is_at_max,
+                        .sampling_interval_bytes = pending->sampling_interval_bytes};
+    struct heap_key heap = {pending->key.process, T2P_KIND_HEAP, pending->key.heap_name};
+    if (!recorder_heap(importer->recorder, heap, &dump.heap))
+        return false;
+    struct dump_origin origin = {
         .timestamp = {(int64_t)pending->key.timestamp, NO_INDEX},
         .epoch = reader->epoch->id,
+        .continues_epoch = table_find(&reader->counters.heaps, &dump.heap) != NULL,
     };
-    struct heap_key heap = {pending->key.process, T2P_KIND_HEAP, pending->key.heap_name};
-    if (!dumps_find_heap(ingest, heap, &dump.row.heap))
-        return false;
-    dump.is_sequel = table_find(&reader->counters.heaps, &dump.row.heap) != NULL;
-    if (!heap_counters_begin_dump(ingest, &reader->counters, &dump.row))
-        return false;
-
-    if (!resolve_callstacks(reader, pending) ||
-        !heap_counters_add(ingest, &reader->counters, &dump.row, pending->samples.items,
+    if (!heap_counters_begin_dump(importer, &reader->counters, &dump) ||
+        !resolve_callstacks(reader, pending) ||
+        !heap_counters_add(importer, &reader->counters, &dump, pending->samples.items,
                            pending->samples.count))
         return false;
-    heap_counters_end_dump(&reader->counters, &dump.row);
-    return dumps_add(ingest, dump);
+    heap_counters_end_dump(&reader->counters, &dump);
+    return dumps_add(importer, &dump, origin);
 }
 
 /* The index counts a sequence's packets. After a clear it can go on, or start again. */
@@ -206,14 +204,14 @@ static void check_index(struct heap_reader *reader, uint64_t index)
 {
     bool is_expected =
         reader->has_index ? index == reader->index + 1 : reader->epoch->may_continue_index;
-    reader->ingest->health.heap_index_gaps += !is_expected && index != 0;
+    reader->importer->health.heap_index_gaps += !is_expected && index != 0;
     reader->has_index = true;
     reader->index = index;
 }
 
 bool heap_reader_add_packet(struct heap_reader *reader, struct span packet, int64_t time_ns)
 {
-    if (!definitions_add(reader->ingest, &reader->android_10, packet))
+    if (!definitions_add(reader->importer, &reader->android_10, packet))
         return false;
     bool continued = false;
     struct cursor cursor = cursor_over(packet);
@@ -227,7 +225,7 @@ bool heap_reader_add_packet(struct heap_reader *reader, struct span packet, int6
             return false;
     }
     /* Damage may have hidden `continued`, so only a whole packet can end a dump. */
-    if (!ingest_was_whole(reader->ingest, &cursor) || continued)
+    if (!importer_was_whole(reader->importer, &cursor) || continued)
         return true;
     bool ok = true;
     for (size_t i = 0; ok && i < reader->pending.count; i++)

@@ -7,7 +7,7 @@
 
 struct heap_reader;
 
-struct heap_reader *heap_reader_create(struct ingest *ingest, struct epoch *epoch);
+struct heap_reader *heap_reader_create(struct importer *importer, struct epoch *epoch);
 
 bool heap_reader_add_packet(struct heap_reader *reader, struct span packet, int64_t time_ns);
 

@@ -1,6 +1,6 @@
 #include "import/perfetto/heap_counters.h"
 
-#include "import/perfetto/state.h"
+#include "import/perfetto/importer.h"
 
 /* Two iids of one callstack count apart: heapprofd forgets an idle callstack, and starts it
  * again from zero under a new iid. Android 10 can also give an old iid to another callstack. */
@@ -49,24 +49,26 @@ void heap_counters_free(struct heap_counters *counters)
     table_free(&counters->heaps);
 }
 
-bool heap_counters_begin_dump(struct ingest *ingest, struct heap_counters *counters,
+bool heap_counters_begin_dump(struct importer *importer, struct heap_counters *counters,
                               const struct dump *dump)
 {
     struct heap_progress *heap = table_intern(&counters->heaps, &dump->heap, NULL);
     if (!heap)
         return false;
-    struct span name =
-        string_pool_span(&ingest->strings, dumps_heap(&ingest->dumps, dump->heap)->key.name);
+    struct span name = string_pool_span(&importer->recorder->strings,
+                                        recorder_heap_key(importer->recorder, dump->heap)->name);
     heap->ignores_frees = span_equals(name, span_of_text(ART_HEAP_NAME));
     heap->generation += dump->stands_alone;
     heap->sums_before = heap->sums;
-    heap->sums = (struct dump_sums){0};
+    if (dump->stands_alone)
+        heap->sums = (struct dump_sums){0};
+    heap->sums.idle_bytes = 0;
     counters->current = heap;
     return true;
 }
 
 /* False if a counter fell, or is too large to add up. */
-static bool find_change(struct dumps *dumps, const struct counter *before,
+static bool find_change(struct recorder *recorder, const struct counter *before,
                         const struct heap_sample *now, struct heap_change *change)
 {
     uint64_t rises[] = {
@@ -86,10 +88,10 @@ static bool find_change(struct dumps *dumps, const struct counter *before,
         before->key.callstack, (int64_t)rises[0], (int64_t)rises[1],
         (int64_t)rises[2],     (int64_t)rises[3], (int64_t)rises[4],
     };
-    return dumps_admit(dumps, total);
+    return recorder_reserve(recorder, total);
 }
 
-static bool add_sample(struct ingest *ingest, struct heap_progress *heap, struct dump *dump,
+static bool add_sample(struct importer *importer, struct heap_progress *heap, struct dump *dump,
                        const struct heap_sample *sample, struct counter *counter)
 {
     struct counter_key key = counter->key;
@@ -98,10 +100,10 @@ static bool add_sample(struct ingest *ingest, struct heap_progress *heap, struct
     const struct counter *shown_before =
         counter->generation + dump->stands_alone >= heap->generation ? counter : &zero;
 
-    struct recorded_heap *recorded = dumps_heap(&ingest->dumps, dump->heap);
     struct heap_change change;
-    if (!find_change(&ingest->dumps, base, sample, &change)) {
-        processes_at(ingest, recorded->key.process)->health.impossible_entries++;
+    if (!find_change(importer->recorder, base, sample, &change)) {
+        uint32_t process = recorder_heap_key(importer->recorder, dump->heap)->process;
+        processes_at(importer, process)->health.impossible_entries++;
         return true;
     }
     if (heap->ignores_frees)
@@ -121,16 +123,13 @@ static bool add_sample(struct ingest *ingest, struct heap_progress *heap, struct
          change.idle_bytes) == 0)
         return true;
 
-    dump->allocated_count += change.allocated_count;
-    dump->allocated_bytes += change.allocated_bytes;
-    dump->live_count += change.allocated_count - change.freed_count;
-    dump->live_bytes += change.allocated_bytes - change.freed_bytes;
+    heap->sums.allocated_count += change.allocated_count;
+    heap->sums.allocated_bytes += change.allocated_bytes;
     heap->sums.idle_bytes += change.idle_bytes;
-    recorded->has_idle_size |= change.idle_bytes > 0;
-    return records_append(&ingest->dumps.records, &change, sizeof change, ingest->error);
+    return recorder_heap_change(importer->recorder, &change);
 }
 
-bool heap_counters_add(struct ingest *ingest, struct heap_counters *counters, struct dump *dump,
+bool heap_counters_add(struct importer *importer, struct heap_counters *counters, struct dump *dump,
                        const struct heap_sample *samples, size_t count)
 {
     enum {
@@ -146,7 +145,7 @@ bool heap_counters_add(struct ingest *ingest, struct heap_counters *counters, st
         if (!table_intern_all(&counters->counters, keys, size, indexes))
             return false;
         for (size_t i = 0; i < size; i++) {
-            if (!add_sample(ingest, counters->current, dump, &batch[i],
+            if (!add_sample(importer, counters->current, dump, &batch[i],
                             table_at(&counters->counters, indexes[i])))
                 return false;
         }
@@ -157,9 +156,5 @@ bool heap_counters_add(struct ingest *ingest, struct heap_counters *counters, st
 void heap_counters_end_dump(struct heap_counters *counters, struct dump *dump)
 {
     struct heap_progress *heap = counters->current;
-    heap->sums.allocated_count =
-        dump->allocated_count + (dump->stands_alone ? 0 : heap->sums_before.allocated_count);
-    heap->sums.allocated_bytes =
-        dump->allocated_bytes + (dump->stands_alone ? 0 : heap->sums_before.allocated_bytes);
     dump->changed |= memcmp(&heap->sums, &heap->sums_before, sizeof heap->sums) != 0;
 }

@@ -6,7 +6,7 @@
 #include "base/table.h"
 #include "store/rows.h"
 
-struct ingest;
+struct importer;
 
 struct heap_sample {
     uint64_t iid;
@@ -27,11 +27,10 @@ struct heap_counters {
 void heap_counters_init(struct heap_counters *counters);
 void heap_counters_free(struct heap_counters *counters);
 
-/* `dump` comes with its heap and stands_alone set. It is given `changed`, and as its totals the
- * sums of what it adds. */
-bool heap_counters_begin_dump(struct ingest *ingest, struct heap_counters *counters,
+/* `dump` comes with its heap and stands_alone set. It is given `changed`. */
+bool heap_counters_begin_dump(struct importer *importer, struct heap_counters *counters,
                               const struct dump *dump);
-bool heap_counters_add(struct ingest *ingest, struct heap_counters *counters, struct dump *dump,
+bool heap_counters_add(struct importer *importer, struct heap_counters *counters, struct dump *dump,
                        const struct heap_sample *samples, size_t count);
 void heap_counters_end_dump(struct heap_counters *counters, struct dump *dump);
 

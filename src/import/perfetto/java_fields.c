@@ -1,6 +1,6 @@
 #include "import/perfetto/java_fields.h"
 
-#include "import/perfetto/state.h"
+#include "import/perfetto/importer.h"
 
 enum {
     KIND_NO_REFERENCES = 2,
@@ -112,12 +112,13 @@ static uint32_t follow(const struct java_graph *graph, uint32_t rank, enum java_
                                 : graph->references.items[object->first_reference + position];
 }
 
-bool java_fields_native_sizes(const struct ingest *ingest, const struct java_graph *graph,
+bool java_fields_native_sizes(const struct importer *importer, const struct java_graph *graph,
                               struct table *sizes)
 {
     if (graph->registry_sizes.count == 0)
         return true;
-    uint32_t cleaner_name = string_pool_find(&ingest->strings, span_of_text("sun.misc.Cleaner"));
+    uint32_t cleaner_name =
+        string_pool_find(&importer->recorder->strings, span_of_text("sun.misc.Cleaner"));
     for (uint32_t rank = 0; rank < graph->objects.count; rank++) {
         const struct java_object *object = &graph->objects.items[rank];
         /* A cleaner that has run is linked to itself. */

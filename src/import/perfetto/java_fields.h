@@ -15,7 +15,7 @@ uint32_t java_fields_weak_reference(const struct java_graph *graph,
                                     const struct java_object *object);
 
 /* Fills a table of java_size with the native memory that each object's cleaners will free. */
-bool java_fields_native_sizes(const struct ingest *ingest, const struct java_graph *graph,
+bool java_fields_native_sizes(const struct importer *importer, const struct java_graph *graph,
                               struct table *sizes);
 
 #endif

@@ -1,9 +1,9 @@
 #include "import/perfetto/java_graph.h"
 
+#include "import/perfetto/importer.h"
 #include "import/perfetto/java_fields.h"
 #include "import/perfetto/java_objects.h"
 #include "import/perfetto/java_tree.h"
-#include "import/perfetto/state.h"
 
 void java_graph_destroy(struct java_graph *graph)
 {
@@ -21,10 +21,10 @@ void java_graph_destroy(struct java_graph *graph)
     free(graph);
 }
 
-static bool add_type(struct ingest *ingest, struct java_graph *graph, struct span message)
+static bool add_type(struct importer *importer, struct java_graph *graph, struct span message)
 {
     HeapGraphType entry = {0};
-    if (!ingest_decode(ingest, message, HeapGraphType_fields, &entry))
+    if (!importer_decode(importer, message, HeapGraphType_fields, &entry))
         return true;
     struct java_type type = {
         .location_id = entry.location_id,
@@ -35,7 +35,7 @@ static bool add_type(struct ingest *ingest, struct java_graph *graph, struct spa
         .first_field = (uint32_t)graph->type_fields.count,
     };
     uint32_t number;
-    if (!ingest_string(ingest, entry.class_name, &type.name) ||
+    if (!recorder_string(importer->recorder, entry.class_name, &type.name) ||
         !java_graph_find_type(graph, entry.id, &number) ||
         (type.has_superclass &&
          !java_graph_find_type(graph, entry.superclass_id, &type.superclass)) ||
@@ -48,23 +48,23 @@ static bool add_type(struct ingest *ingest, struct java_graph *graph, struct spa
     return true;
 }
 
-static bool add_name(struct ingest *ingest, struct java_graph *graph,
+static bool add_name(struct importer *importer, struct java_graph *graph,
                      const struct wire_field *field)
 {
     InternedString entry = {0};
-    if (!ingest_decode(ingest, field->bytes, InternedString_fields, &entry))
+    if (!importer_decode(importer, field->bytes, InternedString_fields, &entry))
         return true;
     if (field->tag == BYTES_TAG(HeapGraph_field_names_tag))
         return java_fields_add_name(graph, entry.iid, entry.str);
     uint32_t location;
-    return ingest_string(ingest, entry.str, &location) &&
+    return recorder_string(importer->recorder, entry.str, &location) &&
            id_map_set(&graph->locations, entry.iid, location);
 }
 
-static bool add_roots(struct ingest *ingest, struct java_graph *graph, struct span message)
+static bool add_roots(struct importer *importer, struct java_graph *graph, struct span message)
 {
     HeapGraphRoot entry = {0};
-    if (!ingest_decode(ingest, message, HeapGraphRoot_fields, &entry))
+    if (!importer_decode(importer, message, HeapGraphRoot_fields, &entry))
         return true;
     struct java_root root = {.type = entry.root_type < JAVA_NO_ROOT ? (uint32_t)entry.root_type
                                                                     : JAVA_ROOT_UNKNOWN};
@@ -77,21 +77,21 @@ static bool add_roots(struct ingest *ingest, struct java_graph *graph, struct sp
 }
 
 /* Objects and roots are skipped unless `is_owner`. */
-static bool add_entries(struct ingest *ingest, struct java_graph *graph, struct span message,
+static bool add_entries(struct importer *importer, struct java_graph *graph, struct span message,
                         bool is_owner)
 {
     bool ok = true;
     struct cursor cursor = cursor_over(message);
     for (struct wire_field field; ok && cursor_field(&cursor, &field);) {
         if (field.tag == BYTES_TAG(HeapGraph_objects_tag) && is_owner)
-            ok = java_objects_add(ingest, graph, field.bytes);
+            ok = java_objects_add(importer, graph, field.bytes);
         else if (field.tag == BYTES_TAG(HeapGraph_roots_tag) && is_owner)
-            ok = add_roots(ingest, graph, field.bytes);
+            ok = add_roots(importer, graph, field.bytes);
         else if (field.tag == BYTES_TAG(HeapGraph_types_tag))
-            ok = add_type(ingest, graph, field.bytes);
+            ok = add_type(importer, graph, field.bytes);
         else if (field.tag == BYTES_TAG(HeapGraph_field_names_tag) ||
                  field.tag == BYTES_TAG(HeapGraph_location_names_tag))
-            ok = add_name(ingest, graph, &field);
+            ok = add_name(importer, graph, &field);
     }
     return ok;
 }
@@ -103,7 +103,7 @@ struct packet_header {
     bool has_objects_or_roots;
 };
 
-static struct packet_header read_header(struct ingest *ingest, struct span message)
+static struct packet_header read_header(struct importer *importer, struct span message)
 {
     struct packet_header header = {0};
     struct cursor cursor = cursor_over(message);
@@ -119,7 +119,7 @@ static struct packet_header read_header(struct ingest *ingest, struct span messa
             header.continued = field.number != 0;
     }
     /* Damage may have hidden `continued`, so only a whole packet can end a graph. */
-    header.continued |= !ingest_was_whole(ingest, &cursor);
+    header.continued |= !importer_was_whole(importer, &cursor);
     return header;
 }
 
@@ -131,12 +131,12 @@ static bool starts_another_graph(const struct java_graph *open, struct packet_he
     return header.index == 0 && open->has_owner && (header.pid != open->pid || is_other_time);
 }
 
-bool java_graph_add_packet(struct ingest *ingest, struct java_graph **graph,
+bool java_graph_add_packet(struct importer *importer, struct java_graph **graph,
                            const struct packet *packet, struct moment time)
 {
-    struct packet_header header = read_header(ingest, packet->payload);
+    struct packet_header header = read_header(importer, packet->payload);
     if (*graph && starts_another_graph(*graph, header, time) &&
-        !java_graph_finish(ingest, graph, GRAPH_LOST_END))
+        !java_graph_finish(importer, graph, GRAPH_LOST_END))
         return false;
     if (!*graph) {
         *graph = malloc(sizeof **graph);
@@ -152,34 +152,35 @@ bool java_graph_add_packet(struct ingest *ingest, struct java_graph **graph,
         open->has_owner = true;
         open->pid = header.pid;
         open->time = time;
-        if (!processes_find(ingest, (struct task_key){packet->machine_id, header.pid},
+        if (!processes_find(importer, (struct task_key){packet->machine_id, header.pid},
                             &open->process))
             return false;
     }
     /* A snapshot may have come between the graph's packets. */
-    if (time.clock == NO_INDEX && open->has_owner && !clocks_convert(&ingest->clocks, &open->time))
+    if (time.clock == NO_INDEX && open->has_owner &&
+        !clocks_convert(&importer->clocks, &open->time))
         return false;
     bool is_owner = header.pid == open->pid && time.ns == open->time.ns;
     open->has_strays |= header.has_objects_or_roots && !is_owner;
-    return add_entries(ingest, open, packet->payload, is_owner) &&
-           (header.continued || java_graph_finish(ingest, graph, GRAPH_ENDED));
+    return add_entries(importer, open, packet->payload, is_owner) &&
+           (header.continued || java_graph_finish(importer, graph, GRAPH_ENDED));
 }
 
-bool java_graph_finish(struct ingest *ingest, struct java_graph **graph, enum graph_end end)
+bool java_graph_finish(struct importer *importer, struct java_graph **graph, enum graph_end end)
 {
     struct java_graph *open = *graph;
     *graph = NULL;
     bool ok = true;
     if (open && open->has_owner) {
-        ok = java_objects_finish(ingest, open) &&
-             (open->objects.count == 0 || java_tree_store(ingest, open));
-        struct process_health *health = &processes_at(ingest, open->process)->health;
+        ok = java_objects_finish(importer, open) &&
+             (open->objects.count == 0 || java_tree_store(importer, open));
+        struct process_health *health = &processes_at(importer, open->process)->health;
         health->has_unfinished_graph |= end == GRAPH_CUT_OFF;
         health->incomplete_graphs += open->has_gap || open->has_strays || end != GRAPH_ENDED;
         health->rootless_graphs += open->roots.count == 0;
     } else if (open && (open->has_gap || end != GRAPH_ENDED)) {
         /* Every packet with objects is gone, and with them the process to warn about. */
-        ingest->health.ownerless_graphs++;
+        importer->health.ownerless_graphs++;
     }
     java_graph_destroy(open);
     return ok;

@@ -9,7 +9,7 @@
 #include "import/perfetto/id_map.h"
 #include "trace/packet.h"
 
-struct ingest;
+struct importer;
 
 /* The few fields whose names matter. */
 enum java_field {
@@ -35,7 +35,7 @@ struct java_object {
 };
 
 struct java_type {
-    uint32_t name; /* an index into ingest.strings */
+    uint32_t name; /* an index into importer.strings */
     bool has_location;
     uint64_t location_id;
     uint64_t object_size;
@@ -133,7 +133,7 @@ static inline bool java_graph_add_field_numbers(struct java_graph *graph, struct
 void java_graph_destroy(struct java_graph *graph);
 
 /* `*graph` is a sequence's open graph, or NULL. The packet may open one, and may finish it. */
-bool java_graph_add_packet(struct ingest *ingest, struct java_graph **graph,
+bool java_graph_add_packet(struct importer *importer, struct java_graph **graph,
                            const struct packet *packet, struct moment time);
 
 enum graph_end {
@@ -143,6 +143,6 @@ enum graph_end {
 };
 
 /* Stores the tree of the open graph, if there is one, and frees it. */
-bool java_graph_finish(struct ingest *ingest, struct java_graph **graph, enum graph_end end);
+bool java_graph_finish(struct importer *importer, struct java_graph **graph, enum graph_end end);
 
 #endif

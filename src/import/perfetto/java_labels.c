@@ -1,6 +1,6 @@
 #include "import/perfetto/java_labels.h"
 
-#include "import/perfetto/state.h"
+#include "import/perfetto/importer.h"
 
 struct label_key {
     uint32_t java_class;
@@ -22,20 +22,21 @@ void java_labels_free(struct java_labels *labels)
     table_free(&labels->labels);
 }
 
-static bool find_class(struct ingest *ingest, struct java_class_key key, uint32_t *id)
+static bool find_class(struct importer *importer, struct java_class_key key, uint32_t *id)
 {
     bool added;
-    if (!table_intern_index(&ingest->java_labels.classes, &key, id, &added))
+    if (!table_intern_index(&importer->java_labels.classes, &key, id, &added))
         return false;
     if (!added)
         return true;
-    struct java_class row = {key.process, ingest_text(ingest, key.name),
-                             ingest_text(ingest, key.location), ""};
-    return row.name && row.location && ingest_insert(ingest, STORE_JAVA_CLASSES, &row);
+    struct java_class row = {key.process, recorder_text(importer->recorder, key.name),
+                             recorder_text(importer->recorder, key.location), ""};
+    return row.name && row.location &&
+           recorder_row(importer->recorder, STORE_JAVA_CLASSES, &row, NULL);
 }
 
-bool java_labels_find(struct ingest *ingest, struct java_class_key java_class, uint32_t root_type,
-                      bool is_native, uint32_t *label)
+bool java_labels_find(struct importer *importer, struct java_class_key java_class,
+                      uint32_t root_type, bool is_native, uint32_t *label)
 {
     static const char *const root_names[JAVA_NO_ROOT + 1] = {
         "ROOT_UNKNOWN",           "ROOT_JNI_GLOBAL",      "ROOT_JNI_LOCAL",    "ROOT_JAVA_FRAME",
@@ -45,9 +46,9 @@ bool java_labels_find(struct ingest *ingest, struct java_class_key java_class, u
     };
     struct label_key key = {.root_type = root_type, .is_native = is_native};
     bool added;
-    if (!find_class(ingest, java_class, &key.java_class) ||
-        !table_intern_index(&ingest->java_labels.labels, &key, label, &added))
+    if (!find_class(importer, java_class, &key.java_class) ||
+        !table_intern_index(&importer->java_labels.labels, &key, label, &added))
         return false;
     struct java_label row = {key.java_class, root_names[root_type], is_native};
-    return !added || ingest_insert(ingest, STORE_JAVA_LABELS, &row);
+    return !added || recorder_row(importer->recorder, STORE_JAVA_LABELS, &row, NULL);
 }

@@ -4,7 +4,7 @@
 
 #include "base/table.h"
 
-struct ingest;
+struct importer;
 
 /* ART's root types, of those that outrank the others or are added by us. */
 enum java_root_type {
@@ -16,7 +16,7 @@ enum java_root_type {
     JAVA_NO_ROOT = 15, /* one past the last */
 };
 
-/* The name and the location are indexes into ingest.strings. */
+/* The name and the location are indexes into importer.strings. */
 struct java_class_key {
     uint32_t process;
     uint32_t name;
@@ -31,7 +31,7 @@ struct java_labels {
 void java_labels_init(struct java_labels *labels);
 void java_labels_free(struct java_labels *labels);
 
-bool java_labels_find(struct ingest *ingest, struct java_class_key java_class, uint32_t root_type,
-                      bool is_native, uint32_t *label);
+bool java_labels_find(struct importer *importer, struct java_class_key java_class,
+                      uint32_t root_type, bool is_native, uint32_t *label);
 
 #endif

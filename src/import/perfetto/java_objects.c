@@ -1,6 +1,6 @@
 #include "import/perfetto/java_objects.h"
 
-#include "import/perfetto/state.h"
+#include "import/perfetto/importer.h"
 
 enum {
     HEAP_TYPE_ZYGOTE = 2,
@@ -56,7 +56,7 @@ struct object_message {
     struct cursor references, field_ids, runtime_references;
 };
 
-static bool read_object(struct ingest *ingest, struct java_graph *graph, struct span bytes,
+static bool read_object(struct importer *importer, struct java_graph *graph, struct span bytes,
                         struct object_message *message)
 {
     uint64_t heap_type = graph->heap_type;
@@ -101,7 +101,7 @@ static bool read_object(struct ingest *ingest, struct java_graph *graph, struct 
             break;
         }
     }
-    if (!ingest_was_whole(ingest, &cursor))
+    if (!importer_was_whole(importer, &cursor))
         return false;
     graph->heap_type = heap_type;
     return true;
@@ -142,10 +142,10 @@ static bool add_all_references(struct java_graph *graph, const struct object_mes
              pad_reference_fields(graph, earlier + batch->references.count, FIELD_OF_RUNTIME)));
 }
 
-static bool add_object(struct ingest *ingest, struct java_graph *graph, struct span bytes)
+static bool add_object(struct importer *importer, struct java_graph *graph, struct span bytes)
 {
     struct object_message message = {0};
-    if (!read_object(ingest, graph, bytes, &message))
+    if (!read_object(importer, graph, bytes, &message))
         return true;
     uint64_t id = message.id_delta != 0 ? graph->last_object_id + message.id_delta : message.id;
     struct object_batch *batch = &graph->batch;
@@ -155,11 +155,11 @@ static bool add_object(struct ingest *ingest, struct java_graph *graph, struct s
         return false;
     if (!is_sound) {
         batch->ids.count = first_id;
-        ingest_count_malformed(ingest);
+        importer_count_malformed(importer);
         return true;
     }
     if (graph->reference_fields.count > INT32_MAX)
-        return fail(ingest->error, T2P_ERROR_LIMIT,
+        return fail(importer->recorder->error, T2P_ERROR_LIMIT,
                     "a Java heap graph has more than the limit of %d references", INT32_MAX);
 
     graph->last_object_id = id;
@@ -214,9 +214,9 @@ static bool rank_batch(void *context, struct error *error)
 }
 
 /* Waits for the ranker, and gives it the batch that was read meanwhile. */
-static bool swap_batches(struct ingest *ingest, struct java_graph *graph)
+static bool swap_batches(struct importer *importer, struct java_graph *graph)
 {
-    if (!background_wait(&graph->ranker, ingest->error))
+    if (!background_wait(&graph->ranker, importer->recorder->error))
         return false;
     struct object_batch emptied = graph->ranked_batch;
     graph->ranked_batch = graph->batch;
@@ -224,15 +224,15 @@ static bool swap_batches(struct ingest *ingest, struct java_graph *graph)
     return true;
 }
 
-bool java_objects_add(struct ingest *ingest, struct java_graph *graph, struct span message)
+bool java_objects_add(struct importer *importer, struct java_graph *graph, struct span message)
 {
-    if (!add_object(ingest, graph, message))
+    if (!add_object(importer, graph, message))
         return false;
     if (graph->batch.ids.count < BATCH_IDS)
         return true;
-    if (!swap_batches(ingest, graph))
+    if (!swap_batches(importer, graph))
         return false;
-    background_start(&graph->ranker, ingest->workers, rank_batch, graph);
+    background_start(&graph->ranker, importer->recorder->workers, rank_batch, graph);
     return true;
 }
 
@@ -255,7 +255,8 @@ static bool rank_roots(struct java_graph *graph)
     return true;
 }
 
-bool java_objects_finish(struct ingest *ingest, struct java_graph *graph)
+bool java_objects_finish(struct importer *importer, struct java_graph *graph)
 {
-    return swap_batches(ingest, graph) && rank_batch(graph, ingest->error) && rank_roots(graph);
+    return swap_batches(importer, graph) && rank_batch(graph, importer->recorder->error) &&
+           rank_roots(graph);
 }

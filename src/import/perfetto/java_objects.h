@@ -6,9 +6,9 @@
 
 void java_objects_free(struct java_graph *graph);
 
-bool java_objects_add(struct ingest *ingest, struct java_graph *graph, struct span message);
+bool java_objects_add(struct importer *importer, struct java_graph *graph, struct span message);
 
 /* Afterwards the graph's objects, references and roots can be read, by rank. */
-bool java_objects_finish(struct ingest *ingest, struct java_graph *graph);
+bool java_objects_finish(struct importer *importer, struct java_graph *graph);
 
 #endif

@@ -4,8 +4,8 @@
  */
 #include "import/perfetto/java_tree.h"
 
+#include "import/perfetto/importer.h"
 #include "import/perfetto/java_fields.h"
-#include "import/perfetto/state.h"
 
 enum {
     FEW_OBJECTS = 128
@@ -29,7 +29,7 @@ struct level {
 };
 
 struct walk {
-    struct ingest *ingest;
+    struct importer *importer;
     struct java_graph *graph;
     struct process_health *health;
     uint64_t *unclaimed; /* a bit for each object; unlike the objects, it fits in the cache */
@@ -76,7 +76,7 @@ static bool find_label(struct walk *walk, const struct java_object *object, bool
         type->has_location ? id_map_get(&walk->graph->locations, type->location_id) : NO_INDEX;
     struct java_class_key key = {walk->graph->process, type->name,
                                  location == NO_INDEX ? EMPTY_STRING : location};
-    if (!java_labels_find(walk->ingest, key, object->root_type, is_native, label))
+    if (!java_labels_find(walk->importer, key, object->root_type, is_native, label))
         return false;
     if (is_plain)
         *cached = *label + 1;
@@ -88,8 +88,8 @@ static bool find_marker(struct walk *walk, uint32_t parent, const char *text, ui
 {
     struct java_class_key java_class = {.process = walk->graph->process};
     struct node_key key = {.parent = parent};
-    return ingest_string(walk->ingest, span_of_text(text), &java_class.name) &&
-           java_labels_find(walk->ingest, java_class, JAVA_NO_ROOT, false, &key.label) &&
+    return recorder_string(walk->importer->recorder, span_of_text(text), &java_class.name) &&
+           java_labels_find(walk->importer, java_class, JAVA_NO_ROOT, false, &key.label) &&
            table_intern_index(&walk->nodes, &key, node, NULL);
 }
 
@@ -97,7 +97,7 @@ static void count_in(struct walk *walk, uint32_t index, uint64_t size)
 {
     struct node *node = table_at(&walk->nodes, index);
     node->count++;
-    if (dumps_admit(&walk->ingest->dumps, size))
+    if (recorder_reserve(walk->importer->recorder, size))
         node->size_bytes += (int64_t)size;
     else
         walk->health->impossible_objects++;
@@ -133,8 +133,8 @@ static bool start_at_roots(struct walk *walk)
         bool is_new = claim(walk, (uint32_t)root.id);
         if (is_new || root_precedence(root.type) > root_precedence(object->root_type))
             object->root_type = (uint8_t)root.type;
-        struct span name =
-            string_pool_span(&walk->ingest->strings, graph->types.items[object->type].name);
+        struct span name = string_pool_span(&walk->importer->recorder->strings,
+                                            graph->types.items[object->type].name);
         ok = !is_new || array_append(&roots, (struct sorted_root){name, (uint32_t)root.id});
     }
     array_sort(&roots, compare_roots);
@@ -258,33 +258,31 @@ static bool mark_as_incomplete(struct walk *walk)
 
 static bool store_nodes(struct walk *walk)
 {
-    struct ingest *ingest = walk->ingest;
-    struct recorded_dump dump = {.row = {.changed = true, .stands_alone = true},
-                                 .timestamp = walk->graph->time};
+    struct importer *importer = walk->importer;
+    struct dump dump = {.changed = true, .stands_alone = true};
     for (size_t i = 0; i < walk->nodes.count; i++) {
         const struct node *node = table_at(&walk->nodes, i);
         struct java_node record = {node->key.parent, node->key.label, node->count,
                                    node->size_bytes};
-        dump.row.live_count = dump.row.allocated_count += node->count;
-        dump.row.live_bytes = dump.row.allocated_bytes += node->size_bytes;
-        if (!records_append(&ingest->dumps.records, &record, sizeof record, ingest->error))
+        if (!recorder_java_node(importer->recorder, &record))
             return false;
     }
     struct heap_key heap = {walk->graph->process, T2P_KIND_JAVA_HEAP, EMPTY_STRING};
-    return dumps_find_heap(ingest, heap, &dump.row.heap) && dumps_add(ingest, dump);
+    return recorder_heap(importer->recorder, heap, &dump.heap) &&
+           dumps_add(importer, &dump, (struct dump_origin){.timestamp = walk->graph->time});
 }
 
-bool java_tree_store(struct ingest *ingest, struct java_graph *graph)
+bool java_tree_store(struct importer *importer, struct java_graph *graph)
 {
     struct walk walk = {
-        .ingest = ingest,
+        .importer = importer,
         .graph = graph,
-        .health = &processes_at(ingest, graph->process)->health,
+        .health = &processes_at(importer, graph->process)->health,
         .native_sizes = TABLE_OF(struct java_size),
         .nodes = TABLE_OF(struct node),
     };
     bool ok = array_extend_to(&walk.type_labels, graph->types.count) && java_fields_locate(graph) &&
-              java_fields_native_sizes(ingest, graph, &walk.native_sizes) &&
+              java_fields_native_sizes(importer, graph, &walk.native_sizes) &&
               mark_defined_objects(&walk) && start_at_roots(&walk) && walk_levels(&walk) &&
               (graph->roots.count > 0 || !graph->has_gap || mark_as_incomplete(&walk)) &&
               store_nodes(&walk);

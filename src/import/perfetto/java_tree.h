@@ -4,6 +4,6 @@
 
 #include "import/perfetto/java_graph.h"
 
-bool java_tree_store(struct ingest *ingest, struct java_graph *graph);
+bool java_tree_store(struct importer *importer, struct java_graph *graph);
 
 #endif

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "import/perfetto/state.h"
+#include "import/perfetto/importer.h"
 
 enum {
     SKIPPED_AT_READ = 1,
@@ -32,26 +32,6 @@ struct sample {
     uint64_t skip_reason;
     bool has_unwind_error;
 };
-
-struct event_key {
-    uint32_t name;
-    uint32_t rate;
-    uint32_t is_cpu_time;
-};
-
-void perf_init(struct perf *perf, struct store *store)
-{
-    *perf = (struct perf){
-        .events = TABLE_OF_KEYS(struct event_key),
-        .samples = {.store = store, .table = STORE_PERF_SAMPLES},
-    };
-}
-
-void perf_free(struct perf *perf)
-{
-    table_free(&perf->events);
-    records_free(&perf->samples);
-}
 
 /* Names the event as perf(1) does, and says whether its samples stand for CPU time. */
 static bool describe_event(const Timebase *timebase, struct buffer *name)
@@ -92,36 +72,20 @@ static bool describe_event(const Timebase *timebase, struct buffer *name)
            counter == COUNTER_CPU_CYCLES || counter == COUNTER_REFERENCE_CYCLES;
 }
 
-static bool intern_event(struct ingest *ingest, struct event_key key, uint32_t *event)
+bool perf_add_event(struct importer *importer, const Timebase *timebase, uint32_t *event)
 {
-    bool added;
-    if (!table_intern_index(&ingest->perf.events, &key, event, &added))
-        return false;
-    struct perf_event row = {string_pool_text(&ingest->strings, key.name),
-                             string_pool_text(&ingest->strings, key.rate), key.is_cpu_time != 0};
-    return !added || ingest_insert(ingest, STORE_PERF_EVENTS, &row);
-}
-
-bool perf_add_event(struct ingest *ingest, const Timebase *timebase, uint32_t *event)
-{
-    struct buffer name = {0}, rate = {0};
-    struct event_key key = {.is_cpu_time = describe_event(timebase, &name)};
-    if (timebase->frequency > 0)
-        buffer_printf(&rate, "%" PRIu64 " Hz", timebase->frequency);
-    else if (timebase->period == 1)
-        buffer_append_text(&rate, "every event");
-    else if (timebase->period > 0)
-        buffer_printf(&rate, "every %" PRIu64 " events", timebase->period);
-    bool ok =
-        !name.failed && !rate.failed && ingest_string(ingest, buffer_span(&name), &key.name) &&
-        ingest_string(ingest, buffer_span(&rate), &key.rate) && intern_event(ingest, key, event);
+    struct buffer name = {0};
+    struct event_key key = {.period = timebase->period,
+                            .frequency = timebase->frequency,
+                            .flags = describe_event(timebase, &name) ? EVENT_IS_CPU_TIME : 0};
+    bool ok = !name.failed && recorder_string(importer->recorder, buffer_span(&name), &key.name) &&
+              recorder_event(importer->recorder, &key, event);
     buffer_free(&name);
-    buffer_free(&rate);
     return ok;
 }
 
 /* False for a message that is only a health record, or is malformed. */
-static bool read_perf_sample(struct ingest *ingest, struct span message, int64_t time_ns,
+static bool read_perf_sample(struct importer *importer, struct span message, int64_t time_ns,
                              struct sample *sample)
 {
     uint64_t records_lost = 0;
@@ -158,16 +122,16 @@ static bool read_perf_sample(struct ingest *ingest, struct span message, int64_t
             break;
         }
     }
-    if (!ingest_was_whole(ingest, &cursor))
+    if (!importer_was_whole(importer, &cursor))
         return false;
     sample->has_pid = true;
     if (records_lost == 0 && !producer_event.data)
         return true;
 
-    struct perf_health *health = &ingest->health.perf;
+    struct perf_health *health = &importer->health.perf;
     health->kernel_records_lost = saturating_sum(health->kernel_records_lost, records_lost);
     ProducerEvent event = {0};
-    if (ingest_decode(ingest, producer_event, ProducerEvent_fields, &event) &&
+    if (importer_decode(importer, producer_event, ProducerEvent_fields, &event) &&
         event.source_stop_reason == STOPPED_BY_GUARDRAIL) {
         health->hit_guardrail = true;
         health->guardrail_ns = time_ns;
@@ -176,12 +140,12 @@ static bool read_perf_sample(struct ingest *ingest, struct span message, int64_t
 }
 
 /* The sample is left with no pid if its thread's process is not known. */
-static bool read_stack_sample(struct ingest *ingest, const struct epoch *epoch,
+static bool read_stack_sample(struct importer *importer, const struct epoch *epoch,
                               const StackSample *message, struct sample *sample)
 {
     TaskContext task = message->task_context;
     if (!message->has_task_context)
-        wire_decode(definitions_task(ingest, &epoch->definitions, message->task_context_iid),
+        wire_decode(definitions_task(importer, &epoch->definitions, message->task_context_iid),
                     TaskContext_fields, &task);
     *sample = (struct sample){
         .tid = (uint32_t)task.tid,
@@ -192,38 +156,41 @@ static bool read_stack_sample(struct ingest *ingest, const struct epoch *epoch,
     if (!task.has_tid)
         return true;
     struct task_key tid = {epoch->machine, sample->tid};
-    if (task.has_pid && !processes_set_thread_pid(ingest, tid, (uint32_t)task.pid))
+    if (task.has_pid && !processes_set_thread_pid(importer, tid, (uint32_t)task.pid))
         return false;
-    sample->pid = processes_thread_pid(ingest, tid);
+    sample->pid = processes_thread_pid(importer, tid);
     sample->has_pid = sample->pid != NO_INDEX;
     return true;
 }
 
-static bool add_inline_callstack(struct ingest *ingest, struct span message, uint32_t *callstack)
+static bool add_inline_callstack(struct importer *importer, struct span message,
+                                 uint32_t *callstack)
 {
     struct frame_key key = {0};
-    if (!stacks_add_stand_in_mapping(ingest, "stack_sample_inline", &key.mapping))
+    if (!recorder_placeholder_mapping(importer->recorder, span_of_text("stack_sample_inline"),
+                                      &key.mapping))
         return false;
-    ingest->stacks.frame_ids.count = 0;
+    importer->frame_ids.count = 0;
     struct cursor cursor = cursor_over(message);
     for (struct span bytes; cursor_find(&cursor, InlineCallstack_frames_tag, &bytes);) {
         InlineFrame frame = {0};
-        if (!ingest_decode(ingest, bytes, InlineFrame_fields, &frame))
+        if (!importer_decode(importer, bytes, InlineFrame_fields, &frame))
             return true;
         key.line = (uint32_t)frame.line_number;
         uint32_t id;
-        if (!ingest_string(ingest, frame.function_name, &key.name) ||
-            !ingest_string(ingest, frame.source_file, &key.source_path) ||
-            !stacks_add_frame(ingest, &key, &id) || !array_append(&ingest->stacks.frame_ids, id))
+        if (!recorder_string(importer->recorder, frame.function_name, &key.name) ||
+            !recorder_string(importer->recorder, frame.source_file, &key.source_path) ||
+            !recorder_frame(importer->recorder, &key, &id) ||
+            !array_append(&importer->frame_ids, id))
             return false;
     }
-    return !ingest_was_whole(ingest, &cursor) || stacks_add_callstack(ingest, callstack);
+    return !importer_was_whole(importer, &cursor) || importer_callstack(importer, callstack);
 }
 
-static bool store_sample(struct ingest *ingest, struct epoch *epoch, const struct sample *sample,
-                         int64_t time_ns, uint32_t callstack)
+static bool store_sample(struct importer *importer, struct epoch *epoch,
+                         const struct sample *sample, int64_t time_ns, uint32_t callstack)
 {
-    struct perf_health *health = &ingest->health.perf;
+    struct perf_health *health = &importer->health.perf;
     health->samples++;
     health->skipped +=
         sample->skip_reason == SKIPPED_AT_READ || sample->skip_reason == SKIPPED_AT_UNWIND;
@@ -235,30 +202,31 @@ static bool store_sample(struct ingest *ingest, struct epoch *epoch, const struc
     }
     health->used++;
     if (epoch->defaults.perf_event == NO_INDEX &&
-        !intern_event(ingest, (struct event_key){.is_cpu_time = true}, &epoch->defaults.perf_event))
+        !recorder_event(importer->recorder, &(struct event_key){.flags = EVENT_IS_CPU_TIME},
+                        &epoch->defaults.perf_event))
         return false;
     uint32_t thread;
-    if (!processes_find_thread(ingest, (struct task_key){epoch->machine, sample->pid}, sample->tid,
-                               &thread))
+    if (!processes_find_thread(importer, (struct task_key){epoch->machine, sample->pid},
+                               sample->tid, &thread))
         return false;
-    struct perf_sample record = {time_ns, callstack, thread, epoch->defaults.perf_event,
-                                 sample->cpu};
-    return records_append(&ingest->perf.samples, &record, sizeof record, ingest->error);
+    struct perf_sample record = {time_ns,     callstack, thread, epoch->defaults.perf_event,
+                                 sample->cpu, 1,         1};
+    return recorder_sample(importer->recorder, &record);
 }
 
 /* Until the epoch ends, `is_ready` is given, and is cleared for a sample that must wait. */
-static bool add_sample(struct ingest *ingest, struct epoch *epoch, uint32_t payload_field,
+static bool add_sample(struct importer *importer, struct epoch *epoch, uint32_t payload_field,
                        struct span payload, int64_t time_ns, bool *is_ready)
 {
     struct sample sample = {0};
     if (payload_field == TracePacket_perf_sample_tag) {
-        if (!read_perf_sample(ingest, payload, time_ns, &sample))
+        if (!read_perf_sample(importer, payload, time_ns, &sample))
             return true;
     } else {
         StackSample message = {0};
-        if (!ingest_decode(ingest, payload, StackSample_fields, &message))
+        if (!importer_decode(importer, payload, StackSample_fields, &message))
             return true;
-        if (!read_stack_sample(ingest, epoch, &message, &sample))
+        if (!read_stack_sample(importer, epoch, &message, &sample))
             return false;
     }
 
@@ -271,27 +239,28 @@ static bool add_sample(struct ingest *ingest, struct epoch *epoch, uint32_t payl
         *is_ready = false;
         return true;
     }
-    if (lacks_callstack &&
-        !definitions_final_callstack(ingest, &epoch->definitions, sample.callstack_iid, &callstack))
+    if (lacks_callstack && !definitions_final_callstack(importer, &epoch->definitions,
+                                                        sample.callstack_iid, &callstack))
         return false;
     if (!sample.has_callstack_iid && sample.inline_callstack.data &&
-        !add_inline_callstack(ingest, sample.inline_callstack, &callstack))
+        !add_inline_callstack(importer, sample.inline_callstack, &callstack))
         return false;
-    return store_sample(ingest, epoch, &sample, time_ns, callstack);
+    return store_sample(importer, epoch, &sample, time_ns, callstack);
 }
 
-bool perf_add_packet(struct ingest *ingest, struct epoch *epoch, const struct packet *packet,
+bool perf_add_packet(struct importer *importer, struct epoch *epoch, const struct packet *packet,
                      const struct moment *time)
 {
     bool is_ready = time->clock == NO_INDEX;
     if (is_ready &&
-        !add_sample(ingest, epoch, packet->payload_field, packet->payload, time->ns, &is_ready))
+        !add_sample(importer, epoch, packet->payload_field, packet->payload, time->ns, &is_ready))
         return false;
-    return is_ready || sequences_defer(ingest, epoch, packet, *time);
+    return is_ready || sequences_defer(importer, epoch, packet, *time);
 }
 
-bool perf_add_deferred(struct ingest *ingest, struct epoch *epoch,
+bool perf_add_deferred(struct importer *importer, struct epoch *epoch,
                        const struct deferred_packet *packet)
 {
-    return add_sample(ingest, epoch, packet->payload_field, packet->payload, packet->time_ns, NULL);
+    return add_sample(importer, epoch, packet->payload_field, packet->payload, packet->time_ns,
+                      NULL);
 }

@@ -3,24 +3,17 @@
 #define IMPORT_PERFETTO_PERF_H
 
 #include "import/perfetto/sequences.h"
-#include "store/records.h"
+#include "store/rows.h"
+
 #include "trace.pb.h"
 
-struct perf {
-    struct table events;
-    struct record_writer samples;
-};
-
-void perf_init(struct perf *perf, struct store *store);
-void perf_free(struct perf *perf);
-
-bool perf_add_event(struct ingest *ingest, const Timebase *timebase, uint32_t *event);
+bool perf_add_event(struct importer *importer, const Timebase *timebase, uint32_t *event);
 
 /* Stores the sample at once, or defers it if something that it needs has not come yet. */
-bool perf_add_packet(struct ingest *ingest, struct epoch *epoch, const struct packet *packet,
+bool perf_add_packet(struct importer *importer, struct epoch *epoch, const struct packet *packet,
                      const struct moment *time);
 
-bool perf_add_deferred(struct ingest *ingest, struct epoch *epoch,
+bool perf_add_deferred(struct importer *importer, struct epoch *epoch,
                        const struct deferred_packet *packet);
 
 #endif

@@ -12,6 +12,7 @@ struct task_key {
 };
 
 struct profiled_process {
+    bool is_known; /* false for a process that a file of another format brought */
     struct task_key key;
     struct process_health health;
 };
@@ -25,8 +26,7 @@ struct processes {
     struct table described_processes;
     struct table described_threads;
     struct table packages;
-    /* These become rows, in this order. */
-    struct table profiled_processes;
+    ARRAY(struct profiled_process) profiled_processes; /* by the recorder's id */
     struct table sampled_threads;
     uint32_t recent_threads[RECENT_THREADS]; /* guesses by tid, which spare a sample the hashing */
 };
@@ -34,24 +34,21 @@ struct processes {
 void processes_init(struct processes *processes);
 void processes_free(struct processes *processes);
 
-bool processes_add_tree(struct ingest *ingest, uint32_t machine, struct span tree);
-bool processes_add_packages(struct ingest *ingest, struct span list);
+bool processes_add_tree(struct importer *importer, uint32_t machine, struct span tree);
+bool processes_add_packages(struct importer *importer, struct span list);
 
 /* Give the store's id, adding the process or thread if it is new. */
-bool processes_find(struct ingest *ingest, struct task_key pid, uint32_t *process);
-bool processes_find_thread(struct ingest *ingest, struct task_key pid, uint32_t tid,
+bool processes_find(struct importer *importer, struct task_key pid, uint32_t *process);
+bool processes_find_thread(struct importer *importer, struct task_key pid, uint32_t tid,
                            uint32_t *thread);
 
-bool processes_set_thread_pid(struct ingest *ingest, struct task_key tid, uint32_t pid);
+bool processes_set_thread_pid(struct importer *importer, struct task_key tid, uint32_t pid);
 
 /* NO_INDEX if the trace has not said which process the thread is in. */
-uint32_t processes_thread_pid(const struct ingest *ingest, struct task_key tid);
+uint32_t processes_thread_pid(const struct importer *importer, struct task_key tid);
 
-struct profiled_process *processes_at(const struct ingest *ingest, uint32_t process);
+struct profiled_process *processes_at(const struct importer *importer, uint32_t process);
 
-/* "" if the trace does not name it, and NULL if memory runs out. */
-const char *processes_name(struct ingest *ingest, struct task_key pid);
-
-bool processes_write_rows(struct ingest *ingest);
+bool processes_record_names(struct importer *importer);
 
 #endif

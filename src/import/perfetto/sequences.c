@@ -1,8 +1,8 @@
 #include "import/perfetto/sequences.h"
 
 #include "import/perfetto/heap.h"
+#include "import/perfetto/importer.h"
 #include "import/perfetto/java_graph.h"
-#include "import/perfetto/state.h"
 #include "trace.pb.h"
 
 void sequences_init(struct sequences *sequences)
@@ -30,7 +30,7 @@ void sequences_free(struct sequences *sequences)
     free(sequences->waiting.items);
 }
 
-bool sequences_defer(struct ingest *ingest, struct epoch *epoch, const struct packet *packet,
+bool sequences_defer(struct importer *importer, struct epoch *epoch, const struct packet *packet,
                      struct moment time)
 {
     struct deferred_packet row = {epoch->id,       time.ns,
@@ -38,125 +38,123 @@ bool sequences_defer(struct ingest *ingest, struct epoch *epoch, const struct pa
                                   packet->payload, (int64_t)packet->offset};
     epoch->has_deferred = true;
     epoch->has_untimed |= time.clock != NO_INDEX;
-    return ingest_insert(ingest, STORE_DEFERRED_PACKETS, &row);
+    return recorder_row(importer->recorder, STORE_DEFERRED_PACKETS, &row, NULL);
 }
 
 /* Moves the deferred packets to a new key, with the times that the later snapshots give. */
-static bool retime_deferred(struct ingest *ingest, struct epoch *epoch)
+static bool retime_deferred(struct importer *importer, struct epoch *epoch)
 {
-    struct scan scan =
-        store_scan_key(ingest->store, STORE_DEFERRED_PACKETS, epoch->id, ingest->error);
-    epoch->id = ingest->sequences.next_epoch_id++;
+    struct scan scan = recorder_scan_deferred(importer->recorder, epoch->id);
+    epoch->id = importer->sequences.next_epoch_id++;
     bool ok = true;
     for (struct deferred_packet row; ok && scan_next(&scan, &row);) {
         struct moment time = {row.time_ns, row.clock};
-        ok = clocks_convert(&ingest->clocks, &time);
+        ok = clocks_convert(&importer->clocks, &time);
         row.epoch = epoch->id;
         row.time_ns = time.ns;
         row.clock = time.clock;
         if (time.clock != NO_INDEX || time.ns < 0)
-            ingest->health.untimed_packets++;
+            importer->health.untimed_packets++;
         else
-            ok = ok && ingest_insert(ingest, STORE_DEFERRED_PACKETS, &row);
+            ok = ok && recorder_row(importer->recorder, STORE_DEFERRED_PACKETS, &row, NULL);
     }
     return scan_end(&scan) && ok;
 }
 
-static bool handle_deferred(struct ingest *ingest, struct epoch *epoch)
+static bool handle_deferred(struct importer *importer, struct epoch *epoch)
 {
     if (!epoch->has_deferred)
         return true;
-    if (epoch->has_untimed && !retime_deferred(ingest, epoch))
+    if (epoch->has_untimed && !retime_deferred(importer, epoch))
         return false;
-    struct heap_reader *heaps = heap_reader_create(ingest, epoch);
+    struct heap_reader *heaps = heap_reader_create(importer, epoch);
     if (!heaps)
         return false;
-    struct scan scan =
-        store_scan_key(ingest->store, STORE_DEFERRED_PACKETS, epoch->id, ingest->error);
-    uint64_t offset_being_read = ingest->packet_offset;
+    struct scan scan = recorder_scan_deferred(importer->recorder, epoch->id);
+    uint64_t offset_being_read = importer->packet_offset;
     bool ok = true;
     for (struct deferred_packet row; ok && scan_next(&scan, &row);) {
-        ingest->packet_offset = (uint64_t)row.offset;
+        importer->packet_offset = (uint64_t)row.offset;
         if (row.payload_field == TracePacket_profile_packet_tag)
             ok = heap_reader_add_packet(heaps, row.payload, row.time_ns);
         else
-            ok = perf_add_deferred(ingest, epoch, &row);
+            ok = perf_add_deferred(importer, epoch, &row);
     }
-    ingest->packet_offset = offset_being_read;
+    importer->packet_offset = offset_being_read;
     heap_reader_finish(heaps);
     return scan_end(&scan) && ok;
 }
 
-static bool end_epoch(struct ingest *ingest, struct sequence *sequence)
+static bool end_epoch(struct importer *importer, struct sequence *sequence)
 {
     struct epoch *epoch = sequence->epoch;
     if (!epoch)
         return true;
     if (epoch->has_untimed || epoch->awaits_thread) {
-        if (!array_append(&ingest->sequences.waiting, epoch))
+        if (!array_append(&importer->sequences.waiting, epoch))
             return false;
         sequence->epoch = NULL;
         return true;
     }
-    bool ok = handle_deferred(ingest, epoch) &&
-              (!epoch->has_deferred ||
-               store_delete_key(ingest->store, STORE_DEFERRED_PACKETS, epoch->id, ingest->error));
+    bool ok = handle_deferred(importer, epoch) &&
+              (!epoch->has_deferred || recorder_drop_deferred(importer->recorder, epoch->id));
     epoch_destroy(epoch);
     sequence->epoch = NULL;
     return ok;
 }
 
-static bool start_epoch(struct ingest *ingest, struct sequence *sequence,
+static bool start_epoch(struct importer *importer, struct sequence *sequence,
                         const struct packet *packet, bool is_valid)
 {
     const struct epoch *before = sequence->epoch;
     bool may_continue_index = before && (before->has_deferred || before->may_continue_index);
-    if (!end_epoch(ingest, sequence))
+    if (!end_epoch(importer, sequence))
         return false;
     sequence->epoch = malloc(sizeof *sequence->epoch);
     if (!sequence->epoch)
         return false;
     *sequence->epoch = (struct epoch){
-        .id = ingest->sequences.next_epoch_id++,
+        .id = importer->sequences.next_epoch_id++,
         .machine = packet->machine_id,
         .defaults.perf_event = NO_INDEX,
         .follows_clear = is_valid,
         .may_continue_index = may_continue_index,
     };
     sequence->is_valid = is_valid;
-    sequence->damage_at_clear = ingest->sequences.damage_count;
+    sequence->damage_at_clear = importer->sequences.damage_count;
     return true;
 }
 
-static bool set_defaults(struct ingest *ingest, struct packet_defaults *out, struct span message)
+static bool set_defaults(struct importer *importer, struct packet_defaults *out,
+                         struct span message)
 {
     TracePacketDefaults defaults = {0};
-    if (!ingest_decode(ingest, message, TracePacketDefaults_fields, &defaults))
+    if (!importer_decode(importer, message, TracePacketDefaults_fields, &defaults))
         return true;
     out->clock_id = (uint32_t)defaults.timestamp_clock_id;
     out->stack_samples_are_perf =
         span_equals(defaults.stack_sample_defaults.source, span_of_text("linux.perf"));
     out->perf_event = NO_INDEX;
     return !defaults.perf_sample_defaults.has_timebase ||
-           perf_add_event(ingest, &defaults.perf_sample_defaults.timebase, &out->perf_event);
+           perf_add_event(importer, &defaults.perf_sample_defaults.timebase, &out->perf_event);
 }
 
 /* Damaged bytes may have held a clear. If an iid changes its meaning, they did, and the old
  * tables would put the samples that follow on the wrong callstacks. A producer repeats its
  * defaults with each clear, so those are kept. */
-static bool recover_lost_clear(struct ingest *ingest, struct sequence *sequence,
+static bool recover_lost_clear(struct importer *importer, struct sequence *sequence,
                                const struct packet *packet)
 {
-    if (sequence->damage_at_clear == ingest->sequences.damage_count)
+    if (sequence->damage_at_clear == importer->sequences.damage_count)
         return true;
     bool contradicted;
-    if (!definitions_contradicted(ingest, &sequence->epoch->definitions, packet->interned_data,
+    if (!definitions_contradicted(importer, &sequence->epoch->definitions, packet->interned_data,
                                   &contradicted))
         return false;
     if (!contradicted)
         return true;
     struct packet_defaults defaults = sequence->epoch->defaults;
-    if (!start_epoch(ingest, sequence, packet, true))
+    if (!start_epoch(importer, sequence, packet, true))
         return false;
     sequence->epoch->defaults = defaults;
     return true;
@@ -188,65 +186,65 @@ static struct sequence *find_sequence(struct sequences *sequences, uint32_t id)
     return sequence;
 }
 
-struct sequence *sequences_update(struct ingest *ingest, const struct packet *packet)
+struct sequence *sequences_update(struct importer *importer, const struct packet *packet)
 {
-    struct sequence *sequence = find_sequence(&ingest->sequences, packet->sequence_id);
+    struct sequence *sequence = find_sequence(&importer->sequences, packet->sequence_id);
     if (!sequence)
         return NULL;
     bool has_state = packet->has_sequence_id;
     bool clears = has_state && packet->clears_state;
     if (packet->payload_field == TracePacket_trace_config_tag)
-        ingest->sequences.recording_count++;
+        importer->sequences.recording_count++;
     sequence->has_unreported_loss |=
-        has_state && tells_of_loss(&ingest->sequences, sequence, packet);
-    sequence->recording = ingest->sequences.recording_count;
+        has_state && tells_of_loss(&importer->sequences, sequence, packet);
+    sequence->recording = importer->sequences.recording_count;
     if (clears || !sequence->epoch) {
-        if (!start_epoch(ingest, sequence, packet, clears))
+        if (!start_epoch(importer, sequence, packet, clears))
             return NULL;
     } else if (has_state && packet->follows_loss) {
         sequence->is_valid = false;
     }
 
     bool defines = sequence->is_valid && packet->interned_data.size > 0;
-    if (defines && !recover_lost_clear(ingest, sequence, packet))
+    if (defines && !recover_lost_clear(importer, sequence, packet))
         return NULL;
     if (has_state && packet->defaults.data &&
-        !set_defaults(ingest, &sequence->epoch->defaults, packet->defaults))
+        !set_defaults(importer, &sequence->epoch->defaults, packet->defaults))
         return NULL;
-    if (defines && !definitions_add(ingest, &sequence->epoch->definitions, packet->interned_data))
+    if (defines && !definitions_add(importer, &sequence->epoch->definitions, packet->interned_data))
         return NULL;
     return sequence;
 }
 
-static bool end_sequences(struct ingest *ingest, bool is_last_trace)
+static bool end_sequences(struct importer *importer, bool is_last_trace)
 {
-    struct table *table = &ingest->sequences.table;
+    struct table *table = &importer->sequences.table;
     for (size_t i = 0; i < table->count; i++) {
         struct sequence *sequence = table_at(table, i);
-        if (!java_graph_finish(ingest, &sequence->java_graph, GRAPH_CUT_OFF))
+        if (!java_graph_finish(importer, &sequence->java_graph, GRAPH_CUT_OFF))
             return false;
         /* At the very end there is no use in freeing the store's pages for later rows. */
         if (is_last_trace && sequence->epoch) {
-            if (!array_append(&ingest->sequences.waiting, sequence->epoch))
+            if (!array_append(&importer->sequences.waiting, sequence->epoch))
                 return false;
             sequence->epoch = NULL;
         }
-        if (!end_epoch(ingest, sequence))
+        if (!end_epoch(importer, sequence))
             return false;
     }
     table_free(table);
     return true;
 }
 
-bool sequences_end_trace(struct ingest *ingest)
+bool sequences_end_trace(struct importer *importer)
 {
-    return end_sequences(ingest, false);
+    return end_sequences(importer, false);
 }
 
-bool sequences_end_input(struct ingest *ingest)
+bool sequences_end_input(struct importer *importer)
 {
-    bool ok = end_sequences(ingest, true);
-    for (size_t i = 0; ok && i < ingest->sequences.waiting.count; i++)
-        ok = handle_deferred(ingest, ingest->sequences.waiting.items[i]);
+    bool ok = end_sequences(importer, true);
+    for (size_t i = 0; ok && i < importer->sequences.waiting.count; i++)
+        ok = handle_deferred(importer, importer->sequences.waiting.items[i]);
     return ok;
 }

@@ -52,15 +52,15 @@ void sequences_init(struct sequences *sequences);
 void sequences_free(struct sequences *sequences);
 
 /* Applies a packet's flags, defaults and interned data. NULL on failure. */
-struct sequence *sequences_update(struct ingest *ingest, const struct packet *packet);
+struct sequence *sequences_update(struct importer *importer, const struct packet *packet);
 
 /* Keeps the packet's payload until its epoch ends. */
-bool sequences_defer(struct ingest *ingest, struct epoch *epoch, const struct packet *packet,
+bool sequences_defer(struct importer *importer, struct epoch *epoch, const struct packet *packet,
                      struct moment time);
 
 /* Ends every sequence of the current trace. */
-bool sequences_end_trace(struct ingest *ingest);
+bool sequences_end_trace(struct importer *importer);
 
-bool sequences_end_input(struct ingest *ingest);
+bool sequences_end_input(struct importer *importer);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "base/span.h"
 
-struct ingest;
+struct importer;
 
-bool symbol_packets_add(struct ingest *ingest, struct span message);
+bool symbol_packets_add(struct importer *importer, struct span message);
 
 #endif

@@ -1,0 +1,33 @@
+/* What the recorder's files share. Private to store/. */
+#ifndef STORE_RECORDER_PARTS_H
+#define STORE_RECORDER_PARTS_H
+
+#include "store/recorder.h"
+
+struct recorded_process {
+    struct process_key key;
+    uint32_t name;
+    uint32_t package;
+};
+
+struct recorded_thread {
+    struct thread_key key;
+    uint32_t name;
+};
+
+struct recorded_heap {
+    struct heap_key key;
+    uint32_t file_label; /* the string that it is made from */
+    bool has_idle_size;
+};
+
+static inline bool recorder_insert(struct recorder *recorder, enum store_table table,
+                                   const void *row)
+{
+    return store_insert(recorder->store, table, row, recorder->error);
+}
+
+bool recorder_write_tasks(struct recorder *recorder);
+bool recorder_write_heaps(struct recorder *recorder);
+
+#endif
