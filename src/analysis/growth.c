@@ -77,12 +77,11 @@ static bool add_change(struct tracker *tracker, const struct heap_change *change
 
 static bool add_native_dump(struct tracker *tracker, const struct dump *dump, struct error *error)
 {
-    struct record_reader changes =
-        records_of(tracker->growth->trace->store, STORE_DUMP_RECORDS, dump->records, error);
+    struct heap_changes changes = heap_changes_of(tracker->growth->trace->store, dump, error);
     bool ok = true;
-    for (struct heap_change change; ok && records_next(&changes, &change, sizeof change);)
+    for (struct heap_change change; ok && heap_changes_next(&changes, &change);)
         ok = add_change(tracker, &change);
-    return scan_end(&changes.scan) && ok;
+    return heap_changes_end(&changes) && ok;
 }
 
 static bool add_java_dump(struct tracker *tracker, const struct dump *dump, struct error *error)

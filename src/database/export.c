@@ -239,14 +239,14 @@ static bool write_java_nodes(struct row_writer *writer)
     for (uint32_t dump = 0; ok && dump < trace->dumps.count; dump++) {
         if (!excerpt_keeps_dump(writer->excerpt, dump, T2P_KIND_JAVA_HEAP))
             continue;
-        struct record_reader nodes = records_of(trace->store, STORE_DUMP_RECORDS,
-                                                trace->dumps.items[dump].records, writer->error);
+        struct java_nodes nodes =
+            java_nodes_of(trace->store, &trace->dumps.items[dump], writer->error);
         size_t first = count;
-        for (struct java_node row; ok && records_next(&nodes, &row, sizeof row); count++)
+        for (struct java_node row; ok && java_nodes_next(&nodes, &row); count++)
             ok = ADD_ROW(writer, NEXT_ID, id(dump),
                          id(row.parent == NO_INDEX ? NO_INDEX : first + row.parent), id(row.label),
                          integer(row.count), integer(row.size_bytes));
-        ok = scan_end(&nodes.scan) && ok;
+        ok = java_nodes_end(&nodes) && ok;
     }
     return ok;
 }

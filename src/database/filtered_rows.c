@@ -163,14 +163,14 @@ static bool merge_dump(const struct excerpt *excerpt, uint32_t dump, struct merg
     const struct trace *trace = excerpt->trace;
     bool ok = true;
     for (uint32_t source = excerpt->first_taken_in[dump]; ok && source <= dump; source++) {
-        struct record_reader changes =
-            records_of(trace->store, STORE_DUMP_RECORDS, trace->dumps.items[source].records, error);
-        for (struct heap_change change; ok && records_next(&changes, &change, sizeof change);) {
+        struct heap_changes changes =
+            heap_changes_of(trace->store, &trace->dumps.items[source], error);
+        for (struct heap_change change; ok && heap_changes_next(&changes, &change);) {
             if (source != dump)
                 change.idle_bytes = 0;
             ok = merge_change(merged, &change);
         }
-        ok = scan_end(&changes.scan) && ok;
+        ok = heap_changes_end(&changes) && ok;
     }
     return ok;
 }
@@ -199,12 +199,12 @@ bool excerpt_visit_heap_changes(const struct excerpt *excerpt, heap_change_fn *v
 bool excerpt_visit_perf_samples(const struct excerpt *excerpt, perf_sample_fn *visit, void *context,
                                 struct error *error)
 {
-    struct record_reader samples = records_of(excerpt->trace->store, STORE_PERF_SAMPLES, 0, error);
+    struct perf_samples samples = perf_samples_of(excerpt->trace->store, error);
     bool ok = true;
-    for (struct perf_sample sample; ok && records_next(&samples, &sample, sizeof sample);) {
+    for (struct perf_sample sample; ok && perf_samples_next(&samples, &sample);) {
         if (excerpt->keeps_thread[sample.thread] &&
             time_window_holds(excerpt->window, sample.time_ns))
             ok = visit(context, &sample);
     }
-    return scan_end(&samples.scan) && ok;
+    return perf_samples_end(&samples) && ok;
 }

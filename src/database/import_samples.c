@@ -158,7 +158,7 @@ static bool take_perf_sample(void *context, const struct field_value *row)
     struct sample_import *import = context;
     struct perf_sample sample = {row[0].integer, 0, row[1].small, row[3].small, row[4].small, 1, 1};
     return imported_callsites_use(&import->callsites, row[2].small, &sample.callstack) &&
-           records_append(&import->perf_records, &sample, sizeof sample, import->reader->error);
+           perf_samples_append(&import->perf_records, &sample, import->reader->error);
 }
 
 static const struct table_reading readings[] = {

@@ -38,9 +38,9 @@ bool builder_add_java_tree(const struct dump *dump, struct profile *profile, str
 {
     const struct trace *trace = profile->trace;
     uint32_t first_node = (uint32_t)profile->nodes.count;
-    struct record_reader nodes = records_of(trace->store, STORE_DUMP_RECORDS, dump->records, error);
+    struct java_nodes nodes = java_nodes_of(trace->store, dump, error);
     bool ok = true;
-    for (struct java_node row; ok && records_next(&nodes, &row, sizeof row);) {
+    for (struct java_node row; ok && java_nodes_next(&nodes, &row);) {
         struct stack_node node = {row.parent == NO_INDEX ? NO_INDEX : first_node + row.parent,
                                   trace->first_java_location + row.label};
         struct sample sample = {
@@ -48,7 +48,7 @@ bool builder_add_java_tree(const struct dump *dump, struct profile *profile, str
             .values = {[VALUE_LIVE_COUNT] = row.count, [VALUE_LIVE_BYTES] = row.size_bytes}};
         ok = array_append(&profile->nodes, node) && array_append(&profile->samples, sample);
     }
-    return scan_end(&nodes.scan) && ok;
+    return java_nodes_end(&nodes) && ok;
 }
 
 static bool add_java_samples(const struct choice *choice, struct profile *profile,

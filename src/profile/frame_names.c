@@ -24,11 +24,10 @@ static bool claim_heap_stacks(const struct trace *trace, const char **stack_pack
         const struct heap *heap = &trace->heaps.items[dump->heap].row;
         if (heap->kind != T2P_KIND_HEAP)
             continue;
-        struct record_reader changes =
-            records_of(trace->store, STORE_DUMP_RECORDS, dump->records, error);
-        for (struct heap_change change; records_next(&changes, &change, sizeof change);)
+        struct heap_changes changes = heap_changes_of(trace->store, dump, error);
+        for (struct heap_change change; heap_changes_next(&changes, &change);)
             claim(&stack_packages[change.callstack], package_of(trace, heap->process));
-        if (!scan_end(&changes.scan))
+        if (!heap_changes_end(&changes))
             return false;
     }
     return true;
@@ -37,11 +36,11 @@ static bool claim_heap_stacks(const struct trace *trace, const char **stack_pack
 static bool claim_perf_stacks(const struct trace *trace, const char **stack_packages,
                               struct error *error)
 {
-    struct record_reader samples = records_of(trace->store, STORE_PERF_SAMPLES, 0, error);
-    for (struct perf_sample sample; records_next(&samples, &sample, sizeof sample);)
+    struct perf_samples samples = perf_samples_of(trace->store, error);
+    for (struct perf_sample sample; perf_samples_next(&samples, &sample);)
         claim(&stack_packages[sample.callstack],
               package_of(trace, trace->threads.items[sample.thread].row.process));
-    return scan_end(&samples.scan);
+    return perf_samples_end(&samples);
 }
 
 static bool claim_frames(struct trace *trace, const char *const *stack_packages,

@@ -38,10 +38,9 @@ static int64_t *values_of(struct heap_replay *replay, sample_array *samples, uin
 static bool add_records(struct heap_replay *replay, const struct dump *dump, bool is_last,
                         sample_array *samples, struct error *error)
 {
-    struct record_reader changes =
-        records_of(replay->trace->store, STORE_DUMP_RECORDS, dump->records, error);
+    struct heap_changes changes = heap_changes_of(replay->trace->store, dump, error);
     bool ok = true;
-    for (struct heap_change change; ok && records_next(&changes, &change, sizeof change);) {
+    for (struct heap_change change; ok && heap_changes_next(&changes, &change);) {
         int64_t *values = values_of(replay, samples, (uint32_t)change.callstack);
         ok = values != NULL;
         if (ok) {
@@ -52,7 +51,7 @@ static bool add_records(struct heap_replay *replay, const struct dump *dump, boo
             values[VALUE_IDLE_BYTES] += is_last ? change.idle_bytes : 0;
         }
     }
-    return scan_end(&changes.scan) && ok;
+    return heap_changes_end(&changes) && ok;
 }
 
 /* The last of the dumps from `first` to `last` that stands alone, or NO_INDEX. */

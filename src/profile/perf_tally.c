@@ -88,11 +88,11 @@ static bool count_sample(struct counting *counting, const struct perf_sample *sa
 
 static bool count_samples(struct counting *counting, struct error *error)
 {
-    struct record_reader samples = records_of(counting->trace->store, STORE_PERF_SAMPLES, 0, error);
+    struct perf_samples samples = perf_samples_of(counting->trace->store, error);
     bool ok = true;
-    for (struct perf_sample sample; ok && records_next(&samples, &sample, sizeof sample);)
+    for (struct perf_sample sample; ok && perf_samples_next(&samples, &sample);)
         ok = count_sample(counting, &sample);
-    return scan_end(&samples.scan) && ok && count_batch(counting);
+    return perf_samples_end(&samples) && ok && count_batch(counting);
 }
 
 static bool split_by_process(const struct counting *counting)

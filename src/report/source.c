@@ -120,9 +120,9 @@ static bool replay_slices(const struct source *source, step_visitor *visit, void
     struct sample sample = {.values[VALUE_SAMPLES] = 1};
     struct profile profile = source_empty_profile(source);
     profile.samples = (sample_array){&sample, 1, 1};
-    struct record_reader rows = records_of(trace->store, STORE_PERF_SAMPLES, 0, error);
+    struct perf_samples rows = perf_samples_of(trace->store, error);
     bool ok = true;
-    for (struct perf_sample row; ok && records_next(&rows, &row, sizeof row);) {
+    for (struct perf_sample row; ok && perf_samples_next(&rows, &row);) {
         if (row.time_ns < source->first_ns || row.time_ns > selection->perf.last_counted_ns ||
             !filter_keeps_thread(&selection->options, trace, &trace->threads.items[row.thread].row))
             continue;
@@ -131,7 +131,7 @@ static bool replay_slices(const struct source *source, step_visitor *visit, void
         ok = visit(context, (uint32_t)((row.time_ns - source->first_ns) / source->slice_ns),
                    &profile);
     }
-    return scan_end(&rows.scan) && ok;
+    return perf_samples_end(&rows) && ok;
 }
 
 bool source_replay(const struct source *source, step_visitor *visit, void *context,

@@ -162,6 +162,21 @@ bool recorder_drop_deferred(struct recorder *recorder, uint32_t epoch)
     return store_delete_key(recorder->store, STORE_DEFERRED_PACKETS, epoch, recorder->error);
 }
 
+struct record_writer recorder_scratch(struct recorder *recorder)
+{
+    return (struct record_writer){
+        .store = recorder->store, .table = STORE_SCRATCH, .key = recorder->scratch_count++};
+}
+
+struct record_reader recorder_read_scratch(struct recorder *recorder, struct record_writer *scratch)
+{
+    bool is_whole = records_flush(scratch, recorder->error);
+    struct record_reader reader =
+        records_of(recorder->store, STORE_SCRATCH, scratch->key, recorder->error);
+    reader.scan.failed |= !is_whole;
+    return reader;
+}
+
 bool recorder_finish(struct recorder *recorder)
 {
     return records_flush(&recorder->samples, recorder->error) && recorder_write_tasks(recorder) &&

@@ -53,5 +53,5 @@ bool recorder_sample(struct recorder *recorder, const struct perf_sample *sample
                     ", which is the limit",
                     INT64_MAX);
     recorder_cover_time(recorder, sample->time_ns);
-    return records_append(&recorder->samples, sample, sizeof *sample, recorder->error);
+    return perf_samples_append(&recorder->samples, sample, recorder->error);
 }

@@ -44,3 +44,5 @@ CREATE TABLE inputs (name);
 
 CREATE TABLE deferred_packets (key, time_ns, clock, payload_field, payload, offset);
 CREATE INDEX deferred_packets_in_order ON deferred_packets (key, time_ns);
+CREATE TABLE scratch (key, records);
+CREATE INDEX scratch_by_key ON scratch (key);
