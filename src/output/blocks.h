@@ -9,9 +9,21 @@
 /* Appends one block to an empty buffer. False if memory runs out. */
 typedef bool encode_block_fn(const void *context, size_t block, struct buffer *out);
 
+/* A block after compression. Zeroed, it is empty. */
+struct packed_block {
+    struct buffer bytes;
+    size_t plain_size;
+    uint32_t checksum;
+};
+
+/* Where a block that a later file will repeat is kept, or NULL. If it is there already, it is not
+ * encoded again. The first and the last block cannot be kept. */
+typedef struct packed_block *kept_block_fn(const void *context, size_t block);
+
 struct block_source {
     size_t count; /* at least 1 */
     encode_block_fn *encode;
+    kept_block_fn *kept; /* may be NULL */
     const void *context;
 };
 

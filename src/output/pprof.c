@@ -7,7 +7,7 @@
 enum own_string {
     OWN_THREAD_KEY,
     OWN_TID_KEY,
-    OWN_SAMPLE_TYPES, /* a name and a unit for each, and then the comments */
+    OWN_SAMPLE_TYPES, /* a name and a unit for each, then the comments, then mapping_string's */
 };
 
 struct encoder {
@@ -23,6 +23,19 @@ static uint32_t own_string(const struct encoder *encoder, size_t place)
 static uint32_t string_id(const struct encoder *encoder, uint32_t index)
 {
     return encoder->plan->strings.ids.items[index];
+}
+
+/* Each mapping's path and build id come after the comments. */
+static uint32_t mapping_string(const struct encoder *encoder, size_t place)
+{
+    const struct profile *profile = encoder->profile;
+    return own_string(encoder, OWN_SAMPLE_TYPES + 2 * profile->types.count +
+                                   string_pool_count(&profile->comments) + 2 * place);
+}
+
+static const struct mapped_file *mapping_at(const struct encoder *encoder, size_t place)
+{
+    return &encoder->profile->dictionary->mappings.items[encoder->plan->mappings.used.items[place]];
 }
 
 static void encode_header(const struct encoder *encoder, struct buffer *out)
@@ -41,8 +54,9 @@ static void encode_header(const struct encoder *encoder, struct buffer *out)
     wire_append_bytes(out, pprof_Profile_string_table_tag, span_of_text(""));
 }
 
-static void encode_own_strings(const struct profile *profile, struct buffer *out)
+static void encode_own_strings(const struct encoder *encoder, struct buffer *out)
 {
+    const struct profile *profile = encoder->profile;
     const uint32_t tag = pprof_Profile_string_table_tag;
     wire_append_bytes(out, tag, span_of_text("thread"));
     wire_append_bytes(out, tag, span_of_text("tid"));
@@ -52,6 +66,12 @@ static void encode_own_strings(const struct profile *profile, struct buffer *out
     }
     for (uint32_t i = 0; i < string_pool_count(&profile->comments); i++)
         wire_append_bytes(out, tag, string_pool_span(&profile->comments, i));
+    for (size_t i = 0; i < encoder->plan->mappings.used.count; i++) {
+        const struct mapped_file *file = mapping_at(encoder, i);
+        wire_append_bytes(out, tag, string_pool_span(&profile->dictionary->strings, file->path));
+        wire_append_bytes(out, tag,
+                          string_pool_span(&profile->dictionary->strings, file->build_id));
+    }
 }
 
 /* The put_ functions write to room that is known to be there, and return the end. Every field
@@ -138,6 +158,7 @@ static bool encode_samples(const struct encoder *encoder, const struct pprof_blo
     index_array scratch = {0};
     for (size_t i = block->first[PPROF_SAMPLES]; end && i < block->end[PPROF_SAMPLES]; i++) {
         const struct sample *sample = &profile->samples.items[i];
+        profile_prefetch_stacks(profile, i);
         struct stack stack;
         end = profile_stack(profile, sample, &scratch, &stack)
                   ? put_sample(encoder, sample, stack, end)
@@ -151,15 +172,16 @@ static bool encode_samples(const struct encoder *encoder, const struct pprof_blo
 
 static void encode_mapping(const struct encoder *encoder, size_t place, struct buffer *out)
 {
-    const struct mapped_file *file =
-        &encoder->profile->dictionary->mappings.items[encoder->plan->mappings.used.items[place]];
+    const struct mapped_file *file = mapping_at(encoder, place);
     size_t start = wire_begin(out, pprof_Profile_mapping_tag);
     wire_append_number(out, pprof_Mapping_id_tag, place + 1);
     wire_append_number(out, pprof_Mapping_memory_start_tag, file->start);
     wire_append_number(out, pprof_Mapping_memory_limit_tag, file->end);
     wire_append_number(out, pprof_Mapping_file_offset_tag, file->file_offset);
-    wire_append_number(out, pprof_Mapping_filename_tag, string_id(encoder, file->path));
-    wire_append_number(out, pprof_Mapping_build_id_tag, string_id(encoder, file->build_id));
+    wire_append_number(out, pprof_Mapping_filename_tag,
+                       file->path ? mapping_string(encoder, place) : 0);
+    wire_append_number(out, pprof_Mapping_build_id_tag,
+                       file->build_id ? mapping_string(encoder, place) + 1 : 0);
     /* Otherwise pprof would look for a phone's libraries on this machine. */
     wire_append_number(out, pprof_Mapping_has_functions_tag, true);
     wire_append_number(out, pprof_Mapping_has_filenames_tag, file->has_lines);
@@ -238,8 +260,14 @@ static bool encode_block(const void *context, size_t index, struct buffer *out)
     for (size_t i = block->first[PPROF_STRINGS]; i < block->end[PPROF_STRINGS]; i++)
         encode_string(encoder, i, out);
     if (index + 1 == encoder->plan->blocks.count)
-        encode_own_strings(encoder->profile, out);
+        encode_own_strings(encoder, out);
     return true;
+}
+
+static struct packed_block *kept_block(const void *context, size_t index)
+{
+    const struct encoder *encoder = context;
+    return encoder->plan->blocks.items[index].kept;
 }
 
 void pprof_writer_free(struct pprof_writer *writer)
@@ -254,6 +282,6 @@ bool pprof_write(struct pprof_writer *writer, const struct profile *profile, boo
     if (!pprof_plan_make(&writer->plan, profile))
         return false;
     struct encoder encoder = {profile, &writer->plan};
-    struct block_source source = {writer->plan.blocks.count, encode_block, &encoder};
+    struct block_source source = {writer->plan.blocks.count, encode_block, kept_block, &encoder};
     return block_writer_write(&writer->blocks, source, gzip, sink, workers, error);
 }

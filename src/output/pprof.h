@@ -5,7 +5,7 @@
 #include "output/blocks.h"
 #include "output/pprof_plan.h"
 
-/* Memory that is kept from one profile to the next. Zeroed, it is ready. */
+/* Memory that is kept from one profile to the next. Zeroed, it is ready. It serves one trace. */
 struct pprof_writer {
     struct pprof_plan plan;
     struct block_writer blocks;

@@ -1,15 +1,18 @@
 /* Lays out a pprof file before it is encoded: numbers what the profile uses densely from 1 in file
- * order, as Parca needs, and cuts the file into blocks. */
+ * order, as Parca needs, and cuts the file into blocks.
+ *
+ * Things are numbered as the samples first use them. A heap's next dump only appends samples, so
+ * its plan goes on from the last one, and the dictionary's full blocks stay as they were. The
+ * result is the same as that of a fresh plan. */
 #ifndef OUTPUT_PPROF_PLAN_H
 #define OUTPUT_PPROF_PLAN_H
 
+#include "output/blocks.h"
 #include "profile/profile.h"
 
-/* Ids follow the dictionary's order, so that encoding reads it from front to back. */
 struct numbering {
-    ARRAY(uint8_t) marks; /* by the dictionary's index; all 0 between profiles */
-    index_array ids;      /* by the same, and valid only for what is used */
-    index_array used;     /* the dictionary's indexes, in order of id */
+    index_array ids;  /* by the dictionary's index; 0 for what is not used */
+    index_array used; /* the dictionary's indexes, in order of id */
 };
 
 struct short_varint {
@@ -17,7 +20,7 @@ struct short_varint {
     uint8_t size; /* 0 if the number does not fit */
 };
 
-/* The parts of the file, in their order. */
+/* The parts of the file, in their order within a block. */
 enum pprof_section {
     PPROF_SAMPLES,
     PPROF_MAPPINGS,
@@ -31,13 +34,30 @@ struct pprof_block {
     size_t first[PPROF_SECTION_COUNT]; /* entries of each section */
     size_t end[PPROF_SECTION_COUNT];
     size_t most_sample_bytes;
+    struct packed_block *kept; /* NULL if the next profile cannot use it */
 };
 
-/* Zeroed, it is ready. It can be used again, and then costs little for what a profile does not use.
- */
+/* The entries of one section that fill a block. */
+struct full_block {
+    size_t end;
+    size_t most_sample_bytes;
+    struct packed_block packed;
+};
+
+struct section_plan {
+    ARRAY(struct full_block) full_blocks;
+    size_t entry_count;
+    /* Of the entries after the last full block. */
+    size_t guessed_bytes;
+    size_t most_sample_bytes;
+};
+
+/* Zeroed, it is ready. It serves the profiles of one trace. */
 struct pprof_plan {
     struct numbering mappings, locations, functions, strings;
     ARRAY(struct short_varint) encoded_locations; /* beside locations.ids */
+    struct section_plan sections[PPROF_SECTION_COUNT];
+    index_array callstacks; /* of the samples so far, if the plan can go on from them */
     ARRAY(struct pprof_block) blocks;
 };
 

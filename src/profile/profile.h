@@ -60,11 +60,35 @@ bool profile_add_comment(struct profile *profile, const char *text);
 bool profile_assemble_stack(const struct profile *profile, const struct sample *sample,
                             index_array *scratch, struct stack *stack);
 
+/* Whether each sample's stack is one of the trace's, as it is. */
+static inline bool profile_has_plain_stacks(const struct profile *profile)
+{
+    return profile->nodes.count == 0 && !profile->has_process_roots;
+}
+
+/* For a loop that has come to this sample. Stacks lie in another order than their samples, so the
+ * processor cannot foresee which come next. */
+static inline void profile_prefetch_stacks(const struct profile *profile, size_t sample)
+{
+    enum {
+        AHEAD = 8,
+        CACHE_LINE_BYTES = 64
+    };
+    if (profile->nodes.count > 0 || sample + 2 * AHEAD >= profile->samples.count)
+        return;
+    const struct stack *stacks = profile->trace->stacks.items;
+    const struct sample *ahead = &profile->samples.items[sample + AHEAD];
+    const char *locations = (const char *)stacks[ahead->stack].locations;
+    __builtin_prefetch(&stacks[ahead[AHEAD].stack]);
+    for (size_t at = 0; at < stacks[ahead->stack].depth * sizeof(uint32_t); at += CACHE_LINE_BYTES)
+        __builtin_prefetch(locations + at);
+}
+
 /* The stack may live in `scratch`, which the caller frees. False if memory runs out. */
 static inline bool profile_stack(const struct profile *profile, const struct sample *sample,
                                  index_array *scratch, struct stack *stack)
 {
-    if (profile->nodes.count > 0 || profile->has_process_roots)
+    if (!profile_has_plain_stacks(profile))
         return profile_assemble_stack(profile, sample, scratch, stack);
     *stack = profile->trace->stacks.items[sample->stack];
     return true;

@@ -150,10 +150,29 @@ static void blocks_make_one_gzip_member_whatever_the_jobs(void **state)
     assert_true(span_equals(CONVERT(.jobs = 7).last, gzipped));
 }
 
+/* Each dump brings enough new names to fill blocks of the dictionary, which the next one reuses. */
+static void a_dump_has_the_same_bytes_alone_as_after_others(void **state)
+{
+    size_t frames = 0;
+    for (int64_t dump = 1; dump <= 3; dump++) {
+        struct buffer names = {0};
+        for (size_t depth = 0; depth < 4000; depth++)
+            buffer_printf(&names, "function_%zu;", frames++);
+        add_dump(100 * dump, 7, "libc.malloc", heap_sample(add_stack(buffer_text(&names)), 10, 0));
+        buffer_free(&names);
+    }
+    struct span plain = CONVERT(.flags = T2P_NO_GZIP).last;
+    assert_int_equal(assert_sound(plain), frames);
+    struct span gzipped = CONVERT().last;
+    assert_gunzips_to(gzipped, plain);
+    assert_true(span_equals(CONVERT(.dump = T2P_DUMP_LAST).last, gzipped));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         MADE_TEST(a_file_holds_only_what_it_uses_and_says_what_it_is),
+        MADE_TEST(a_dump_has_the_same_bytes_alone_as_after_others),
         MADE_TEST(blocks_make_one_gzip_member_whatever_the_jobs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
