@@ -54,14 +54,16 @@ enum t2p_flag {
     T2P_PER_INTERVAL = 1 << 6,    /* what each heap dump added to the one before */
     T2P_FOLDED = 1 << 7,          /* write folded stacks instead of pprof */
     T2P_FROM_RELATIVE = 1 << 8,   /* from_ns counts from the start of the trace */
-    T2P_TO_RELATIVE = 1 << 9      /* to_ns counts from the start of the trace */
+    T2P_TO_RELATIVE = 1 << 9,     /* to_ns counts from the start of the trace */
+    T2P_TIMED_DUMPS = 1 << 10     /* from_ns and to_ns select dumps too, by when they were taken */
 };
 
 /* Values of t2p_options.dump beside a dump's own number, which counts from 1. */
 enum t2p_dump {
     T2P_DUMP_ALL = 0,
     T2P_DUMP_LAST = -1,
-    T2P_DUMP_PEAK = -2 /* the first with the most live bytes */
+    T2P_DUMP_PEAK = -2, /* the first with the most live bytes */
+    T2P_DUMP_FIRST = -3 /* like the other two, among those from from_ns to to_ns */
 };
 
 /* An R8 or ProGuard map. A NULL package applies it to every frame and class. */
@@ -92,7 +94,7 @@ struct t2p_options {
     /* Filters. A profile must pass all that are set. */
     const uint32_t *pids;
     size_t pid_count;
-    const char *process; /* a process's name, or the part after its last slash */
+    const char *process; /* a process's name or the part after its last slash, or a glob for it */
     const char *heap;    /* selects heapprofd's heaps only */
     /* These two select heap and Java dumps only. */
     const int64_t *timestamps_ns;
@@ -121,6 +123,10 @@ struct t2p_options {
     size_t jobs; /* the most threads to use, the caller's included; 0 is one for each core */
     t2p_progress_fn *progress;
     void *progress_context;
+
+    /* Since 1.1. POSIX extended regular expressions for a function, a source file or a library. */
+    const char *focus;  /* keep only the stacks with a frame that matches */
+    const char *ignore; /* leave out the stacks with a frame that matches */
 };
 
 /* Describes one profile. It lasts as long as its converter. Later releases may make it longer. */

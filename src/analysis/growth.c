@@ -136,7 +136,7 @@ static bool keep_dump(struct tracker *tracker, uint32_t dump)
 }
 
 bool growth_build(struct growth *growth, struct sites *sites, uint32_t heap,
-                  const struct t2p_options *options, struct error *error)
+                  const struct filter *filter, struct error *error)
 {
     const struct trace *trace = sites->trace;
     const struct trace_heap *row = &trace->heaps.items[heap];
@@ -148,8 +148,7 @@ bool growth_build(struct growth *growth, struct sites *sites, uint32_t heap,
         ok = (!dump->stands_alone || start_from_zero(&tracker)) &&
              (row->row.kind == T2P_KIND_HEAP ? add_native_dump(&tracker, dump, error)
                                              : add_java_dump(&tracker, dump, error)) &&
-             (!filter_keeps_timestamp(options, dump->timestamp_ns) ||
-              keep_dump(&tracker, row->first_dump + i));
+             (!filter_keeps_dump(filter, trace, dump) || keep_dump(&tracker, row->first_dump + i));
     }
     free(tracker.totals.items);
     free(tracker.touched.items);

@@ -33,10 +33,10 @@ struct growth {
     ARRAY(struct growth_point) points;
 };
 
-/* `heap` is one of the trace's, native or Java. Of the options, only the timestamps count. Free
+/* `heap` is one of the trace's, native or Java. Of the filter, only the times count. Free
  * the growth even after a failure. */
 bool growth_build(struct growth *growth, struct sites *sites, uint32_t heap,
-                  const struct t2p_options *options, struct error *error);
+                  const struct filter *filter, struct error *error);
 void growth_free(struct growth *growth);
 
 static inline const struct site_series *growth_series(const struct growth *growth, size_t index)

@@ -108,7 +108,7 @@ static bool add_sample(struct ranking *ranking, const struct sample *sample, uin
 bool ranking_add(struct ranking *ranking, const struct profile *profile, uint32_t process)
 {
     ranking->ranked = ranked_value(profile);
-    ranking->is_perf = is_perf_profile(profile);
+    ranking->is_perf = profile->types.kind == T2P_KIND_PERF;
     for (size_t i = 0; i < profile->samples.count; i++)
         add_values(ranking->totals, profile->samples.items[i].values);
 

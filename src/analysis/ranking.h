@@ -35,11 +35,6 @@ struct ranking {
  * bytes, or else samples. */
 enum value ranked_value(const struct profile *profile);
 
-static inline bool is_perf_profile(const struct profile *profile)
-{
-    return profile->types.count == 1; /* every heap has a count and a size */
-}
-
 static inline void add_values(int64_t *sums, const int64_t *values)
 {
     for (enum value value = 0; value < VALUE_COUNT; value++)

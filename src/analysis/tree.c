@@ -58,7 +58,7 @@ bool tree_add(struct tree *tree, const struct profile *profile)
     for (size_t i = 0; i < profile->samples.count; i++) {
         const struct sample *sample = &profile->samples.items[i];
         struct tree_stack stack = {.left = profile->trace->stacks.items[sample->stack]};
-        if (!is_perf_profile(profile))
+        if (profile->types.kind != T2P_KIND_PERF)
             stack.left = roles_trim(&tree->sites->roles, stack.left);
         add_values(stack.values, sample->values);
         if (!array_append(&tree->stacks, stack))

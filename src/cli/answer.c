@@ -108,8 +108,8 @@ struct source *answer_read(struct answer *answer, const struct t2p_options *opti
 
 bool answer_select(struct answer *answer, struct source *source, int64_t dump)
 {
-    source->converter->options.dump = dump;
-    source->converter->options.value = call_value(answer->call, OPTION_VALUE);
+    source->converter->filter.dump = dump;
+    source->converter->filter.value = call_value(answer->call, OPTION_VALUE);
     return answer_adopt(answer, source, converter_select(source->converter));
 }
 

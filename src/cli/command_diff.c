@@ -306,7 +306,7 @@ const struct command command_diff = {
     .summary = "show what changed between two dumps, or two traces",
     .least_operands = 1,
     .most_operands = 2,
-    .options = FILTER_OPTIONS | NAMING_OPTIONS | LOADING_OPTIONS | TABLE_OPTIONS | PROFILE_OPTIONS |
-               OPTION(BASE) | OPTION(VALUE) | OPTION(OUTPUT),
+    .options = FILTER_OPTIONS | STACK_OPTIONS | NAMING_OPTIONS | LOADING_OPTIONS | TABLE_OPTIONS |
+               PROFILE_OPTIONS | OPTION(BASE) | OPTION(VALUE) | OPTION(OUTPUT),
     .run = run_diff,
 };

@@ -195,7 +195,7 @@ static bool show_heap(struct inquiry *inquiry, uint32_t heap)
     struct buffer name = {0};
     describe_heap(&name, &converter->trace, heap);
     struct growth growth;
-    bool ok = growth_build(&growth, &inquiry->source->sites, heap, &converter->options,
+    bool ok = growth_build(&growth, &inquiry->source->sites, heap, &converter->filter,
                            &inquiry->answer->error) &&
               show_growth(inquiry, &growth, buffer_text(&name)) && !name.failed;
     growth_free(&growth);
@@ -212,7 +212,7 @@ static bool show_heaps(struct inquiry *inquiry)
         json_begin_array(answer->json, "heaps");
     for (uint32_t i = 0; i < trace->heaps.count; i++) {
         const struct trace_heap *heap = &trace->heaps.items[i];
-        if (heap->has_samples && filter_keeps_heap(&converter->options, trace, &heap->row) &&
+        if (heap->has_samples && filter_keeps_heap(&converter->filter, trace, &heap->row) &&
             !show_heap(inquiry, i))
             return false;
     }
@@ -260,7 +260,7 @@ const struct command command_leaks = {
     .summary = "find the sites whose memory keeps growing",
     .most_operands = 1,
     .options = OPTION(ALLOC) | OPTION(JAVA_HEAP) | OPTION(PID) | OPTION(PROCESS) | OPTION(HEAP) |
-               OPTION(TIMESTAMPS) | NAMING_OPTIONS | LOADING_OPTIONS | OPTION(SKIP) |
-               OPTION(LIMIT) | OPTION(FAIL_ABOVE) | OPTION(JSON),
+               OPTION(TIMESTAMPS) | OPTION(FROM) | OPTION(TO) | NAMING_OPTIONS | LOADING_OPTIONS |
+               OPTION(SKIP) | OPTION(LIMIT) | OPTION(FAIL_ABOVE) | OPTION(JSON),
     .run = run_leaks,
 };

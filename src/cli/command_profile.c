@@ -184,8 +184,8 @@ const struct command command_profile = {
     .operands = "[TRACE]",
     .summary = "write a pprof profile for each process, heap and dump",
     .most_operands = 1,
-    .options = FILTER_OPTIONS | NAMING_OPTIONS | LOADING_OPTIONS | WRITING_OPTIONS | OPTION(MERGE) |
-               OPTION(THREAD_LABELS) | OPTION(PER_INTERVAL),
+    .options = FILTER_OPTIONS | STACK_OPTIONS | NAMING_OPTIONS | LOADING_OPTIONS | WRITING_OPTIONS |
+               OPTION(MERGE) | OPTION(THREAD_LABELS) | OPTION(PER_INTERVAL),
     .run = run_profile,
 };
 
@@ -195,6 +195,7 @@ const struct command command_java_heap_profile = {
     .summary = "the same as profile --java-heap",
     .most_operands = 1,
     .options = OPTION(JAVA_HEAP) | OPTION(PID) | OPTION(PROCESS) | OPTION(DUMP) |
-               OPTION(TIMESTAMPS) | OPTION(PROGUARD_MAP) | LOADING_OPTIONS | WRITING_OPTIONS,
+               OPTION(TIMESTAMPS) | OPTION(FROM) | OPTION(TO) | STACK_OPTIONS |
+               OPTION(PROGUARD_MAP) | LOADING_OPTIONS | WRITING_OPTIONS,
     .run = run_java_heap_profile,
 };

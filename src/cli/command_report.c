@@ -24,7 +24,7 @@ static bool select_all_dumps(struct t2p_converter *converter)
 {
     struct selection *selection = &converter->selection;
     struct warnings of_files = {0};
-    bool ok = selection_build(selection, &converter->trace, &converter->options, &of_files,
+    bool ok = selection_build(selection, &converter->trace, &converter->filter, &of_files,
                               &converter->error) &&
               selection_note_surprises(selection, &converter->warnings) &&
               (!options_name_symbol_files(&converter->options) ||

@@ -262,8 +262,7 @@ static bool show_group(struct answer *answer, struct source *source, const struc
 static bool show_groups(struct answer *answer, struct source *source, enum grouping grouping)
 {
     /* Two dumps of one process must not be added up. */
-    bool joins_processes =
-        grouping == BY_PROCESS && source->converter->options.timestamp_count <= 1;
+    bool joins_processes = grouping == BY_PROCESS && source->converter->filter.timestamp_count <= 1;
     group_array groups = {0};
     bool ok = groups_find(&groups, &source->converter->selection, joins_processes);
     if (answer->json)
@@ -298,7 +297,7 @@ const struct command command_top = {
     .operands = "[TRACE]",
     .summary = "show where the memory or the time goes",
     .most_operands = 1,
-    .options = FILTER_OPTIONS | NAMING_OPTIONS | LOADING_OPTIONS | OPTION(BY) | OPTION(TREE) |
-               OPTION(SKIP) | OPTION(LIMIT) | OPTION(VALUE) | OPTION(JSON),
+    .options = FILTER_OPTIONS | STACK_OPTIONS | NAMING_OPTIONS | LOADING_OPTIONS | OPTION(BY) |
+               OPTION(TREE) | OPTION(SKIP) | OPTION(LIMIT) | OPTION(VALUE) | OPTION(JSON),
     .run = run_top,
 };

@@ -23,8 +23,9 @@ static bool split_options(struct answer *answer, const struct t2p_options *given
         return wrong_call(error,
                           "diff takes two --timestamps: that of the dump before, and that of "
                           "the dump after");
+    struct filter filter = options_filter(given);
     bool needs_dumps = is_one_trace || call_has(call, OPTION_BASE);
-    uint32_t kinds_with_dumps = filter_kinds(given) & ~(uint32_t)T2P_KIND_PERF;
+    uint32_t kinds_with_dumps = filter_kinds(&filter) & ~(uint32_t)T2P_KIND_PERF;
     if (needs_dumps && kinds_with_dumps == 0)
         return wrong_call(error, "perf samples have no dumps: diff compares those of two traces, "
                                  "and without --base");
@@ -37,7 +38,7 @@ static bool split_options(struct answer *answer, const struct t2p_options *given
         }
     }
     if (is_one_trace && given->timestamp_count == 0 && !call_has(call, OPTION_BASE))
-        options[BEFORE].dump = 1;
+        options[BEFORE].dump = T2P_DUMP_FIRST;
     return true;
 }
 
@@ -47,7 +48,8 @@ static bool select_side(struct compared_side *side, struct answer *answer,
     struct t2p_converter *converter = side->source->converter;
     if (options.dump == T2P_DUMP_ALL && options.timestamp_count == 0)
         options.dump = DUMP_LAST_IF_ANY;
-    bool ok = selection_build(&side->selection, &converter->trace, &options, &converter->warnings,
+    struct filter filter = options_filter(&options);
+    bool ok = selection_build(&side->selection, &converter->trace, &filter, &converter->warnings,
                               &converter->error);
     return answer_adopt(answer, side->source, ok);
 }
@@ -183,7 +185,8 @@ bool comparison_make(struct comparison *comparison, struct answer *answer,
         !prepare_side(before, answer, !is_one_trace) || !prepare_side(after, answer, true) ||
         !pair_groups(comparison, answer))
         return false;
-    if (is_one_trace && filter_kinds(options) == ALL_KINDS &&
+    struct filter filter = options_filter(options);
+    if (is_one_trace && filter_kinds(&filter) == ALL_KINDS &&
         before->selection.trace->threads.count > 0 &&
         !warnings_add(&answer->warnings, "the perf samples are left out, since they have no dumps; "
                                          "diff compares those of two traces"))

@@ -79,14 +79,17 @@ void describe_group(struct buffer *out, const struct selection *selection,
         return;
     }
     append_heap_name(out, group->kind, group->heap);
-    int64_t dump = selection->options.dump;
+    int64_t dump = selection->filter.dump;
     if (group->choices.count == 1)
         buffer_printf(out, ", dump %" PRIu32 " of %" PRIu32, first->summary.dump,
                       selection->trace->heaps.items[first->heap].dump_count);
     else if (dump > 0)
         buffer_printf(out, ", dump %" PRId64 " of each", dump);
     else if (dump != T2P_DUMP_ALL)
-        buffer_printf(out, ", the %s dump of each", dump == T2P_DUMP_PEAK ? "peak" : "last");
+        buffer_printf(out, ", the %s dump of each",
+                      dump == T2P_DUMP_FIRST  ? "first"
+                      : dump == T2P_DUMP_PEAK ? "peak"
+                                              : "last");
 }
 
 void describe_group_json(struct json *json, const char *key, const struct selection *selection,

@@ -2,29 +2,12 @@
 
 #include <ctype.h>
 
-#include "profile/filter.h"
-#include "profile/sample_types.h"
+#include "lib/options.h"
+#include "profile/kinds.h"
 
 static const char *const grouping_words[] = {
     [BY_SITE] = "site",     [BY_FUNCTION] = "function", [BY_LIBRARY] = "library",
     [BY_THREAD] = "thread", [BY_PROCESS] = "process",   NULL};
-
-/* All of them if there is no --value. */
-static uint32_t kinds_with_value(const struct t2p_options *options)
-{
-    static const struct heap heaps[] = {
-        {.kind = T2P_KIND_HEAP, .name = "libc.malloc", .has_idle_size = true},
-        {.kind = T2P_KIND_HEAP, .name = ART_HEAP_NAME},
-        {.kind = T2P_KIND_HEAP, .name = "any other"},
-        {.kind = T2P_KIND_JAVA_HEAP, .name = ""},
-    };
-    struct sample_types types;
-    struct error ignored = {0};
-    uint32_t kinds = sample_types_of(NULL, options, &types, &ignored) ? T2P_KIND_PERF : 0;
-    for (size_t i = 0; i < COUNT_OF(heaps); i++)
-        kinds |= sample_types_of(&heaps[i], options, &types, &ignored) ? heaps[i].kind : 0;
-    return kinds;
-}
 
 bool grouping_read(struct answer *answer, struct t2p_options *options, enum grouping *grouping)
 {
@@ -35,12 +18,14 @@ bool grouping_read(struct answer *answer, struct t2p_options *options, enum grou
     if (*grouping != BY_SITE && call_has(answer->call, OPTION_SKIP))
         return wrong_call(&answer->error, "--skip moves sites, so it does not go with --by %s",
                           grouping_words[choice]);
-    uint32_t kinds = filter_kinds(options) & kinds_with_value(options);
-    if (kinds != 0 && kinds != filter_kinds(options))
+    struct filter filter = options_filter(options);
+    uint32_t kinds = options->value ? filter_kinds(&filter) & kinds_with_value(options->value) : 0;
+    if (kinds != 0 && kinds != filter_kinds(&filter))
         options->kinds = kinds;
     if (*grouping != BY_THREAD)
         return true;
-    if (!(filter_kinds(options) & T2P_KIND_PERF))
+    filter = options_filter(options);
+    if (!(filter_kinds(&filter) & T2P_KIND_PERF))
         return wrong_call(&answer->error, "--by thread needs perf samples, which the other options "
                                           "leave out; heaps do not record threads");
     options->kinds = T2P_KIND_PERF;

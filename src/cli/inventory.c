@@ -54,10 +54,10 @@ bool inventory_take(struct inventory *inventory, struct answer *answer, struct s
 {
     struct t2p_converter *converter = source->converter;
     inventory->trace = &converter->trace;
-    inventory->options = &converter->options;
-    inventory->shows_perf = filter_kinds(&converter->options) & T2P_KIND_PERF;
+    inventory->options = &converter->filter;
+    inventory->shows_perf = filter_kinds(&converter->filter) & T2P_KIND_PERF;
 
-    struct t2p_options options = converter->options;
+    struct filter options = converter->filter;
     if (options.dump == T2P_DUMP_ALL && options.timestamp_count == 0)
         options.dump = DUMP_LAST_IF_ANY;
     struct selection selection = {0};
@@ -90,7 +90,8 @@ struct dump_walk inventory_dumps(const struct inventory *inventory, uint32_t hea
     const struct dump *dumps = trace_dumps(inventory->trace, row);
     if (inventory->options->dump == T2P_DUMP_ALL)
         return (struct dump_walk){inventory, dumps, dumps + row->dump_count};
-    uint32_t number = filter_dump_number(inventory->trace, row, inventory->options->dump);
+    uint32_t number =
+        filter_dump_number(inventory->options, inventory->trace, row, inventory->options->dump);
     return (struct dump_walk){inventory, dumps + number - (number > 0), dumps + number};
 }
 
@@ -98,7 +99,7 @@ const struct dump *dump_walk_next(struct dump_walk *walk)
 {
     while (walk->next != walk->end) {
         const struct dump *dump = walk->next++;
-        if (filter_keeps_timestamp(walk->inventory->options, dump->timestamp_ns))
+        if (filter_keeps_dump(walk->inventory->options, walk->inventory->trace, dump))
             return dump;
     }
     return NULL;

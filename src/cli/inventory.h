@@ -15,7 +15,7 @@ struct listed_process {
 
 struct inventory {
     const struct trace *trace;
-    const struct t2p_options *options;
+    const struct filter *options;
     ARRAY(struct listed_process) processes; /* by process */
     size_t kept_processes;
     index_array heaps; /* that the filters keep */

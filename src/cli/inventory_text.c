@@ -110,8 +110,9 @@ static void print_heap(const struct inventory *inventory, uint32_t index, struct
     struct text_table table =
         TABLE(5, "DUMP", "TIMESTAMP", "TAKEN AT", "LIVE", is_native ? "ALLOCATED" : "OBJECTS", "");
     int64_t start_ns = trace_statistic(trace, NO_INDEX, STAT_START_NS);
-    uint32_t peak =
-        has_live && heap->dump_count > 1 ? filter_dump_number(trace, heap, T2P_DUMP_PEAK) : 0;
+    uint32_t peak = has_live && heap->dump_count > 1
+                        ? filter_dump_number(inventory->options, trace, heap, T2P_DUMP_PEAK)
+                        : 0;
     struct dump_walk walk = inventory_dumps(inventory, index);
     for (const struct dump *dump; (dump = dump_walk_next(&walk));) {
         text_table_printf(&table, "%" PRIu32, dump->number);

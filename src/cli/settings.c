@@ -76,7 +76,7 @@ bool settings_read_dump(const struct call *call, enum option_id id, int64_t *dum
         return true;
     if (text[0] >= '0' && text[0] <= '9')
         return call_parse_number(id, text, 1, UINT32_MAX, dump, error);
-    *dump = strcmp(text, "first") == 0  ? 1
+    *dump = strcmp(text, "first") == 0  ? T2P_DUMP_FIRST
             : strcmp(text, "last") == 0 ? T2P_DUMP_LAST
             : strcmp(text, "peak") == 0 ? T2P_DUMP_PEAK
                                         : T2P_DUMP_ALL;
@@ -133,6 +133,9 @@ static bool read_filters(struct settings *settings, const struct call *call, str
     options->process = call_value(call, OPTION_PROCESS);
     options->heap = call_value(call, OPTION_HEAP);
     options->thread = call_value(call, OPTION_THREAD);
+    options->focus = call_value(call, OPTION_FOCUS);
+    options->ignore = call_value(call, OPTION_IGNORE);
+    options->flags |= T2P_TIMED_DUMPS;
     return read_lists(settings, call, error) &&
            settings_read_dump(call, OPTION_DUMP, &options->dump, error) &&
            read_time(settings, call, OPTION_FROM, error) &&

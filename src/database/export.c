@@ -201,7 +201,7 @@ static bool write_heap_changes(struct row_writer *writer)
 
 static bool keeps_class(const struct row_writer *writer, size_t index)
 {
-    return (filter_kinds(writer->excerpt->options) & T2P_KIND_JAVA_HEAP) &&
+    return (filter_kinds(writer->excerpt->filter) & T2P_KIND_JAVA_HEAP) &&
            excerpt_keeps_process(writer->excerpt,
                                  writer->trace->names.classes.items[index].row.process);
 }
@@ -253,7 +253,7 @@ static bool write_java_nodes(struct row_writer *writer)
 
 static bool write_perf_events(struct row_writer *writer)
 {
-    bool keeps_perf = filter_kinds(writer->excerpt->options) & T2P_KIND_PERF;
+    bool keeps_perf = filter_kinds(writer->excerpt->filter) & T2P_KIND_PERF;
     for (size_t i = 0; keeps_perf && i < writer->trace->perf_events.count; i++) {
         const struct perf_event *row = &writer->trace->perf_events.items[i];
         if (!ADD_ROW(writer, id(i), text(row->name), text(row->rate), integer(row->is_cpu_time)))
@@ -279,7 +279,7 @@ static bool write_warnings(struct row_writer *writer)
 {
     for (size_t i = 0; i < writer->trace->warnings.count; i++) {
         const struct warning *row = &writer->trace->warnings.items[i].row;
-        if (filter_keeps_warning(writer->excerpt->options, writer->trace, row) &&
+        if (filter_keeps_warning(writer->excerpt->filter, writer->trace, row) &&
             !ADD_ROW(writer, NEXT_ID, id(row->process), integer(!!(row->kinds & T2P_KIND_HEAP)),
                      integer(!!(row->kinds & T2P_KIND_PERF)),
                      integer(!!(row->kinds & T2P_KIND_JAVA_HEAP)), integer(row->is_damage),

@@ -5,20 +5,21 @@
 #include "store/records.h"
 #include "symbols/java_stacks.h"
 
-static bool has_filters(const struct t2p_options *options)
+static bool has_filters(const struct filter *filter)
 {
-    return filter_kinds(options) != ALL_KINDS || options->pid_count > 0 || options->process;
+    return filter_kinds(filter) != ALL_KINDS || filter->pid_count > 0 || filter->process ||
+           filter->from.is_given || filter->to.is_given;
 }
 
 static bool judge_selection(const struct excerpt *excerpt, bool warns_of_unnamed,
                             struct warnings *warnings, struct error *error)
 {
-    bool is_filtered = has_filters(excerpt->options);
+    bool is_filtered = has_filters(excerpt->filter);
     if (!is_filtered && !warns_of_unnamed)
         return true;
     struct selection selection = {0};
     struct warnings about_files = {0};
-    bool ok = selection_build(&selection, excerpt->trace, excerpt->options, &about_files, error) &&
+    bool ok = selection_build(&selection, excerpt->trace, excerpt->filter, &about_files, error) &&
               (!is_filtered || selection_note_surprises(&selection, warnings)) &&
               (!warns_of_unnamed || unnamed_libraries_warn(&selection, warnings, error));
     if (!is_filtered && error->status == T2P_ERROR_NO_PROFILE) {
@@ -33,15 +34,15 @@ static bool judge_selection(const struct excerpt *excerpt, bool warns_of_unnamed
 static void choose_dumps(struct excerpt *excerpt, size_t index)
 {
     const struct trace *trace = excerpt->trace;
-    const struct t2p_options *options = excerpt->options;
+    const struct filter *filter = excerpt->filter;
     const struct trace_heap *heap = &trace->heaps.items[index];
-    bool passes = filter_keeps_heap(options, trace, &heap->row);
-    uint32_t wanted = filter_dump_number(trace, heap, options->dump);
+    bool passes = filter_keeps_heap(filter, trace, &heap->row);
+    uint32_t wanted = filter_dump_number(filter, trace, heap, filter->dump);
     uint32_t first = heap->first_dump;
     for (uint32_t i = heap->first_dump; i < heap->first_dump + heap->dump_count; i++) {
         const struct dump *dump = &trace->dumps.items[i];
-        bool is_kept = passes && (options->dump == T2P_DUMP_ALL || dump->number == wanted) &&
-                       filter_keeps_timestamp(options, dump->timestamp_ns);
+        bool is_kept = passes && (filter->dump == T2P_DUMP_ALL || dump->number == wanted) &&
+                       filter_keeps_dump(filter, trace, dump);
         if (dump->stands_alone)
             first = i;
         excerpt->first_taken_in[i] = is_kept ? first : NO_INDEX;
@@ -93,17 +94,16 @@ static bool make_flags(bool **flags, size_t count, bool value)
     return *flags != NULL;
 }
 
-bool excerpt_build(struct excerpt *excerpt, const struct trace *trace,
-                   const struct t2p_options *options, bool warns_of_unnamed,
-                   struct warnings *warnings, struct error *error)
+bool excerpt_build(struct excerpt *excerpt, const struct trace *trace, const struct filter *filter,
+                   bool warns_of_unnamed, struct warnings *warnings, struct error *error)
 {
     *excerpt = (struct excerpt){
         .trace = trace,
-        .options = options,
+        .filter = filter,
         .first_taken_in = allocate_zeroed(trace->dumps.count, sizeof(uint32_t)),
-        .window = filter_time_window(options, trace),
+        .window = filter_time_window(filter, trace),
     };
-    bool keeps_all = !has_filters(options);
+    bool keeps_all = !has_filters(filter);
     if (!excerpt->first_taken_in || !judge_selection(excerpt, warns_of_unnamed, warnings, error) ||
         !make_flags(&excerpt->keeps_heap, trace->heaps.count, false) ||
         !make_flags(&excerpt->keeps_thread, trace->threads.count, false) ||
@@ -114,8 +114,7 @@ bool excerpt_build(struct excerpt *excerpt, const struct trace *trace,
     for (size_t i = 0; i < trace->heaps.count; i++)
         choose_dumps(excerpt, i);
     for (size_t i = 0; i < trace->threads.count; i++)
-        excerpt->keeps_thread[i] =
-            filter_keeps_thread(options, trace, &trace->threads.items[i].row);
+        excerpt->keeps_thread[i] = filter_keeps_thread(filter, trace, &trace->threads.items[i].row);
     return keeps_all || keep_used_stacks(excerpt, error);
 }
 
@@ -132,7 +131,7 @@ void excerpt_free(struct excerpt *excerpt)
 bool excerpt_keeps_process(const struct excerpt *excerpt, uint32_t process)
 {
     return process == NO_INDEX ||
-           filter_keeps_process(excerpt->options, &excerpt->trace->processes.items[process].row);
+           filter_keeps_process(excerpt->filter, &excerpt->trace->processes.items[process].row);
 }
 
 /* The changes of one dump, with one for each callstack. */

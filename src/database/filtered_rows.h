@@ -8,7 +8,7 @@
 /* Zeroed, it is empty. */
 struct excerpt {
     const struct trace *trace;
-    const struct t2p_options *options;
+    const struct filter *filter;
 
     /* By id. */
     bool *keeps_heap;
@@ -24,9 +24,8 @@ struct excerpt {
 
 /* Fails as a selection does if there are filters and they select nothing, and gives the same
  * warnings of them and of libraries without names. Free the excerpt even after a failure. */
-bool excerpt_build(struct excerpt *excerpt, const struct trace *trace,
-                   const struct t2p_options *options, bool warns_of_unnamed,
-                   struct warnings *warnings, struct error *error);
+bool excerpt_build(struct excerpt *excerpt, const struct trace *trace, const struct filter *filter,
+                   bool warns_of_unnamed, struct warnings *warnings, struct error *error);
 void excerpt_free(struct excerpt *excerpt);
 
 /* NO_INDEX, which is the whole trace, is kept. */

@@ -12,13 +12,23 @@ const char *t2p_version(void)
     return T2P_VERSION;
 }
 
+static bool adopt_options(struct t2p_converter *converter, const struct t2p_options *options)
+{
+    if (!options_adopt(&converter->options, options, &converter->error))
+        return false;
+    converter->filter = options_filter(&converter->options);
+    if (converter->filter.value && !(converter->filter.flags & T2P_FOLDED))
+        return fail(&converter->error, T2P_ERROR_USAGE,
+                    "--value needs --format folded; a pprof file holds every value");
+    return filter_check(&converter->filter, &converter->warnings, &converter->error);
+}
+
 struct t2p_converter *t2p_converter_create(const struct t2p_options *options)
 {
     struct t2p_converter *converter = calloc(1, sizeof *converter);
     if (!converter)
         return NULL;
-    if (options_adopt(&converter->options, options, &converter->error) &&
-        !filter_check(&converter->options, &converter->warnings, &converter->error))
+    if (!adopt_options(converter, options))
         error_settle(&converter->error);
     converter->option_error = converter->error;
     workers_init(&converter->workers, converter->options.jobs);
@@ -66,15 +76,11 @@ static bool begin_load(struct t2p_converter *converter)
 
 static bool build_trace(struct t2p_converter *converter)
 {
-    struct warnings of_symbols = {0};
+
     bool ok = trace_build(&converter->trace, converter->store, &converter->options,
-                          &converter->workers, &of_symbols, &converter->error) &&
-              filter_warnings(&converter->options, &converter->trace, &converter->warnings,
+                          &converter->workers, &converter->error) &&
+              filter_warnings(&converter->filter, &converter->trace, &converter->warnings,
                               &converter->error);
-    /* They come after the trace's own, which matter more. */
-    for (size_t i = 0; warnings_at(&of_symbols, i); i++)
-        ok = warnings_add(&converter->warnings, "%s", warnings_at(&of_symbols, i)) && ok;
-    warnings_free(&of_symbols);
     if (ok)
         converter->stage = CONVERTER_READ;
     return ok;
@@ -100,9 +106,9 @@ bool converter_read_database(struct t2p_converter *converter, const char *path)
 bool converter_select(struct t2p_converter *converter)
 {
     struct selection *selection = &converter->selection;
-    bool ok = selection_build(selection, &converter->trace, &converter->options,
+    bool ok = selection_build(selection, &converter->trace, &converter->filter,
                               &converter->warnings, &converter->error) &&
-              (!options_name_symbol_files(&converter->options) ||
+              (!converter->trace.has_symbol_files ||
                unnamed_libraries_warn(selection, &converter->warnings, &converter->error)) &&
               builder_init(&converter->builder, selection) &&
               store_flush(converter->store, &converter->error);
@@ -113,9 +119,9 @@ bool converter_select(struct t2p_converter *converter)
 
 bool converter_excerpt(struct t2p_converter *converter)
 {
-    bool ok = excerpt_build(&converter->excerpt, &converter->trace, &converter->options,
-                            options_name_symbol_files(&converter->options), &converter->warnings,
-                            &converter->error);
+    bool ok =
+        excerpt_build(&converter->excerpt, &converter->trace, &converter->filter,
+                      converter->trace.has_symbol_files, &converter->warnings, &converter->error);
     if (ok)
         converter->stage = CONVERTER_EXCERPTED;
     return settle(converter, ok);
@@ -174,7 +180,7 @@ bool converter_write(struct t2p_converter *converter, size_t index, const struct
               require(converter, sink->write, "the write callback is NULL") &&
               builder_build(&converter->builder, &converter->selection.choices.items[index],
                             &profile, &converter->error) &&
-              profile_write(&converter->writer, &profile, &converter->options, sink,
+              profile_write(&converter->writer, &profile, &converter->filter, sink,
                             &converter->workers, &converter->error);
     profile_free(&profile);
     if (!ok) {
@@ -194,9 +200,11 @@ enum t2p_status t2p_converter_write(struct t2p_converter *converter, size_t inde
 
 enum t2p_status t2p_converter_write_files(struct t2p_converter *converter, const char *directory)
 {
-    settle(converter, begin_write(converter, 0) &&
-                          require(converter, directory && directory[0], "no folder is named") &&
-                          profile_files_write(&converter->selection, directory, &converter->workers,
-                                              &converter->error));
+    settle(converter,
+           begin_write(converter, 0) &&
+               require(converter, directory && directory[0], "no folder is named") &&
+               profile_files_write(&converter->selection, directory, converter->options.progress,
+                                   converter->options.progress_context, &converter->workers,
+                                   &converter->error));
     return converter->error.status;
 }

@@ -16,14 +16,15 @@ enum converter_stage {
 
 struct t2p_converter {
     enum converter_stage stage;
-    struct t2p_options options;
-    struct error option_error; /* waits for the load */
-    struct error error;        /* of the last call */
+    struct t2p_options options; /* as given; they never change */
+    struct filter filter;       /* theirs */
+    struct error option_error;  /* waits for the load */
+    struct error error;         /* of the last call */
     struct warnings warnings;
     struct workers workers;
     struct store *store;
     struct trace trace;
-    struct selection selection;
+    struct selection selection; /* of the filter, for the profiles that it writes */
     struct excerpt excerpt;
     struct builder builder;
     struct pprof_writer writer;

@@ -1,10 +1,8 @@
 #include "lib/options.h"
 
-#include "store/rows.h"
-
 /* The size of the options in the first release. */
 #define FIRST_OPTIONS_SIZE (offsetof(struct t2p_options, progress_context) + sizeof(void *))
-#define ALL_FLAGS (((uint32_t)T2P_TO_RELATIVE << 1) - 1)
+#define ALL_FLAGS (((uint32_t)T2P_TIMED_DUMPS << 1) - 1)
 
 static bool has_unknown_fields(const struct t2p_options *given)
 {
@@ -47,13 +45,41 @@ bool options_adopt(struct t2p_options *options, const struct t2p_options *given,
     if (given->struct_size < FIRST_OPTIONS_SIZE)
         return fail(error, T2P_ERROR_USAGE, "set struct_size to sizeof(struct t2p_options)");
     if (has_unknown_fields(given) || (given->flags & ~ALL_FLAGS) || (given->kinds & ~ALL_KINDS) ||
-        given->dump < T2P_DUMP_PEAK)
+        given->dump < T2P_DUMP_FIRST)
         return fail(error, T2P_ERROR_USAGE,
                     "an option is set that libtrace_to_text " T2P_VERSION " does not know");
     if (has_missing_list(given))
         return fail(error, T2P_ERROR_USAGE, "a list in the options, or a path in one, is NULL");
     memcpy(options, given, given->struct_size < sizeof *given ? given->struct_size : sizeof *given);
     return true;
+}
+
+static struct time_bound bound_of(const int64_t *time_ns, bool is_relative)
+{
+    return time_ns ? (struct time_bound){true, is_relative, *time_ns} : (struct time_bound){0};
+}
+
+struct filter options_filter(const struct t2p_options *options)
+{
+    return (struct filter){
+        .kinds = options->kinds,
+        .pids = options->pids,
+        .pid_count = options->pid_count,
+        .process = options->process,
+        .heap = options->heap,
+        .timestamps_ns = options->timestamps_ns,
+        .timestamp_count = options->timestamp_count,
+        .dump = options->dump,
+        .tids = options->tids,
+        .tid_count = options->tid_count,
+        .thread = options->thread,
+        .from = bound_of(options->from_ns, options->flags & T2P_FROM_RELATIVE),
+        .to = bound_of(options->to_ns, options->flags & T2P_TO_RELATIVE),
+        .focus = options->focus,
+        .ignore = options->ignore,
+        .flags = options->flags,
+        .value = options->value,
+    };
 }
 
 bool options_name_symbol_files(const struct t2p_options *options)

@@ -2,11 +2,13 @@
 #ifndef LIB_OPTIONS_H
 #define LIB_OPTIONS_H
 
-#include "base/error.h"
+#include "profile/filter.h"
 
 /* `given` may be NULL. After a failure, `options` are the defaults. */
 bool options_adopt(struct t2p_options *options, const struct t2p_options *given,
                    struct error *error);
+
+struct filter options_filter(const struct t2p_options *options);
 
 bool options_name_symbol_files(const struct t2p_options *options);
 

@@ -12,6 +12,8 @@ struct job {
 struct batch {
     const struct selection *selection;
     const char *directory;
+    t2p_progress_fn *progress;
+    void *progress_context;
     struct workers *workers;
     struct job *jobs;
     struct pprof_writer *writers; /* by lane */
@@ -29,19 +31,18 @@ struct watched_sink {
 };
 
 bool profile_write(struct pprof_writer *writer, const struct profile *profile,
-                   const struct t2p_options *options, const struct sink *sink,
-                   struct workers *workers, struct error *error)
+                   const struct filter *filter, const struct sink *sink, struct workers *workers,
+                   struct error *error)
 {
-    if (options->flags & T2P_FOLDED)
+    if (filter->flags & T2P_FOLDED)
         return folded_write(profile, sink, error);
-    return pprof_write(writer, profile, !(options->flags & T2P_NO_GZIP), sink, workers, error);
+    return pprof_write(writer, profile, !(filter->flags & T2P_NO_GZIP), sink, workers, error);
 }
 
 static bool report_progress(struct batch *batch)
 {
-    const struct t2p_options *options = &batch->selection->options;
-    return !options->progress || options->progress(options->progress_context, batch->done,
-                                                   batch->selection->choices.count) == 0;
+    return !batch->progress || batch->progress(batch->progress_context, batch->done,
+                                               batch->selection->choices.count) == 0;
 }
 
 static bool cancel(struct error *error)
@@ -68,7 +69,7 @@ static bool write_file(struct batch *batch, struct job *job, const struct profil
     struct watched_sink watched = {batch, pending_file_sink(&job->file), false};
     struct sink sink = {write_watched, &watched, job->file.path};
     ok = ok &&
-         profile_write(writer, profile, &batch->selection->options, &sink, batch->workers, error) &&
+         profile_write(writer, profile, &batch->selection->filter, &sink, batch->workers, error) &&
          pending_file_close(&job->file, error);
     return watched.is_cancelled ? cancel(error) : ok;
 }
@@ -118,11 +119,14 @@ static bool run_batch(struct batch *batch, struct error *error)
 }
 
 bool profile_files_write(const struct selection *selection, const char *directory,
-                         struct workers *workers, struct error *error)
+                         t2p_progress_fn *progress, void *progress_context, struct workers *workers,
+                         struct error *error)
 {
     struct batch batch = {
         .selection = selection,
         .directory = directory,
+        .progress = progress,
+        .progress_context = progress_context,
         .workers = workers,
         .jobs = allocate_zeroed(selection->choices.count, sizeof *batch.jobs),
         .writers = allocate_zeroed(workers->limit, sizeof *batch.writers),

@@ -1,4 +1,4 @@
-/* Writes the profiles of a selection in the format that its options ask for. */
+/* Writes the profiles of a selection in the format that its filter asks for. */
 #ifndef OUTPUT_PROFILE_FILES_H
 #define OUTPUT_PROFILE_FILES_H
 
@@ -6,11 +6,12 @@
 #include "profile/selection.h"
 
 bool profile_write(struct pprof_writer *writer, const struct profile *profile,
-                   const struct t2p_options *options, const struct sink *sink,
-                   struct workers *workers, struct error *error);
+                   const struct filter *filter, const struct sink *sink, struct workers *workers,
+                   struct error *error);
 
 /* Writes them all, side by side. The files get their names only once all are complete. */
 bool profile_files_write(const struct selection *selection, const char *directory,
-                         struct workers *workers, struct error *error);
+                         t2p_progress_fn *progress, void *progress_context, struct workers *workers,
+                         struct error *error);
 
 #endif

@@ -1,7 +1,7 @@
 #include "profile/builder.h"
 
 #include "profile/comments.h"
-#include "profile/sample_types.h"
+#include "profile/kinds.h"
 #include "store/records.h"
 
 bool builder_init(struct builder *builder, const struct selection *selection)
@@ -27,7 +27,7 @@ void builder_free(struct builder *builder)
 static bool add_heap_samples(struct builder *builder, const struct choice *choice,
                              struct profile *profile, struct error *error)
 {
-    if (builder->selection->options.flags & T2P_PER_INTERVAL)
+    if (builder->selection->filter.flags & T2P_PER_INTERVAL)
         return heap_replay_interval(&builder->replay, choice->first_dump, choice->last_dump,
                                     &profile->samples, error);
     bool is_final = choice->last_dump == builder->final_dumps.items[choice->heap];
@@ -76,7 +76,7 @@ static bool add_stack_counts(const struct process_tally *tally, struct profile *
 static bool add_perf_samples(const struct selection *selection, const struct choice *choice,
                              struct profile *profile)
 {
-    profile->has_thread_labels = selection->options.flags & T2P_THREAD_LABELS;
+    profile->has_thread_labels = selection->filter.flags & T2P_THREAD_LABELS;
     profile->has_process_roots = choice->process == NO_INDEX;
     if (choice->process != NO_INDEX)
         return add_stack_counts(&selection->perf.processes.items[choice->process], profile);
@@ -93,13 +93,14 @@ bool builder_build(struct builder *builder, const struct choice *choice, struct 
     const struct selection *selection = builder->selection;
     profile->trace = selection->trace;
     profile->dictionary = &selection->trace->dictionary;
-    if (!sample_types_of(selection_heap(selection, choice), &selection->options, &profile->types,
+    if (!sample_types_of(selection_heap(selection, choice), &selection->filter, &profile->types,
                          error) ||
         !comments_add(selection, choice, profile))
         return false;
-    if (choice->summary.kind == T2P_KIND_HEAP)
-        return add_heap_samples(builder, choice, profile, error);
-    if (choice->summary.kind == T2P_KIND_JAVA_HEAP)
-        return add_java_samples(choice, profile, error);
-    return add_perf_samples(selection, choice, profile);
+    if (choice->summary.kind == T2P_KIND_PERF)
+        return add_perf_samples(selection, choice, profile);
+    return (choice->summary.kind == T2P_KIND_HEAP
+                ? add_heap_samples(builder, choice, profile, error)
+                : add_java_samples(choice, profile, error)) &&
+           focus_apply(&selection->focus, profile);
 }

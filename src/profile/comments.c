@@ -63,7 +63,7 @@ static void describe_process(struct commenter *commenter, const struct selection
     if (choice->summary.kind == T2P_KIND_PERF)
         describe_events(commenter, &selection->perf.processes.items[choice->process].events);
     else
-        describe_dump(commenter, choice, selection->options.flags & T2P_PER_INTERVAL);
+        describe_dump(commenter, choice, selection->filter.flags & T2P_PER_INTERVAL);
     add_warnings(commenter, commenter->trace->processes.items[choice->process].first_warning,
                  choice->summary.kind);
 }

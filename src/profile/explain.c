@@ -11,7 +11,7 @@
  * widest filter to the narrowest, and list what passes all the wider ones. */
 struct inquiry {
     const struct trace *trace;
-    const struct t2p_options *options;
+    const struct filter *filter;
     struct listing listing;
     struct error *error;
 };
@@ -66,15 +66,13 @@ static bool explain_contents(struct inquiry *inquiry)
 static bool explain_kinds(struct inquiry *inquiry)
 {
     uint32_t held = kinds_held(inquiry->trace);
-    if (held & filter_kinds(inquiry->options))
+    if (held & filter_kinds(inquiry->filter))
         return true;
-    if (held & T2P_KIND_HEAP)
-        listing_add(&inquiry->listing, "heap dumps (--alloc)");
-    if (held & T2P_KIND_PERF)
-        listing_add(&inquiry->listing, "perf samples (--perf)");
-    if (held & T2P_KIND_JAVA_HEAP)
-        listing_add(&inquiry->listing, "Java heap graphs (--java-heap)");
-    const char *restriction = filter_restriction(inquiry->options, held);
+    for (const struct kind_names *kind = kind_table; kind < kind_table + KIND_COUNT; kind++) {
+        if (held & kind->kind)
+            listing_add(&inquiry->listing, "%s (%s)", kind->plural, kind->option);
+    }
+    const char *restriction = filter_restriction(inquiry->filter, held);
     if (restriction)
         return NOTHING(inquiry, "%s, and the trace has none; it has %s", restriction,
                        listing_text(&inquiry->listing));
@@ -90,13 +88,13 @@ static bool offer_process(struct inquiry *inquiry, uint32_t process, struct list
         listing_add(listing, "%" PRIu32 " (%s)", row->pid, row->name);
     else
         listing_add(listing, "%" PRIu32, row->pid);
-    return filter_keeps_process(inquiry->options, row);
+    return filter_keeps_process(inquiry->filter, row);
 }
 
 static bool explain_processes(struct inquiry *inquiry)
 {
     const struct trace *trace = inquiry->trace;
-    uint32_t kinds = filter_kinds(inquiry->options);
+    uint32_t kinds = filter_kinds(inquiry->filter);
     struct listing pids = {0};
     bool matches = false;
     for (size_t i = 0; i < trace->heaps.count; i++) {
@@ -107,9 +105,9 @@ static bool explain_processes(struct inquiry *inquiry)
     for (size_t i = 0; (kinds & T2P_KIND_PERF) && i < trace->threads.count; i++)
         matches |= offer_process(inquiry, trace->threads.items[i].row.process, &pids);
     bool ok = matches || NOTHING(inquiry, "no profile matches %s; the trace has the pid%s %s",
-                                 !inquiry->options->process        ? "--pid"
-                                 : inquiry->options->pid_count > 0 ? "--pid and --process"
-                                                                   : "--process",
+                                 !inquiry->filter->process        ? "--pid"
+                                 : inquiry->filter->pid_count > 0 ? "--pid and --process"
+                                                                  : "--process",
                                  plural(listing_count(&pids)), listing_text(&pids));
     listing_free(&pids);
     return ok;
@@ -118,17 +116,17 @@ static bool explain_processes(struct inquiry *inquiry)
 static bool explain_heaps(struct inquiry *inquiry)
 {
     const struct trace *trace = inquiry->trace;
-    struct t2p_options any_heap = *inquiry->options;
+    struct filter any_heap = *inquiry->filter;
     any_heap.heap = NULL;
     any_heap.kinds = T2P_KIND_HEAP;
     struct listing names = {0};
-    bool matches = !inquiry->options->heap;
+    bool matches = !inquiry->filter->heap;
     for (size_t i = 0; !matches && i < trace->heaps.count; i++) {
         const struct trace_heap *heap = &trace->heaps.items[i];
         if (!heap->has_samples || !filter_keeps_heap(&any_heap, trace, &heap->row))
             continue;
         listing_add(&names, "%s", heap->row.name);
-        matches = filter_keeps_heap(inquiry->options, trace, &heap->row);
+        matches = filter_keeps_heap(inquiry->filter, trace, &heap->row);
     }
     bool ok = matches || NOTHING(inquiry, "no profile matches --heap; the trace has the heap%s %s",
                                  plural(listing_count(&names)), listing_text(&names));
@@ -140,21 +138,36 @@ static bool explain_dumps(struct inquiry *inquiry)
 {
     const struct trace *trace = inquiry->trace;
     uint32_t most = 0;
+    int64_t first_ns = INT64_MAX, last_ns = INT64_MIN;
     for (size_t i = 0; i < trace->heaps.count; i++) {
         const struct trace_heap *heap = &trace->heaps.items[i];
-        if (!heap->has_samples || !filter_keeps_heap(inquiry->options, trace, &heap->row))
+        if (!heap->has_samples || !filter_keeps_heap(inquiry->filter, trace, &heap->row))
             continue;
         most = heap->dump_count > most ? heap->dump_count : most;
-        for (uint32_t dump = 0; dump < heap->dump_count; dump++)
-            listing_add(&inquiry->listing, "%" PRId64, trace_dumps(trace, heap)[dump].timestamp_ns);
+        for (uint32_t at = 0; at < heap->dump_count; at++) {
+            const struct dump *dump = &trace_dumps(trace, heap)[at];
+            listing_add(&inquiry->listing, "%" PRId64, dump->timestamp_ns);
+            first_ns = dump->packet_time_ns < first_ns ? dump->packet_time_ns : first_ns;
+            last_ns = dump->packet_time_ns > last_ns ? dump->packet_time_ns : last_ns;
+        }
     }
     if (most == 0)
         return true;
-    if (inquiry->options->dump > most)
+    if (inquiry->filter->dump > most)
         return NOTHING(inquiry, "there is no dump %" PRId64 "; the last is dump %" PRIu32,
-                       inquiry->options->dump, most);
+                       inquiry->filter->dump, most);
+    if (inquiry->filter->from.is_given || inquiry->filter->to.is_given) {
+        double start_ns = (double)trace_statistic(trace, NO_INDEX, STAT_START_NS);
+        return NOTHING(inquiry,
+                       "no dump matches --from and --to%s; the dumps were taken from %.3fs to "
+                       "%.3fs after the start of the trace",
+                       inquiry->filter->dump > 0              ? " and --dump"
+                       : inquiry->filter->timestamp_count > 0 ? " and --timestamps"
+                                                              : "",
+                       ((double)first_ns - start_ns) / 1e9, ((double)last_ns - start_ns) / 1e9);
+    }
     return NOTHING(inquiry, "no dump matches --timestamps%s; the trace has the timestamp%s %s",
-                   inquiry->options->dump != T2P_DUMP_ALL ? " and --dump" : "",
+                   inquiry->filter->dump != T2P_DUMP_ALL ? " and --dump" : "",
                    plural(listing_count(&inquiry->listing)), listing_text(&inquiry->listing));
 }
 
@@ -163,9 +176,9 @@ static bool explain_threads(struct inquiry *inquiry)
     const struct trace *trace = inquiry->trace;
     for (size_t i = 0; i < trace->threads.count; i++) {
         const struct thread *thread = &trace->threads.items[i].row;
-        if (filter_keeps_thread(inquiry->options, trace, thread))
+        if (filter_keeps_thread(inquiry->filter, trace, thread))
             return true;
-        if (filter_keeps_process(inquiry->options, &trace->processes.items[thread->process].row))
+        if (filter_keeps_process(inquiry->filter, &trace->processes.items[thread->process].row))
             listing_add(&inquiry->listing, "%" PRIu32 " (%s)", thread->tid,
                         thread->name[0] ? thread->name : "no name");
     }
@@ -173,13 +186,22 @@ static bool explain_threads(struct inquiry *inquiry)
                    plural(listing_count(&inquiry->listing)), listing_text(&inquiry->listing));
 }
 
+static bool explain_stacks(struct inquiry *inquiry)
+{
+    const struct filter *filter = inquiry->filter;
+    return (!filter->focus && !filter->ignore) ||
+           NOTHING(inquiry, "no sample passes --focus and --ignore%s",
+                   filter->from.is_given || filter->to.is_given ? " between --from and --to" : "");
+}
+
 bool explain_empty_selection(const struct selection *selection, struct error *error)
 {
     struct inquiry inquiry = {
-        .trace = selection->trace, .options = &selection->options, .error = error};
+        .trace = selection->trace, .filter = &selection->filter, .error = error};
     const struct perf_tally *perf = &selection->perf;
     if (explain_contents(&inquiry) && explain_kinds(&inquiry) && explain_processes(&inquiry) &&
-        explain_heaps(&inquiry) && explain_dumps(&inquiry) && explain_threads(&inquiry))
+        explain_heaps(&inquiry) && explain_dumps(&inquiry) && explain_threads(&inquiry) &&
+        explain_stacks(&inquiry))
         error_record(error, T2P_ERROR_NO_PROFILE, 0,
                      "no sample matches --from and --to; the samples run from %" PRId64
                      " to %" PRId64 " ns, which is %.3f s; write seconds from the start as 2.5s",

@@ -14,6 +14,7 @@ struct used_event {
 
 struct counting {
     const struct trace *trace;
+    const struct focus *focus;
     struct perf_tally *tally;
     struct time_window window;
     struct thread_state {
@@ -26,7 +27,7 @@ struct counting {
     size_t batch_count;
 };
 
-static bool plan_threads(struct counting *counting, const struct t2p_options *options)
+static bool plan_threads(struct counting *counting, const struct filter *filter)
 {
     const struct trace *trace = counting->trace;
     counting->threads = allocate_zeroed(trace->threads.count, sizeof *counting->threads);
@@ -37,9 +38,9 @@ static bool plan_threads(struct counting *counting, const struct t2p_options *op
     for (uint32_t i = 0; ok && i < trace->threads.count; i++) {
         const struct thread *thread = &trace->threads.items[i].row;
         uint32_t counted_as =
-            options->flags & T2P_THREAD_LABELS ? i : last_of_process[thread->process];
+            filter->flags & T2P_THREAD_LABELS ? i : last_of_process[thread->process];
         counting->threads[i] = (struct thread_state){
-            filter_keeps_thread(options, trace, thread) ? counted_as : NO_INDEX, NO_INDEX};
+            filter_keeps_thread(filter, trace, thread) ? counted_as : NO_INDEX, NO_INDEX};
     }
     free(last_of_process);
     return ok;
@@ -73,7 +74,8 @@ static bool count_sample(struct counting *counting, const struct perf_sample *sa
     tally->first_ns = sample->time_ns < tally->first_ns ? sample->time_ns : tally->first_ns;
     tally->last_ns = sample->time_ns > tally->last_ns ? sample->time_ns : tally->last_ns;
     const struct thread_state *thread = &counting->threads[sample->thread];
-    if (thread->counted_as == NO_INDEX || !time_window_holds(counting->window, sample->time_ns))
+    if (thread->counted_as == NO_INDEX || !time_window_holds(counting->window, sample->time_ns) ||
+        !focus_keeps(counting->focus, sample->callstack))
         return true;
     if (sample->time_ns < tally->first_counted_ns)
         tally->first_counted_ns = sample->time_ns;
@@ -107,18 +109,19 @@ static bool split_by_process(const struct counting *counting)
 }
 
 bool perf_tally_build(struct perf_tally *tally, const struct trace *trace,
-                      const struct t2p_options *options, struct error *error)
+                      const struct filter *filter, const struct focus *focus, struct error *error)
 {
-    if (trace->threads.count == 0 || !(filter_kinds(options) & T2P_KIND_PERF))
+    if (trace->threads.count == 0 || !(filter_kinds(filter) & T2P_KIND_PERF))
         return true;
     tally->first_ns = tally->first_counted_ns = INT64_MAX;
     struct counting counting = {.trace = trace,
+                                .focus = focus,
                                 .tally = tally,
-                                .window = filter_time_window(options, trace),
+                                .window = filter_time_window(filter, trace),
                                 .events = TABLE_OF_KEYS(struct used_event),
                                 .counts = TABLE_OF(struct stack_count)};
     bool ok = array_extend_to(&tally->processes, trace->processes.count) &&
-              plan_threads(&counting, options) && count_samples(&counting, error) &&
+              plan_threads(&counting, filter) && count_samples(&counting, error) &&
               split_by_process(&counting);
     free(counting.threads);
     table_free(&counting.events);

@@ -2,7 +2,7 @@
 #ifndef PROFILE_PERF_TALLY_H
 #define PROFILE_PERF_TALLY_H
 
-#include "profile/trace.h"
+#include "profile/focus.h"
 
 struct stack_count {
     struct stack_count_key {
@@ -25,7 +25,7 @@ struct perf_tally {
 };
 
 bool perf_tally_build(struct perf_tally *tally, const struct trace *trace,
-                      const struct t2p_options *options, struct error *error);
+                      const struct filter *filter, const struct focus *focus, struct error *error);
 void perf_tally_free(struct perf_tally *tally);
 
 /* Appends the event and its rate, such as "cpu-clock (100 Hz)". */

@@ -2,30 +2,7 @@
 #ifndef PROFILE_PROFILE_H
 #define PROFILE_PROFILE_H
 
-#include "profile/trace.h"
-
-/* Heaps have them all, Java heaps the live ones, and perf profiles only VALUE_SAMPLES. */
-enum value {
-    VALUE_ALLOCATED_COUNT,
-    VALUE_ALLOCATED_BYTES,
-    VALUE_LIVE_COUNT,
-    VALUE_LIVE_BYTES,
-    VALUE_IDLE_BYTES,
-    VALUE_COUNT,
-    VALUE_SAMPLES = VALUE_ALLOCATED_COUNT,
-};
-
-struct sample_type {
-    const char *name;
-    const char *unit;
-    enum value value;
-};
-
-struct sample_types {
-    struct sample_type items[VALUE_COUNT];
-    size_t count;
-    size_t shown; /* the default, and the one that folded stacks hold */
-};
+#include "profile/kinds.h"
 
 struct sample {
     uint32_t stack;  /* a node if the profile has nodes, or else a callstack of the trace */
@@ -44,7 +21,7 @@ struct stack_node {
 struct profile {
     const struct dictionary *dictionary;
     const struct trace *trace; /* may be NULL if the stacks are nodes */
-    struct sample_types types;
+    struct sample_types types; /* they say its kind */
     sample_array samples;
     ARRAY(struct stack_node) nodes; /* a tree of stacks, as a Java heap has */
     bool has_thread_labels;

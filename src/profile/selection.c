@@ -4,7 +4,7 @@
 
 #include "profile/explain.h"
 #include "profile/filter.h"
-#include "profile/sample_types.h"
+#include "profile/kinds.h"
 #include "profile/selection_notes.h"
 
 static struct choice choice_of_process(const struct trace *trace, enum t2p_kind kind,
@@ -40,11 +40,12 @@ static bool choose_dumps(struct selection *selection, uint32_t first, uint32_t l
 
 static bool choose_one_dump(struct selection *selection, const struct trace_heap *heap)
 {
-    uint32_t number = filter_dump_number(selection->trace, heap, selection->options.dump);
+    uint32_t number =
+        filter_dump_number(&selection->filter, selection->trace, heap, selection->filter.dump);
     uint32_t dump = heap->first_dump + number - 1;
     return number == 0 ||
-           !filter_keeps_timestamp(&selection->options,
-                                   selection->trace->dumps.items[dump].timestamp_ns) ||
+           !filter_keeps_dump(&selection->filter, selection->trace,
+                              &selection->trace->dumps.items[dump]) ||
            choose_dumps(selection, dump, dump);
 }
 
@@ -52,19 +53,23 @@ static bool choose_each_time(struct selection *selection, const struct trace_hea
                              struct warnings *warnings)
 {
     const struct dump *dumps = selection->trace->dumps.items;
-    const struct t2p_options *options = &selection->options;
+    const struct filter *filter = &selection->filter;
     index_array unchanged = {0};
-    bool ok = true;
+    bool ok = true, is_first_kept = true;
     uint32_t end = heap->first_dump + heap->dump_count;
     for (uint32_t first = heap->first_dump, last; ok && first < end; first = last + 1) {
         bool changed = dumps[first].changed;
         for (last = first;
              last + 1 < end && dumps[last + 1].timestamp_ns == dumps[first].timestamp_ns;)
             changed |= dumps[++last].changed;
-        if (options->timestamp_count == 0 && !changed)
-            ok = array_append(&unchanged, dumps[last].number);
-        else if (filter_keeps_timestamp(options, dumps[last].timestamp_ns))
+        if (!filter_keeps_dump(filter, selection->trace, &dumps[last]))
+            continue;
+        /* What --from leaves out has no file that an unchanged dump would repeat. */
+        if (filter->timestamp_count > 0 || changed || (is_first_kept && first > heap->first_dump))
             ok = choose_dumps(selection, first, last);
+        else
+            ok = array_append(&unchanged, dumps[last].number);
+        is_first_kept = false;
     }
     ok = ok && selection_note_unchanged(selection->trace, &heap->row, &unchanged, warnings);
     free(unchanged.items);
@@ -76,10 +81,10 @@ static bool choose_heaps(struct selection *selection, struct warnings *warnings)
     const struct trace *trace = selection->trace;
     for (size_t i = 0; i < trace->heaps.count; i++) {
         const struct trace_heap *heap = &trace->heaps.items[i];
-        if (!heap->has_samples || !filter_keeps_heap(&selection->options, trace, &heap->row))
+        if (!heap->has_samples || !filter_keeps_heap(&selection->filter, trace, &heap->row))
             continue;
-        if (selection->options.dump != T2P_DUMP_ALL ? !choose_one_dump(selection, heap)
-                                                    : !choose_each_time(selection, heap, warnings))
+        if (selection->filter.dump != T2P_DUMP_ALL ? !choose_one_dump(selection, heap)
+                                                   : !choose_each_time(selection, heap, warnings))
             return false;
     }
     return true;
@@ -93,7 +98,7 @@ static bool choose_perf(struct selection *selection)
     for (uint32_t i = 0; i < selection->perf.processes.count; i++) {
         if (selection->perf.processes.items[i].counts.count == 0)
             continue;
-        if (selection->options.flags & T2P_MERGE)
+        if (selection->filter.flags & T2P_MERGE)
             return array_append(&selection->choices, merged);
         if (!array_append(&selection->choices,
                           choice_of_process(selection->trace, T2P_KIND_PERF, i)))
@@ -113,7 +118,7 @@ static int compare_choices(const void *a, const void *b)
 static const char *file_name_of(struct selection *selection, const struct choice *choice,
                                 size_t number)
 {
-    uint32_t flags = selection->options.flags, pid = choice->summary.pid;
+    uint32_t flags = selection->filter.flags, pid = choice->summary.pid;
     const char *ending = flags & T2P_FOLDED ? "folded" : flags & T2P_NO_GZIP ? "pb" : "pb.gz";
     struct arena *names = &selection->file_names;
     if (choice->summary.kind == T2P_KIND_HEAP)
@@ -142,13 +147,13 @@ static bool name_files(struct selection *selection)
 static bool check_values(const struct selection *selection, struct warnings *warnings,
                          struct error *error)
 {
-    const struct t2p_options *options = &selection->options;
-    for (size_t i = 0; options->value && i < selection->choices.count; i++) {
+    const struct filter *filter = &selection->filter;
+    for (size_t i = 0; filter->value && i < selection->choices.count; i++) {
         struct sample_types types;
-        if (!sample_types_of(selection_heap(selection, &selection->choices.items[i]), options,
+        if (!sample_types_of(selection_heap(selection, &selection->choices.items[i]), filter,
                              &types, error))
             return false;
-        if ((options->flags & T2P_PER_INTERVAL) &&
+        if ((filter->flags & T2P_PER_INTERVAL) &&
             types.items[types.shown].value > VALUE_ALLOCATED_BYTES &&
             !warnings_add(warnings, "folded stacks cannot hold a negative value, so the stacks "
                                     "that shrank in an interval are left out"))
@@ -158,13 +163,14 @@ static bool check_values(const struct selection *selection, struct warnings *war
 }
 
 bool selection_build(struct selection *selection, const struct trace *trace,
-                     const struct t2p_options *options, struct warnings *warnings,
-                     struct error *error)
+                     const struct filter *filter, struct warnings *warnings, struct error *error)
 {
     selection->trace = trace;
-    selection->options = *options;
-    if (!choose_heaps(selection, warnings) ||
-        !perf_tally_build(&selection->perf, trace, options, error) || !choose_perf(selection))
+    selection->filter = *filter;
+    if (!focus_build(&selection->focus, trace, filter, error) ||
+        !choose_heaps(selection, warnings) ||
+        !perf_tally_build(&selection->perf, trace, filter, &selection->focus, error) ||
+        !choose_perf(selection))
         return false;
     if (selection->choices.count == 0)
         return explain_empty_selection(selection, error);
@@ -175,6 +181,7 @@ bool selection_build(struct selection *selection, const struct trace *trace,
 void selection_free(struct selection *selection)
 {
     free(selection->choices.items);
+    focus_free(&selection->focus);
     perf_tally_free(&selection->perf);
     arena_free(&selection->file_names);
     *selection = (struct selection){0};

@@ -1,4 +1,4 @@
-/* Decides which profiles the options ask for, in which order and under which names. */
+/* Decides which profiles a filter asks for, in which order and under which names. */
 #ifndef PROFILE_SELECTION_H
 #define PROFILE_SELECTION_H
 
@@ -17,7 +17,8 @@ struct choice {
 /* Zeroed, it is empty. */
 struct selection {
     const struct trace *trace;
-    struct t2p_options options;
+    struct filter filter;
+    struct focus focus;
     ARRAY(struct choice) choices; /* heaps, then perf samples, then Java heaps */
     struct perf_tally perf;
     struct arena file_names;
@@ -26,8 +27,7 @@ struct selection {
 /* If nothing is selected, fails with T2P_ERROR_NO_PROFILE and says what there is to select. Free
  * the selection even then. */
 bool selection_build(struct selection *selection, const struct trace *trace,
-                     const struct t2p_options *options, struct warnings *warnings,
-                     struct error *error);
+                     const struct filter *filter, struct warnings *warnings, struct error *error);
 void selection_free(struct selection *selection);
 
 /* The choice's heap, or NULL for perf samples. */

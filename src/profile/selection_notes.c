@@ -57,7 +57,7 @@ static bool find_matches(const struct selection *selection, struct table *matche
     }
     for (size_t i = 0; ok && i < trace->threads.count; i++) {
         const struct thread *thread = &trace->threads.items[i].row;
-        if (filter_keeps_thread(&selection->options, trace, thread) &&
+        if (filter_keeps_thread(&selection->filter, trace, thread) &&
             selection->perf.processes.items[thread->process].counts.count > 0)
             ok = add_match(matches, MATCHED_TID, thread->tid) &&
                  add_match(matches, MATCHED_PID, trace->processes.items[thread->process].row.pid);
@@ -78,17 +78,17 @@ static bool note_if_unmatched(const struct table *matches, struct match match,
 
 static bool note_unmatched(const struct selection *selection, struct warnings *warnings)
 {
-    const struct t2p_options *options = &selection->options;
-    size_t timestamp_count = options->kinds == T2P_KIND_PERF ? 0 : options->timestamp_count;
+    const struct filter *filter = &selection->filter;
+    size_t timestamp_count = filter->kinds == T2P_KIND_PERF ? 0 : filter->timestamp_count;
     struct table matches = TABLE_OF_KEYS(struct match);
     bool ok = find_matches(selection, &matches);
-    for (size_t i = 0; ok && i < options->pid_count; i++)
-        ok = note_if_unmatched(&matches, (struct match){MATCHED_PID, options->pids[i]}, warnings);
+    for (size_t i = 0; ok && i < filter->pid_count; i++)
+        ok = note_if_unmatched(&matches, (struct match){MATCHED_PID, filter->pids[i]}, warnings);
     for (size_t i = 0; ok && i < timestamp_count; i++)
         ok = note_if_unmatched(
-            &matches, (struct match){MATCHED_TIMESTAMP, options->timestamps_ns[i]}, warnings);
-    for (size_t i = 0; ok && i < options->tid_count; i++)
-        ok = note_if_unmatched(&matches, (struct match){MATCHED_TID, options->tids[i]}, warnings);
+            &matches, (struct match){MATCHED_TIMESTAMP, filter->timestamps_ns[i]}, warnings);
+    for (size_t i = 0; ok && i < filter->tid_count; i++)
+        ok = note_if_unmatched(&matches, (struct match){MATCHED_TID, filter->tids[i]}, warnings);
     table_free(&matches);
     return ok;
 }
@@ -122,17 +122,16 @@ static bool note_idle_options(const struct selection *selection, struct warnings
     bool has_perf = false;
     for (size_t i = 0; i < selection->choices.count; i++)
         has_perf |= selection->choices.items[i].summary.kind == T2P_KIND_PERF;
-    return has_perf || !(selection->options.flags & T2P_THREAD_LABELS) ||
+    return has_perf || !(selection->filter.flags & T2P_THREAD_LABELS) ||
            warnings_add(warnings, "--thread-labels has no effect: only perf samples have threads");
 }
 
 /* Whoever writes --from 2 most likely means seconds. */
 static bool note_early_start(const struct selection *selection, struct warnings *warnings)
 {
-    const struct t2p_options *options = &selection->options;
+    const struct filter *filter = &selection->filter;
     int64_t start_ns = trace_statistic(selection->trace, NO_INDEX, STAT_START_NS);
-    int64_t from_ns =
-        options->from_ns && !(options->flags & T2P_FROM_RELATIVE) ? *options->from_ns : 0;
+    int64_t from_ns = filter->from.is_relative ? 0 : filter->from.ns;
     return from_ns <= 0 || from_ns >= start_ns ||
            warnings_add(warnings,
                         "--from %" PRId64 " leaves nothing out, as the trace starts at %" PRId64
@@ -140,8 +139,19 @@ static bool note_early_start(const struct selection *selection, struct warnings 
                         from_ns, start_ns);
 }
 
+static bool note_idle_patterns(const struct selection *selection, struct warnings *warnings)
+{
+    return (!selection->focus.is_focus_unmatched ||
+            warnings_add(warnings, "--focus '%s' matches no frame, so no stack is left",
+                         selection->filter.focus)) &&
+           (!selection->focus.is_ignore_unmatched ||
+            warnings_add(warnings, "--ignore '%s' matches no frame, so it has no effect",
+                         selection->filter.ignore));
+}
+
 bool selection_note_surprises(const struct selection *selection, struct warnings *warnings)
 {
     return note_unmatched(selection, warnings) && note_events(selection, warnings) &&
-           note_idle_options(selection, warnings) && note_early_start(selection, warnings);
+           note_idle_options(selection, warnings) && note_early_start(selection, warnings) &&
+           note_idle_patterns(selection, warnings);
 }

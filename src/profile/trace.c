@@ -71,14 +71,16 @@ static void link_warnings(struct trace *trace)
 }
 
 bool trace_build(struct trace *trace, struct store *store, const struct t2p_options *options,
-                 struct workers *workers, struct warnings *warnings, struct error *error)
+                 struct workers *workers, struct error *error)
 {
     trace->store = store;
+    trace->has_symbol_files = options->symbol_dir_count > 0 || options->symbol_root_count > 0 ||
+                              options->breakpad_dir_count > 0 || options->kallsyms;
     if (!load_rows(trace, error))
         return false;
     index_dumps(trace);
     link_warnings(trace);
-    return frame_names_find(trace, options, workers, warnings, error) &&
+    return frame_names_find(trace, options, workers, &trace->naming_warnings, error) &&
            locations_build(trace, options, workers, error);
 }
 
@@ -94,6 +96,7 @@ void trace_free(struct trace *trace)
     free(trace->contents.items);
     free(trace->warnings.items);
     table_free(&trace->statistics);
+    warnings_free(&trace->naming_warnings);
     dictionary_free(&trace->dictionary);
     free(trace->stacks.items);
     arena_free(&trace->stack_locations);

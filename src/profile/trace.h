@@ -1,5 +1,6 @@
-/* All of a trace but its samples, in memory and with its frames named. It never changes once it
- * is built, so threads can share it. Indexes are the store's ids. */
+/* A loaded trace: its rows in memory with their frames named, and the store that holds its samples.
+ * It never changes once it is built, so it can answer any number of requests, and threads can share
+ * it. Indexes are the store's ids. */
 #ifndef PROFILE_TRACE_H
 #define PROFILE_TRACE_H
 
@@ -52,6 +53,8 @@ struct trace {
     ARRAY(struct trace_warning) warnings;
     uint32_t first_warning; /* about the whole trace, or NO_INDEX */
     struct table statistics;
+    bool has_symbol_files; /* some were named when it was loaded */
+    struct warnings naming_warnings;
 
     /* Mapping i is the store's mapping i, and location i is frame i without a tag. */
     struct dictionary dictionary;
@@ -60,9 +63,10 @@ struct trace {
     struct arena stack_locations;
 };
 
-/* Builds a zeroed trace from a full store. Free it even after a failure. */
+/* Builds a zeroed trace from a full store. Of the options, only those that name frames count. Free
+ * it even after a failure. */
 bool trace_build(struct trace *trace, struct store *store, const struct t2p_options *options,
-                 struct workers *workers, struct warnings *warnings, struct error *error);
+                 struct workers *workers, struct error *error);
 void trace_free(struct trace *trace);
 
 /* `name` is from store/statistics.h, and `process` is NO_INDEX for the whole trace. */

@@ -72,7 +72,7 @@ static bool weigh_selection(struct weighing *weighing, const struct selection *s
                             struct error *error)
 {
     struct selection cumulative = *selection;
-    cumulative.options.flags &= ~(uint32_t)T2P_PER_INTERVAL;
+    cumulative.filter.flags &= ~(uint32_t)T2P_PER_INTERVAL;
     struct builder builder;
     bool ok = builder_init(&builder, &cumulative);
     for (size_t i = 0; ok && i < selection->choices.count; i++) {

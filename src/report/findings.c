@@ -68,7 +68,7 @@ static bool judge(const struct source *source, uint32_t number, struct sites *si
 {
     struct growth growth;
     finding_array findings = {0};
-    bool ok = growth_build(&growth, sites, source->heap, &source->selection->options, error) &&
+    bool ok = growth_build(&growth, sites, source->heap, &source->selection->filter, error) &&
               leaks_find(&growth, &findings);
     if (ok && leaks_obstacle(&growth))
         json_text(json, NULL, leaks_obstacle(&growth));

@@ -2,8 +2,8 @@
 
 #include "profile/builder.h"
 #include "profile/filter.h"
+#include "profile/kinds.h"
 #include "profile/listing.h"
-#include "profile/sample_types.h"
 #include "store/records.h"
 #include "store/statistics.h"
 
@@ -74,7 +74,7 @@ bool sources_list(source_array *sources, const struct selection *selection, stru
         struct source source = {
             .selection = selection, .kind = choice->summary.kind, .heap = choice->heap};
         (source.kind == T2P_KIND_PERF ? plan_slices : plan_dumps)(&source);
-        ok = sample_types_of(selection_heap(selection, choice), &selection->options, &source.types,
+        ok = sample_types_of(selection_heap(selection, choice), &selection->filter, &source.types,
                              error) &&
              array_append(sources, source);
     }
@@ -105,7 +105,8 @@ static bool replay_dumps(const struct source *source, step_visitor *visit, void 
             ok = heap_replay_interval(&replay, dump, dump, &profile.samples, error);
         else
             ok = builder_add_java_tree(&dumps_of(source)[step], &profile, error);
-        ok = ok && visit(context, step, &profile);
+        ok = ok && focus_apply(&source->selection->focus, &profile) &&
+             visit(context, step, &profile);
         profile_free(&profile);
     }
     heap_replay_free(&replay);
@@ -123,8 +124,9 @@ static bool replay_slices(const struct source *source, step_visitor *visit, void
     struct perf_samples rows = perf_samples_of(trace->store, error);
     bool ok = true;
     for (struct perf_sample row; ok && perf_samples_next(&rows, &row);) {
-        if (row.time_ns < source->first_ns || row.time_ns > selection->perf.last_counted_ns ||
-            !filter_keeps_thread(&selection->options, trace, &trace->threads.items[row.thread].row))
+        if (row.time_ns < source->first_ns || !focus_keeps(&selection->focus, row.callstack) ||
+            row.time_ns > selection->perf.last_counted_ns ||
+            !filter_keeps_thread(&selection->filter, trace, &trace->threads.items[row.thread].row))
             continue;
         sample.stack = row.callstack;
         sample.thread = row.thread;
@@ -151,21 +153,14 @@ static int64_t time_of(const struct source *source, uint32_t step)
     return __builtin_add_overflow(time_ns, source->slice_ns, &time_ns) ? INT64_MAX : time_ns;
 }
 
-static void describe_value(const struct source *source, enum value value, struct json *json)
+static void describe_value(const struct source *source, const struct sample_type *type,
+                           struct json *json)
 {
-    static const char *const names[VALUE_COUNT][2] = {
-        [VALUE_ALLOCATED_COUNT] = {"alloc_objects", "Allocated objects"},
-        [VALUE_ALLOCATED_BYTES] = {"alloc_space", "Allocated bytes"},
-        [VALUE_LIVE_COUNT] = {"inuse_objects", "Live objects"},
-        [VALUE_LIVE_BYTES] = {"inuse_space", "Live bytes"},
-        [VALUE_IDLE_BYTES] = {"idle_space", "Idle bytes"},
-    };
-    bool is_perf = source->kind == T2P_KIND_PERF;
     json_begin_object(json, NULL);
-    json_text(json, "id", is_perf ? "samples" : names[value][0]);
-    json_text(json, "label", is_perf ? "Samples" : names[value][1]);
-    json_bool(json, "isBytes", value != VALUE_ALLOCATED_COUNT && value != VALUE_LIVE_COUNT);
-    json_bool(json, "isRunning", source_is_running(source, value));
+    json_text(json, "id", type->go_name);
+    json_text(json, "label", type->label);
+    json_bool(json, "isBytes", sample_type_is_bytes(type));
+    json_bool(json, "isRunning", source_is_running(source, type->value));
     json_end_object(json);
 }
 
@@ -240,7 +235,7 @@ bool source_describe(const struct source *source, struct json *json, struct erro
     json_integer(json, "shown", (int64_t)source->types.shown);
     json_begin_array(json, "values");
     for (size_t i = 0; i < source->types.count; i++)
-        describe_value(source, source->types.items[i].value, json);
+        describe_value(source, &source->types.items[i], json);
     json_end_array(json);
     json_integer(json, "sliceNs", source->slice_ns);
     json_begin_array(json, "timesNs");

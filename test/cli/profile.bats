@@ -159,8 +159,8 @@ END
 @test "a time that lacks its unit, or samples to select, is told" {
     run -0 "$t2p" profile --from 2 "$testdata/perf-demo.pftrace"
     contains "$output" "--from 2 leaves nothing out"
-    run -1 "$t2p" profile --from 1s "$testdata/demo-continuous.pftrace"
-    contains "$output" "--from and --to select perf samples, and the trace has none"
+    run -1 "$t2p" profile --from 100s "$testdata/demo-continuous.pftrace"
+    contains "$output" "the dumps were taken from"
 }
 
 @test "a trace that was joined to itself is told" {

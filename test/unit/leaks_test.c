@@ -36,7 +36,7 @@ static void judge(struct verdicts *verdicts)
     *verdicts = (struct verdicts){0};
     analysis_begin(&verdicts->analysis, NULL);
     struct t2p_converter *converter = verdicts->analysis.converter;
-    assert_true(growth_build(&verdicts->growth, &verdicts->analysis.sites, 0, &converter->options,
+    assert_true(growth_build(&verdicts->growth, &verdicts->analysis.sites, 0, &converter->filter,
                              &converter->error));
     assert_true(leaks_find(&verdicts->growth, &verdicts->findings));
 }
