@@ -44,8 +44,10 @@ static inline bool profile_has_plain_stacks(const struct profile *profile)
 }
 
 /* For a loop that has come to this sample. Stacks lie in another order than their samples, so the
- * processor cannot foresee which come next. */
-static inline void profile_prefetch_stacks(const struct profile *profile, size_t sample)
+ * processor cannot foresee which come next. gcc drops a call that only prefetches, unless it is
+ * inlined. */
+static inline __attribute__((always_inline)) void
+profile_prefetch_stacks(const struct profile *profile, size_t sample)
 {
     enum {
         AHEAD = 8,
