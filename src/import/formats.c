@@ -1,7 +1,10 @@
 #include "import/formats.h"
 
+#include "import/hprof/hprof.h"
+
 /* Formats with a magic number come first, and those that are told by their looks last. */
 static const struct import_format formats[] = {
+    {"HPROF", hprof_recognize, hprof_import},
     {NULL, NULL, NULL},
 };
 

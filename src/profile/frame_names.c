@@ -65,6 +65,10 @@ bool frame_names_find_packages(struct trace *trace, struct error *error)
         struct named_class *named = &trace->names.classes.items[i];
         named->process_package = package_of(trace, named->row.process);
     }
+    for (size_t i = 0; i < trace->names.fields.count; i++) {
+        struct named_field *named = &trace->names.fields.items[i];
+        named->process_package = package_of(trace, named->process);
+    }
     const char **stack_packages =
         allocate_zeroed(store_row_count(trace->store, STORE_CALLSTACKS), sizeof *stack_packages);
     bool ok = stack_packages && claim_heap_stacks(trace, stack_packages, error) &&

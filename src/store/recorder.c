@@ -26,6 +26,9 @@ bool recorder_init(struct recorder *recorder, struct store *store, struct worker
         .events = TABLE_OF_KEYS(struct event_key),
         .heaps = TABLE_OF(struct recorded_heap),
         .statistics = TABLE_OF(struct recorded_statistic),
+        .java_classes = TABLE_OF_KEYS(struct java_name_key),
+        .java_fields = TABLE_OF_KEYS(struct java_name_key),
+        .java_labels = TABLE_OF_KEYS(struct java_label_row_key),
         .dump_records = {.store = store, .table = STORE_DUMP_RECORDS},
         .samples = {.store = store, .table = STORE_PERF_SAMPLES},
     };
@@ -43,6 +46,9 @@ void recorder_free(struct recorder *recorder)
     table_free(&recorder->events);
     table_free(&recorder->heaps);
     table_free(&recorder->statistics);
+    table_free(&recorder->java_classes);
+    table_free(&recorder->java_fields);
+    table_free(&recorder->java_labels);
     free(recorder->dumps.items);
     records_free(&recorder->dump_records);
     records_free(&recorder->samples);

@@ -24,6 +24,9 @@ struct recorder {
     struct table events;
     struct table heaps;
     struct table statistics;
+    struct table java_classes;
+    struct table java_fields;
+    struct table java_labels;
     ARRAY(struct dump) dumps;
     struct dump open_dump; /* the totals of the records since the last dump */
     bool open_dump_has_idle_size;
@@ -228,7 +231,7 @@ bool recorder_vwarn(struct recorder *recorder, struct warning about, const char 
                     va_list arguments) PRINTF_LIKE(3, 0);
 
 /* Adds a row as it is, to a table that the functions above do not number: the symbol and
- * deobfuscation tables, Java classes and labels, warnings, unwind buckets, contents and inputs.
+ * deobfuscation tables, warnings, unwind buckets, contents and inputs.
  * Its text must be valid UTF-8. `id` may be NULL. */
 bool recorder_row(struct recorder *recorder, enum store_table table, const void *row, uint32_t *id);
 

@@ -21,6 +21,18 @@ struct recorded_heap {
     bool has_idle_size;
 };
 
+/* A class's name and location, or a field's owner and name. */
+struct java_name_key {
+    uint32_t process;
+    uint32_t names[2];
+};
+
+struct java_label_row_key {
+    uint32_t java_class;
+    uint32_t root_type;
+    uint32_t is_native;
+};
+
 static inline bool recorder_insert(struct recorder *recorder, enum store_table table,
                                    const void *row)
 {

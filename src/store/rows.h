@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/buffer.h"
+#include "java/class_tree.h"
 #include "trace_to_text.h"
 
 /* A file mapped into a process. Equal mappings of different processes are one row. */
@@ -77,6 +78,15 @@ enum {
 
 /* Appends "pid 42 (name)". */
 void process_describe(struct buffer *out, uint32_t pid, const char *name);
+
+/* A reference field of a Java class. */
+struct java_field_row {
+    uint32_t process;
+    const char *owner; /* the class that declares it */
+    const char *name;
+    const char *deobfuscated_owner;
+    const char *deobfuscated_name;
+};
 
 /* A process with profile data or health records. */
 struct process {
@@ -182,24 +192,11 @@ static inline int64_t heap_change_live_bytes(const struct heap_change *change)
     return change->allocated_bytes - change->freed_bytes;
 }
 
-/* Objects deeper than this in a Java heap's tree are gathered by class under one frame. */
-enum {
-    MAX_JAVA_TREE_DEPTH = 4096
-};
-
 /* How a node of a Java heap's tree is shown. */
 struct java_label {
     uint32_t java_class;
     const char *root_type; /* such as "ROOT_JNI_GLOBAL"; "" if it is no root */
     bool is_native;        /* native memory that objects of the class own */
-};
-
-/* The objects that share one shortest path of labels. A parent comes before its children. */
-struct java_node {
-    uint32_t parent; /* a position among the dump's nodes, or NO_INDEX */
-    uint32_t label;
-    int64_t count;
-    int64_t size_bytes;
 };
 
 /* The units of weights, as pprof spells them. An input can name others, such as "bytes". */

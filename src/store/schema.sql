@@ -31,6 +31,9 @@ CREATE INDEX dump_records_by_key ON dump_records (key);
 
 CREATE TABLE java_classes (process, name, location, deobfuscated_name);
 CREATE TABLE java_labels (java_class, root_type, is_native);
+CREATE TABLE java_fields (process, owner, name, deobfuscated_owner, deobfuscated_name);
+CREATE TABLE java_graphs (key, records);
+CREATE INDEX java_graphs_by_key ON java_graphs (key);
 
 CREATE TABLE perf_events (name, rate, is_cpu_time, unit, period, frequency, is_off_cpu,
                           weight_is_optional);

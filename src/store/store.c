@@ -37,6 +37,7 @@ struct store {
     sqlite3 *database;
     struct table_state tables[STORE_TABLE_COUNT];
     struct workers *workers;
+    bool drops_java_graphs;
     /* While this runs, the database and the next two members are its alone. */
     struct background_thread writer;
     enum store_table written_table;
@@ -95,6 +96,16 @@ void store_destroy(struct store *store)
     }
     sqlite3_close(store->database);
     free(store);
+}
+
+void store_drop_java_graphs(struct store *store)
+{
+    store->drops_java_graphs = true;
+}
+
+bool store_keeps_java_graphs(const struct store *store)
+{
+    return !store->drops_java_graphs;
 }
 
 static void write_sql(struct buffer *sql, const struct table_layout *layout,

@@ -22,6 +22,8 @@ enum store_table {
     STORE_DUMP_RECORDS, /* chunks of heap_change or java_node records, under dump.records */
     STORE_JAVA_CLASSES,
     STORE_JAVA_LABELS,
+    STORE_JAVA_FIELDS,
+    STORE_JAVA_GRAPHS, /* chunks, under dump.records; see java_graphs.h */
     STORE_PERF_EVENTS,
     STORE_PERF_SAMPLES, /* chunks of perf_sample records, under key 0 */
     STORE_WARNINGS,
@@ -39,6 +41,10 @@ struct store;
 /* SQLite takes each batch of rows on a worker, while the next one is gathered. */
 struct store *store_create(struct workers *workers, struct error *error);
 void store_destroy(struct store *store);
+
+/* A profile needs only a Java heap's tree. This spares the time and the space of its objects. */
+void store_drop_java_graphs(struct store *store);
+bool store_keeps_java_graphs(const struct store *store);
 
 /* Adds a row. It is copied, and may wait in a batch until the table is next read, so a failure
  * to write it can show in a later call. */

@@ -58,6 +58,7 @@ struct named_field {
     const char *process_package;
     const char *original_owner; /* "" unless a map lists the class */
     const char *original_name;  /* "" unless it lists the field too */
+    uint32_t process;
 };
 
 /* Zeroed, it is empty. Indexes are the store's ids, but for the frames that outlines add. */

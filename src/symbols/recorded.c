@@ -4,11 +4,26 @@
 
 typedef ARRAY(struct source_line) line_array;
 
+static bool load_fields(struct frame_table *table, struct store *store, struct error *error)
+{
+    ARRAY(struct java_field_row) rows = {0};
+    bool ok = store_load(store, STORE_JAVA_FIELDS, &rows, &table->strings, error);
+    for (size_t i = 0; ok && i < rows.count; i++) {
+        const struct java_field_row *row = &rows.items[i];
+        ok = array_append(&table->fields,
+                          (struct named_field){row->owner, row->name, "", row->deobfuscated_owner,
+                                               row->deobfuscated_name, row->process});
+    }
+    free(rows.items);
+    return ok;
+}
+
 static bool load_rows(struct frame_table *table, struct store *store, struct error *error)
 {
     if (!store_load(store, STORE_MAPPINGS, &table->mappings, &table->strings, error) ||
         !store_load(store, STORE_FRAMES, &table->frames, &table->strings, error) ||
-        !store_load(store, STORE_JAVA_CLASSES, &table->classes, &table->strings, error))
+        !store_load(store, STORE_JAVA_CLASSES, &table->classes, &table->strings, error) ||
+        !load_fields(table, store, error))
         return false;
     for (size_t i = 0; i < table->mappings.count; i++)
         table->mappings.items[i].problem = "";

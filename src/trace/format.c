@@ -25,8 +25,6 @@ static const struct foreign_format {
                         "give the path of the database itself"},
     {"PERFILE2", "is a perf.data file of Linux perf or simpleperf, not a Perfetto trace"},
     {"SIMPLEPERF", "is a simpleperf report, not a Perfetto trace"},
-    {"JAVA PROFILE 1.0", "is an HPROF heap dump, not a Perfetto trace; record with Perfetto's "
-                         "android.java_hprof data source"},
     {"\3757zXZ", "is compressed with xz; unpack it first, or pipe it in from `xz -dc`"},
     {"BZh", "is compressed with bzip2; unpack it first, or pipe it in from `bzip2 -dc`"},
     {"7z\274\257\047\034", "is a 7-Zip archive; unpack it first"},

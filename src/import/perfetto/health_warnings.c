@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "import/perfetto/importer.h"
+#include "store/recorder_java.h"
 
 #define RING_BUFFER_REMEDY \
     "record with a larger buffer (size_kb), with fill_policy DISCARD, or with write_into_file"
@@ -104,11 +105,8 @@ static void warn_of_java_heap(struct topic *topic, const struct process_health *
             "again with a larger buffer (size_kb)",
             health->rootless_graphs, plural(health->rootless_graphs));
     if (health->folded_objects > 0)
-        say(topic,
-            "%" PRIu64 " Java object%s more than %d references from a root: folded by class "
-            "under one frame at that depth, with the totals unchanged",
-            health->folded_objects, health->folded_objects == 1 ? " is" : "s are",
-            MAX_JAVA_TREE_DEPTH);
+        say(topic, JAVA_FOLDED_WARNING, health->folded_objects,
+            health->folded_objects == 1 ? " is" : "s are", MAX_JAVA_TREE_DEPTH);
     if (health->impossible_objects > 0)
         say(topic, "%" PRIu64 " Java object size%s would overflow the totals, and counted as 0",
             health->impossible_objects, plural(health->impossible_objects));

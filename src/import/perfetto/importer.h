@@ -6,7 +6,6 @@
 #include "import/perfetto/contents.h"
 #include "import/perfetto/dumps.h"
 #include "import/perfetto/health.h"
-#include "import/perfetto/java_labels.h"
 #include "import/perfetto/perf.h"
 #include "import/perfetto/processes.h"
 #include "import/perfetto/sequences.h"
@@ -22,7 +21,6 @@ struct importer {
     dump_origin_array dumps;
     struct contents contents;
     struct trace_health health;
-    struct java_labels java_labels;
 };
 
 /* Records frame_ids. The id of an empty callstack is NO_INDEX. */

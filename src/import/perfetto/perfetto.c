@@ -1,8 +1,8 @@
 #include "import/perfetto/perfetto.h"
 
 #include "import/perfetto/health_warnings.h"
+#include "import/perfetto/heap_graph.h"
 #include "import/perfetto/importer.h"
-#include "import/perfetto/java_graph.h"
 #include "import/perfetto/symbol_packets.h"
 
 static bool begin_trace(void *context)
@@ -73,7 +73,7 @@ static bool add_profile_data(struct importer *importer, struct sequence *sequenc
     if (kind == T2P_KIND_PERF)
         return perf_add_packet(importer, sequence->epoch, packet, time);
     if (kind == T2P_KIND_JAVA_HEAP)
-        return java_graph_add_packet(importer, &sequence->java_graph, packet, *time);
+        return heap_graph_add_packet(importer, &sequence->heap_graph, packet, *time);
     /* heapprofd writes a dump's samples first, and their callstacks after them. */
     return sequences_defer(importer, sequence->epoch, packet, *time);
 }
@@ -141,13 +141,11 @@ struct importer *perfetto_create(struct recorder *recorder)
     clocks_init(&importer->clocks);
     sequences_init(&importer->sequences);
     processes_init(&importer->processes);
-    java_labels_init(&importer->java_labels);
     return importer;
 }
 
 void perfetto_destroy(struct importer *importer)
 {
-    java_labels_free(&importer->java_labels);
     free(importer->dumps.items);
     processes_free(&importer->processes);
     free(importer->frame_ids.items);

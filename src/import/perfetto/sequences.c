@@ -1,8 +1,8 @@
 #include "import/perfetto/sequences.h"
 
 #include "import/perfetto/heap.h"
+#include "import/perfetto/heap_graph.h"
 #include "import/perfetto/importer.h"
-#include "import/perfetto/java_graph.h"
 #include "trace.pb.h"
 
 void sequences_init(struct sequences *sequences)
@@ -22,7 +22,7 @@ void sequences_free(struct sequences *sequences)
     for (size_t i = 0; i < sequences->table.count; i++) {
         struct sequence *sequence = table_at(&sequences->table, i);
         epoch_destroy(sequence->epoch);
-        java_graph_destroy(sequence->java_graph);
+        heap_graph_destroy(sequence->heap_graph);
     }
     table_free(&sequences->table);
     for (size_t i = 0; i < sequences->waiting.count; i++)
@@ -221,7 +221,7 @@ static bool end_sequences(struct importer *importer, bool is_last_trace)
     struct table *table = &importer->sequences.table;
     for (size_t i = 0; i < table->count; i++) {
         struct sequence *sequence = table_at(table, i);
-        if (!java_graph_finish(importer, &sequence->java_graph, GRAPH_CUT_OFF))
+        if (!heap_graph_finish(importer, &sequence->heap_graph, GRAPH_CUT_OFF))
             return false;
         /* At the very end there is no use in freeing the store's pages for later rows. */
         if (is_last_trace && sequence->epoch) {

@@ -35,7 +35,7 @@ struct sequence {
     uint32_t recording;       /* sequences.recording_count at its latest packet */
     uint32_t damage_at_clear; /* sequences.damage_count when the epoch began */
     struct epoch *epoch;
-    struct java_graph *java_graph; /* the one being read */
+    struct heap_graph *heap_graph; /* the one being read */
 };
 
 struct sequences {
