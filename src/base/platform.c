@@ -1,8 +1,12 @@
 #define _GNU_SOURCE
 #include "base/platform.h"
 
+#include <fcntl.h>
+#include <limits.h>
 #include <sched.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -34,6 +38,24 @@ const char *platform_errno_text(int errno_value, char *buffer, size_t size)
 bool platform_random(void *bytes, size_t size)
 {
     return getentropy(bytes, size) == 0;
+}
+
+int platform_open_temporary(void)
+{
+    const char *const folders[] = {secure_getenv("SQLITE_TMPDIR"), secure_getenv("TMPDIR"),
+                                   "/var/tmp", "/tmp"};
+    int descriptor = -1;
+    for (size_t i = 0; descriptor < 0 && i < sizeof folders / sizeof *folders; i++) {
+        char path[PATH_MAX];
+        if (!folders[i] || !folders[i][0] ||
+            snprintf(path, sizeof path, "%s/trace_to_text-XXXXXX", folders[i]) >= PATH_MAX)
+            continue;
+        /* Not every file system has O_TMPFILE. */
+        descriptor = open(folders[i], O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+        if (descriptor < 0 && (descriptor = mkostemp(path, O_CLOEXEC)) >= 0)
+            unlink(path);
+    }
+    return descriptor;
 }
 
 void platform_advise_dense(void *block, size_t size)

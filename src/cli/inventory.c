@@ -2,12 +2,9 @@
 
 #include "profile/filter.h"
 
-static bool load_buckets(struct inventory *inventory, struct error *error)
+static bool load_buckets(struct inventory *inventory)
 {
-    struct string_pool no_text = {0};
-    bool ok = store_load(inventory->trace->store, STORE_UNWIND_BUCKETS, &inventory->buckets,
-                         &no_text, error);
-    string_pool_free(&no_text);
+    bool ok = store_load(inventory->trace->store, STORE_UNWIND_BUCKETS, &inventory->buckets);
     for (uint32_t i = 0; ok && i < inventory->buckets.count; i++) {
         struct listed_process *process =
             &inventory->processes.items[inventory->buckets.items[i].process];
@@ -69,7 +66,7 @@ bool inventory_take(struct inventory *inventory, struct answer *answer, struct s
         ok = warnings_add(&converter->warnings, "%s", error->message);
         *error = (struct error){0};
     }
-    ok = ok && list_processes(inventory, &selection.perf) && load_buckets(inventory, error);
+    ok = ok && list_processes(inventory, &selection.perf) && load_buckets(inventory);
     selection_free(&selection);
     return answer_adopt(answer, source, ok);
 }

@@ -70,7 +70,7 @@ static bool begin_load(struct t2p_converter *converter)
     converter->stage = CONVERTER_FAILED;
     converter->error = converter->option_error;
     if (converter->error.status == T2P_OK)
-        converter->store = store_create(&converter->workers, &converter->error);
+        converter->store = store_create(&converter->workers);
     return converter->store != NULL;
 }
 

@@ -96,14 +96,12 @@ static bool deobfuscate(struct trace *trace, const struct t2p_options *options,
         options->proguard_map_count == 0)
         return true;
     ARRAY(struct deobfuscation_packet) packets = {0};
-    struct string_pool messages = {0};
     bool ok =
         frame_names_find_packages(trace, error) &&
-        store_load(trace->store, STORE_DEOBFUSCATION_PACKETS, &packets, &messages, error) &&
+        store_load(trace->store, STORE_DEOBFUSCATION_PACKETS, &packets) &&
         deobfuscate_frames(&trace->names, packets.items, packets.count, options, warnings, error) &&
         add_outline_frames(trace, error);
     free(packets.items);
-    string_pool_free(&messages);
     return ok;
 }
 

@@ -32,16 +32,14 @@ static bool load_statistics(struct trace *trace, struct error *error)
 static bool load_rows(struct trace *trace, struct error *error)
 {
     struct store *store = trace->store;
-    struct string_pool *strings = &trace->names.strings;
-    return store_load(store, STORE_PROCESSES, &trace->processes, strings, error) &&
-           store_load(store, STORE_THREADS, &trace->threads, strings, error) &&
-           store_load(store, STORE_HEAPS, &trace->heaps, strings, error) &&
-           store_load(store, STORE_DUMPS, &trace->dumps, strings, error) &&
-           store_load(store, STORE_JAVA_LABELS, &trace->java_labels, strings, error) &&
-           store_load(store, STORE_PERF_EVENTS, &trace->perf_events, strings, error) &&
-           store_load(store, STORE_CONTENTS, &trace->contents, strings, error) &&
-           store_load(store, STORE_WARNINGS, &trace->warnings, strings, error) &&
-           load_statistics(trace, error);
+    return store_load(store, STORE_PROCESSES, &trace->processes) &&
+           store_load(store, STORE_THREADS, &trace->threads) &&
+           store_load(store, STORE_HEAPS, &trace->heaps) &&
+           store_load(store, STORE_DUMPS, &trace->dumps) &&
+           store_load(store, STORE_JAVA_LABELS, &trace->java_labels) &&
+           store_load(store, STORE_PERF_EVENTS, &trace->perf_events) &&
+           store_load(store, STORE_CONTENTS, &trace->contents) &&
+           store_load(store, STORE_WARNINGS, &trace->warnings) && load_statistics(trace, error);
 }
 
 static void index_dumps(struct trace *trace)

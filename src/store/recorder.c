@@ -163,11 +163,6 @@ struct scan recorder_scan_deferred(struct recorder *recorder, uint32_t epoch)
     return store_scan_key(recorder->store, STORE_DEFERRED_PACKETS, epoch, recorder->error);
 }
 
-bool recorder_drop_deferred(struct recorder *recorder, uint32_t epoch)
-{
-    return store_delete_key(recorder->store, STORE_DEFERRED_PACKETS, epoch, recorder->error);
-}
-
 struct record_writer recorder_scratch(struct recorder *recorder)
 {
     return (struct record_writer){

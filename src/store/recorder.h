@@ -238,13 +238,12 @@ bool recorder_row(struct recorder *recorder, enum store_table table, const void 
 /* Payloads that an importer cannot handle yet can wait in the store, and not in memory: it adds
  * rows to STORE_DEFERRED_PACKETS, and reads them back in order of time. */
 struct scan recorder_scan_deferred(struct recorder *recorder, uint32_t epoch);
-bool recorder_drop_deferred(struct recorder *recorder, uint32_t epoch);
 
 /* A place in the store for an importer's own records, for when a file says what its samples mean
  * only after them. Use records_append, and free it with records_free. */
 struct record_writer recorder_scratch(struct recorder *recorder);
 
-/* Reads them back, with records_next. One can be read at a time. */
+/* Reads them back, with records_next. */
 struct record_reader recorder_read_scratch(struct recorder *recorder,
                                            struct record_writer *scratch);
 

@@ -1,8 +1,10 @@
-/* The store: what a trace holds, as SQLite tables. Rows go in and come out as the structs of
- * rows.h. One thread at a time may use a store. */
+/* The store: what a trace holds, as tables. Rows go in and come out as the structs of rows.h. The
+ * tables of callstacks, samples and packets spill to a temporary file, and the others stay in
+ * memory. One thread fills a store. Once it is flushed, any number may read it. */
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
+#include "base/buffer.h"
 #include "base/string_pool.h"
 #include "base/workers.h"
 #include "store/rows.h"
@@ -38,28 +40,24 @@ enum store_table {
 
 struct store;
 
-/* SQLite takes each batch of rows on a worker, while the next one is gathered. */
-struct store *store_create(struct workers *workers, struct error *error);
+/* NULL if memory runs out. */
+struct store *store_create(struct workers *workers);
 void store_destroy(struct store *store);
 
 /* A profile needs only a Java heap's tree. This spares the time and the space of its objects. */
 void store_drop_java_graphs(struct store *store);
 bool store_keeps_java_graphs(const struct store *store);
 
-/* Adds a row. It is copied, and may wait in a batch until the table is next read, so a failure
- * to write it can show in a later call. */
+/* Adds a row. It is copied, and a failure to spill it can show in a later call. */
 bool store_insert(struct store *store, enum store_table table, const void *row,
                   struct error *error);
 
-/* Writes the rows that wait. Afterwards the store has no thread, and a read that fails loses
+/* Afterwards the store has no thread, and a read that fails loses
  * nothing and can be tried again. */
 bool store_flush(struct store *store, struct error *error);
 
 /* How many rows were ever inserted, which is the id of the next one. */
 uint32_t store_row_count(const struct store *store, enum store_table table);
-
-bool store_delete_key(struct store *store, enum store_table table, uint32_t key,
-                      struct error *error);
 
 /* Reads rows in the order of their ids:
  *
@@ -68,13 +66,20 @@ bool store_delete_key(struct store *store, enum store_table table, uint32_t key,
  *         ok = ...;
  *     return scan_end(&scan) && ok;
  *
- * A table can have one scan at a time. A row's text and bytes last until the next row. */
+ * A row's text lasts as long as the store, and its bytes until the next row. Only a table that
+ * spills may grow during a scan, and only under another key. */
 struct scan {
     struct store *store;
     enum store_table table;
-    struct sqlite3_stmt *statement;
     struct error *error;
     bool failed;
+
+    struct buffer window; /* rows that were read back */
+    struct span left;     /* those that were not yet given */
+    uint64_t end_offset;  /* of the window, in the spool */
+    uint32_t next_extent;
+    ARRAY(struct placed_row) sorted_rows; /* in place of the extents, if those are out of order */
+    size_t sorted_rows_read;
 };
 
 struct scan store_scan(struct store *store, enum store_table table, struct error *error);
@@ -87,13 +92,14 @@ struct scan store_scan_key(struct store *store, enum store_table table, uint32_t
 bool scan_next(struct scan *scan, void *row);
 bool scan_end(struct scan *scan);
 
-/* Reads a whole table into an empty ARRAY whose items begin with the table's row struct; the
- * rest of each item is zeroed. Text and bytes are copied into `strings`. */
-#define store_load(store, table, array, strings, error)       \
+/* Copies a table that does not spill into an empty ARRAY whose items begin with its row struct. The
+ * rest of each item is zeroed. Text stays the store's, where equal text has equal pointers. False
+ * if memory runs out. */
+#define store_load(store, table, array)                       \
     (array_extend_to(array, store_row_count(store, table)) && \
-     store_load_items(store, table, (array)->items, sizeof *(array)->items, strings, error))
+     (store_load_items(store, table, (array)->items, sizeof *(array)->items), true))
 
-bool store_load_items(struct store *store, enum store_table table, void *items, size_t item_size,
-                      struct string_pool *strings, struct error *error);
+void store_load_items(const struct store *store, enum store_table table, void *items,
+                      size_t item_size);
 
 #endif

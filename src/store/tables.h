@@ -1,28 +1,23 @@
-/* Ties each table's columns to the members of its row struct. Private to store/. */
+/* What the store must know of each table's row struct. Private to store/. */
 #ifndef STORE_TABLES_H
 #define STORE_TABLES_H
 
 #include "store/store.h"
 
-enum column_type {
-    COLUMN_NONE, /* ends the list */
-    COLUMN_BOOL,
-    COLUMN_32_BITS,
-    COLUMN_64_BITS,
-    COLUMN_TEXT,
-    COLUMN_BYTES,
-};
-
-struct column {
-    enum column_type type;
-    size_t offset;
+/* Where a member is in its row. Zeroed, the row has no such member. */
+struct member {
+    bool exists;
+    uint8_t offset;
 };
 
 struct table_layout {
-    const char *name;
     size_t row_size;
-    struct column columns[14];
-    const char *key_order; /* how the rows of one key are sorted; NULL if it has no key */
+    struct member texts[4]; /* every const char *; a spooled table has none */
+    struct member bytes;    /* its struct span */
+
+    bool is_spooled;     /* its rows may be too many for memory */
+    struct member key;   /* a uint32_t, in a spooled table; without one, every row has key 0 */
+    struct member order; /* an int64_t by which the rows of one key are read */
 };
 
 extern const struct table_layout table_layouts[STORE_TABLE_COUNT];

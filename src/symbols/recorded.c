@@ -4,10 +4,10 @@
 
 typedef ARRAY(struct source_line) line_array;
 
-static bool load_fields(struct frame_table *table, struct store *store, struct error *error)
+static bool load_fields(struct frame_table *table, struct store *store)
 {
     ARRAY(struct java_field_row) rows = {0};
-    bool ok = store_load(store, STORE_JAVA_FIELDS, &rows, &table->strings, error);
+    bool ok = store_load(store, STORE_JAVA_FIELDS, &rows);
     for (size_t i = 0; ok && i < rows.count; i++) {
         const struct java_field_row *row = &rows.items[i];
         ok = array_append(&table->fields,
@@ -18,12 +18,11 @@ static bool load_fields(struct frame_table *table, struct store *store, struct e
     return ok;
 }
 
-static bool load_rows(struct frame_table *table, struct store *store, struct error *error)
+static bool load_rows(struct frame_table *table, struct store *store)
 {
-    if (!store_load(store, STORE_MAPPINGS, &table->mappings, &table->strings, error) ||
-        !store_load(store, STORE_FRAMES, &table->frames, &table->strings, error) ||
-        !store_load(store, STORE_JAVA_CLASSES, &table->classes, &table->strings, error) ||
-        !load_fields(table, store, error))
+    if (!store_load(store, STORE_MAPPINGS, &table->mappings) ||
+        !store_load(store, STORE_FRAMES, &table->frames) ||
+        !store_load(store, STORE_JAVA_CLASSES, &table->classes) || !load_fields(table, store))
         return false;
     for (size_t i = 0; i < table->mappings.count; i++)
         table->mappings.items[i].problem = "";
@@ -105,7 +104,7 @@ static struct address_key key_of_frame(const struct frame_table *table, size_t f
 static bool apply_symbol_packets(struct frame_table *table, struct symbol_packets *packets,
                                  struct store *store, struct error *error)
 {
-    bool ok = store_load(store, STORE_SYMBOL_MODULES, &packets->modules, &table->strings, error);
+    bool ok = store_load(store, STORE_SYMBOL_MODULES, &packets->modules);
     if (!ok || packets->modules.count == 0)
         return ok;
     for (size_t i = 0; ok && i < table->frames.count; i++) {
@@ -130,7 +129,7 @@ static bool apply_symbol_packets(struct frame_table *table, struct symbol_packet
 bool recorded_names_load(struct frame_table *table, struct store *store, struct error *error)
 {
     struct symbol_packets packets = {.addresses = TABLE_OF(struct known_address)};
-    bool ok = load_rows(table, store, error) && load_frame_symbols(table, store, error) &&
+    bool ok = load_rows(table, store) && load_frame_symbols(table, store, error) &&
               apply_symbol_packets(table, &packets, store, error);
     free(packets.modules.items);
     table_free(&packets.addresses);

@@ -96,8 +96,7 @@ static bool end_epoch(struct importer *importer, struct sequence *sequence)
         sequence->epoch = NULL;
         return true;
     }
-    bool ok = handle_deferred(importer, epoch) &&
-              (!epoch->has_deferred || recorder_drop_deferred(importer->recorder, epoch->id));
+    bool ok = handle_deferred(importer, epoch);
     epoch_destroy(epoch);
     sequence->epoch = NULL;
     return ok;
