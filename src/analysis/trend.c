@@ -1,0 +1,277 @@
+#include "analysis/trend.h"
+
+#include <math.h>
+
+#include "base/array.h"
+
+enum {
+    LEAST_STEPS = 3,
+    LEAST_LATER_SAMPLES = 5,
+    PAUSES_OUTLASTED = 3, /* an array that doubles waits twice as long each time */
+    QUARTERS = 4,
+    FEW_DUMPS = 9,
+};
+
+static const double SAMPLING_DEVIATIONS = 1.5; /* for each step */
+static const double SLOWING_RATIO = 0.62;      /* of a quarter's gain to that of the one before */
+static const double TEARDOWN_SHARE = 0.05;     /* of the work */
+static const double LINE_TOLERANCE = 0.1;      /* as a share of the line's whole rise */
+
+/* The dumps at which the floor took a step up, since it last stood still for good. */
+struct climb {
+    const struct history *history;
+    double noise;                    /* a step is more than this */
+    bool follows_line;               /* so no peak above the line breaks the climb */
+    double floors[TREND_MOST_DUMPS]; /* by dump: the fewest live bytes from then on */
+    size_t dumps[TREND_MOST_DUMPS];  /* the dump before the first step, then one for each step */
+    size_t steps;
+};
+
+static double duration_of(const struct history *history)
+{
+    return history->seconds[history->count - 1] - history->seconds[0];
+}
+
+/* What is freed at exit was still held for the whole run, so the history ends at the highest of
+ * its last dumps. */
+static size_t count_before_teardown(const struct history *history)
+{
+    size_t last = history->count - 1, highest = last;
+    double earliest = history->seconds[last] - TEARDOWN_SHARE * duration_of(history);
+    for (size_t i = last; i-- > 0 && (i + 1 == last || history->seconds[i + 1] > earliest);) {
+        if (history->live_bytes[i] > history->live_bytes[highest])
+            highest = i;
+    }
+    return highest + 1;
+}
+
+static double deepest_fall(const struct history *history)
+{
+    double peak = 0, fall = 0;
+    for (size_t i = 0; i < history->count; i++) {
+        peak = fmax(peak, history->live_bytes[i]);
+        fall = fmax(fall, peak - history->live_bytes[i]);
+    }
+    return fall;
+}
+
+/* Where blocks are freed and replaced, sampling picks others each time, so two estimates of one
+ * size differ by about sqrt(2 * size * interval). */
+static double sampling_error(const struct history *history)
+{
+    double replaced_bytes = fmin(history->freed_bytes, history->live_bytes[history->count - 1]);
+    return SAMPLING_DEVIATIONS * sqrt(2 * fmax(0, replaced_bytes) * history->interval_bytes);
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+static double median_change(const struct history *history)
+{
+    double changes[TREND_MOST_DUMPS];
+    for (size_t i = 1; i < history->count; i++)
+        changes[i - 1] = fabs(history->live_bytes[i] - history->live_bytes[i - 1]);
+    qsort(changes, history->count - 1, sizeof *changes, compare_doubles);
+    return changes[(history->count - 2) / 2];
+}
+
+static double slope_between(const struct history *history, size_t first, size_t last)
+{
+    double seconds = history->seconds[last] - history->seconds[first];
+    return seconds > 0 ? (history->live_bytes[last] - history->live_bytes[first]) / seconds : 0;
+}
+
+/* The line that a ruler would rest on if it were pushed up under the middle of the history: an
+ * edge of its lower convex hull. */
+static struct trend line_beneath(const struct history *history)
+{
+    size_t hull[TREND_MOST_DUMPS] = {0}, count = 1;
+    for (size_t i = 1; i < history->count; i++) {
+        while (count > 1 && slope_between(history, hull[count - 2], hull[count - 1]) >=
+                                slope_between(history, hull[count - 2], i))
+            count--;
+        hull[count++] = i;
+    }
+    size_t edge = 1;
+    while (edge + 1 < count &&
+           history->seconds[hull[edge]] - history->seconds[0] < duration_of(history) / 2)
+        edge++;
+    return (struct trend){TREND_GROWING, slope_between(history, hull[edge - 1], hull[edge]),
+                          hull[edge - 1], hull[edge]};
+}
+
+/* If the lows keep coming back to a rising line, what lies above it is only passing. Extends the
+ * line from their first return to their last. */
+static bool lows_follow(const struct history *history, struct trend *beneath)
+{
+    struct trend line = *beneath;
+    double rise = line.bytes_per_second * duration_of(history);
+    /* Dumps catch the teeth of a level sawtooth at drifting points, up to one change apart. */
+    if (rise <= LEAST_STEPS * median_change(history))
+        return false;
+    double first = 1, latest = 0, longest_absence = 0;
+    size_t returns = 0;
+    for (size_t i = 0; i < history->count; i++) {
+        double on_line =
+            history->live_bytes[line.first] +
+            line.bytes_per_second * (history->seconds[i] - history->seconds[line.first]);
+        if (history->live_bytes[i] - on_line > LINE_TOLERANCE * rise)
+            continue;
+        double share = (history->seconds[i] - history->seconds[0]) / duration_of(history);
+        if (returns++ == 0) {
+            first = latest = share;
+            beneath->first = i;
+        }
+        beneath->last = i;
+        longest_absence = fmax(longest_absence, share - latest);
+        latest = share;
+    }
+    return returns > LEAST_STEPS && first <= 0.3 && latest >= 0.7 && longest_absence <= 0.51;
+}
+
+static double seconds_of_step(const struct climb *climb, size_t step)
+{
+    return climb->history->seconds[climb->dumps[step]];
+}
+
+static double climb_seconds(const struct climb *climb)
+{
+    return seconds_of_step(climb, climb->steps) - seconds_of_step(climb, 0);
+}
+
+/* Whether the floor, which has not stepped up by `dump`, has stood still for too long to be only
+ * between two steps. */
+static bool has_stopped(const struct climb *climb, size_t dump, double longest_wait)
+{
+    double pause = climb->history->seconds[dump] - seconds_of_step(climb, climb->steps);
+    double whole = duration_of(climb->history);
+    return pause > 0.55 * whole || (longest_wait > 0 && pause > PAUSES_OUTLASTED * longest_wait &&
+                                    pause >= fmin(whole / QUARTERS, climb_seconds(climb)));
+}
+
+static void find_steps(struct climb *climb)
+{
+    const struct history *history = climb->history;
+    size_t last = history->count - 1;
+    climb->floors[last] = history->live_bytes[last];
+    for (size_t i = last; i-- > 0;)
+        climb->floors[i] = fmin(history->live_bytes[i], climb->floors[i + 1]);
+    double reached = climb->floors[0], longest_wait = 0;
+    for (size_t i = 1; i <= last; i++) {
+        if (climb->floors[i] - reached <= climb->noise)
+            continue;
+        bool begins =
+            climb->steps == 0 || (!climb->follows_line && has_stopped(climb, i - 1, longest_wait));
+        if (climb->steps > 0)
+            longest_wait =
+                fmax(longest_wait, history->seconds[i] - seconds_of_step(climb, climb->steps));
+        if (begins) {
+            /* A first step that took several dumps began before them. */
+            size_t start = i - 1;
+            while (start > 0 && climb->floors[start] - reached > climb->noise / 2)
+                start--;
+            climb->dumps[0] = start;
+            climb->steps = 0;
+        }
+        climb->dumps[++climb->steps] = i;
+        reached = climb->floors[i];
+    }
+    if (climb->steps > 0 && has_stopped(climb, last, longest_wait))
+        climb->steps = 0;
+}
+
+/* The floor when `share` of the climb has passed. Each step is spread over the wait before it, so
+ * that a staircase has the pace of the ramp that it follows. */
+static double floor_at(const struct climb *climb, double share)
+{
+    double seconds = seconds_of_step(climb, 0) + share * climb_seconds(climb);
+    size_t step = 1;
+    while (step < climb->steps && seconds_of_step(climb, step) < seconds)
+        step++;
+    double wait = seconds_of_step(climb, step) - seconds_of_step(climb, step - 1);
+    double after = climb->floors[climb->dumps[step]],
+           before = climb->floors[climb->dumps[step - 1]];
+    return wait > 0 ? after - (after - before) * (seconds_of_step(climb, step) - seconds) / wait
+                    : after;
+}
+
+/* What the floor gained in one of so many equal parts of the climb, counted from 0. */
+static double gain_in(const struct climb *climb, int part, int parts)
+{
+    return floor_at(climb, (part + 1.0) / parts) - floor_at(climb, (double)part / parts);
+}
+
+static bool is_slowing(const struct climb *climb)
+{
+    /* The later quarters are small enough for noise to put them out of order. */
+    double slack = 0;
+    for (int quarter = 1; quarter < QUARTERS; quarter++, slack = climb->noise / 2) {
+        if (gain_in(climb, quarter, QUARTERS) >
+            SLOWING_RATIO * gain_in(climb, quarter - 1, QUARTERS) + slack)
+            return false;
+    }
+    return gain_in(climb, 1, 2) <= SLOWING_RATIO * SLOWING_RATIO * gain_in(climb, 0, 2);
+}
+
+/* The pace of the later half, which a warm-up does not reach. */
+static struct trend later_pace(const struct climb *climb, enum trend_kind kind)
+{
+    double a = gain_in(climb, 3, 6), b = gain_in(climb, 4, 6), c = gain_in(climb, 5, 6);
+    double usual = 3 * fmax(fmin(a, b), fmin(fmax(a, b), c));
+    /* One large load among small steps is not their pace. */
+    double gain = a + b + c > 2 * usual ? usual : a + b + c;
+    size_t middle = climb->steps - 1;
+    while (middle > 0 &&
+           seconds_of_step(climb, middle) - seconds_of_step(climb, 0) > climb_seconds(climb) / 2)
+        middle--;
+    return (struct trend){kind, 2 * gain / climb_seconds(climb), climb->dumps[middle],
+                          climb->dumps[climb->steps]};
+}
+
+static enum trend_kind kind_of(const struct climb *climb)
+{
+    const struct history *history = climb->history;
+    /* Two steps are two loads, unless the dumps left no room to show a third. */
+    bool is_cut_short =
+        climb->steps == 2 && (climb->dumps[1] == history->count - 2 || history->count < FEW_DUMPS);
+    if ((climb->steps < LEAST_STEPS && !is_cut_short) || climb_seconds(climb) <= 0)
+        return TREND_NONE;
+    if (gain_in(climb, 1, 2) < LEAST_LATER_SAMPLES * history->interval_bytes)
+        return TREND_SLIGHT;
+    if (is_slowing(climb))
+        return TREND_SLOWING;
+    if (climb->steps >= LEAST_STEPS && climb_seconds(climb) >= duration_of(history) / QUARTERS)
+        return TREND_GROWING;
+    return TREND_RECENT;
+}
+
+struct trend trend_of(struct history history)
+{
+    if (history.count < TREND_LEAST_DUMPS || history.count > TREND_MOST_DUMPS)
+        return (struct trend){0};
+    /* The first interval is the start-up, or else the time in which the profiler first sees the
+     * blocks that the program keeps replacing. */
+    history.seconds++;
+    history.live_bytes++;
+    history.count--;
+    history.count = count_before_teardown(&history);
+    if (history.count < 2 || duration_of(&history) <= 0)
+        return (struct trend){0};
+
+    double noise = sampling_error(&history), fall = deepest_fall(&history);
+    struct trend line = line_beneath(&history);
+    struct climb climb = {.history = &history,
+                          .follows_line = fall > noise && lows_follow(&history, &line)};
+    climb.noise = climb.follows_line ? noise : fmax(noise, fall);
+    find_steps(&climb);
+    enum trend_kind kind = kind_of(&climb);
+    if (kind == TREND_NONE)
+        return (struct trend){0};
+    struct trend trend =
+        climb.follows_line && kind == TREND_GROWING ? line : later_pace(&climb, kind);
+    trend.first++;
+    trend.last++;
+    return trend;
+}
