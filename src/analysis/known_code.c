@@ -4,17 +4,11 @@
 #include <strings.h>
 
 #include "analysis/bare_name.h"
+#include "analysis/known_languages.h"
 #include "base/text.h"
 #include "symbols/library.h"
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-static bool starts_with_any(const char *text, const char *const *prefixes)
-{
-    while (*prefixes && !text_starts_with(text, *prefixes))
-        prefixes++;
-    return *prefixes != NULL;
-}
 
 struct library_traits known_library(const char *path)
 {
@@ -22,24 +16,26 @@ struct library_traits known_library(const char *path)
     struct library_traits traits = {
         .role = ROLE_PROGRAM,
         .is_kernel = strcmp(path, "/kernel") == 0 || text_starts_with(name, "[kernel."),
-        .is_art = starts_with_any(name, LIST("libart.so", "libartd.so", "libart-", "libartbase.",
-                                             "libdexfile.", "libjavacore.", "libopenjdk")),
+        .is_art = TEXT_STARTS_WITH_ANY(name, "libart.so", "libartd.so", "libart-", "libartbase.",
+                                       "libdexfile.", "libjavacore.", "libopenjdk"),
         /* Up to Android 10, the JIT's code has names that get no tag. */
+        .is_unknown = strspn(path, "/") == strlen(path),
         .may_hold_java = annotation_is_java(annotation_of_mapping(path)) ||
                          strstr(path, "jit-cache") || strstr(path, "jit-code-cache") ||
                          strstr(path, "dalvik-DEX"),
     };
-    if (starts_with_any(name, LIST("heapprofd_client", "libheapprofd", "heapprofd_standalone")))
+    if (TEXT_STARTS_WITH_ANY(name, "heapprofd_client", "libheapprofd", "heapprofd_standalone"))
         traits.role = ROLE_PROFILER;
-    else if (starts_with_any(name, LIST("libjemalloc", "libtcmalloc", "libmimalloc", "libscudo",
-                                        "libc_malloc_", "libclang_rt.")))
+    else if (TEXT_STARTS_WITH_ANY(name, "libjemalloc", "libtcmalloc", "libmimalloc", "libscudo",
+                                  "libc_malloc_"))
         traits.role = ROLE_ALLOCATOR;
     else if (traits.is_kernel || traits.is_art || strcmp(name, "linker") == 0 ||
              strcmp(name, "linker64") == 0 ||
-             starts_with_any(name, LIST("libc.so", "libc-2.", "libc.musl", "ld-musl", "ld-linux",
-                                        "libm.so", "libm-2.", "libdl.so", "libpthread", "libgcc_s.",
-                                        "libstdc++.", "libc++.", "libc++_shared.", "libc++abi.",
-                                        "[vdso]")))
+             TEXT_STARTS_WITH_ANY(name, "libc.so", "libc-2.", "libc.musl", "ld-musl", "ld-linux",
+                                  "libm.so", "libm-2.", "libdl.so", "libpthread", "libgcc_s.",
+                                  "libstdc++.", "libc++.", "libc++_shared.", "libc++abi.", "[vdso]",
+                                  "libclang_rt.", "libstd-", "libswift", "libFoundation",
+                                  "libdispatch.", "libmonobdwgc", "libmonosgen"))
         traits.role = ROLE_RUNTIME;
     return traits;
 }
@@ -88,12 +84,11 @@ static bool is_made_of(const char *name, const char *const *verbs, size_t prefix
 static bool is_allocator(const struct bare_name *bare)
 {
     const char *last = bare->text + bare->last_at;
-    if (starts_with_any(last, LIST("operator new", "operator delete")) ||
-        starts_with_any(bare->text,
-                        LIST("scudo::", "scudo_", "je_", "tcmalloc::", "partition_alloc::",
-                             "allocator_shim::", "__rust_alloc", "__rust_realloc", "__rdl_",
-                             "__rg_", "artAlloc", "art_quick_alloc_", "art::gc::Heap::Alloc",
-                             "llvm::allocate_buffer", "llvm::BumpPtrAllocator")))
+    if (TEXT_STARTS_WITH_ANY(last, "operator new", "operator delete") ||
+        TEXT_STARTS_WITH_ANY(bare->text, "scudo::", "scudo_", "je_", "tcmalloc::",
+                             "partition_alloc::", "allocator_shim::", "mi_malloc", "mi_heap_",
+                             "_mi_", "artAlloc", "art_quick_alloc_", "art::gc::Heap::Alloc",
+                             "llvm::allocate_buffer", "llvm::BumpPtrAllocator"))
         return true;
     /* Such as xmalloc, g_malloc0, sqlite3Malloc and PyMem_RawRealloc. */
     if (is_made_of(last,
@@ -126,31 +121,34 @@ static bool is_runtime(const struct bare_name *bare, const char *file)
 {
     /* C++ may have namespaces of these names too, but Rust's names show no parameters. */
     if (!bare->has_parameters &&
-        starts_with_any(bare->text, LIST("alloc::", "core::", "hashbrown::")))
+        TEXT_STARTS_WITH_ANY(bare->text, "alloc::", "core::", "hashbrown::"))
         return true;
     return is_container(bare) || strstr(file, "/include/c++/") ||
            strcmp(bare->text, "_start") == 0 ||
-           starts_with_any(bare->text,
-                           LIST("std::", "__gnu_cxx::", "__cxxabiv1::", "__cxa_", "__libc_",
-                                "absl::container_internal::", "llvm::StringMapImpl::",
-                                "llvm::SmallPtrSetImplBase::", "llvm::FoldingSetBase::",
-                                "android::VectorImpl::", "android::SortedVectorImpl::",
-                                "android::SharedBuffer::"));
+           TEXT_STARTS_WITH_ANY(
+               bare->text, "std::", "__gnu_cxx::", "__cxxabiv1::", "__cxa_", "__libc_", "strdup",
+               "strndup", "asprintf", "vasprintf", "absl::container_internal::",
+               "llvm::StringMapImpl::", "llvm::SmallPtrSetImplBase::", "llvm::FoldingSetBase::",
+               "android::VectorImpl::", "android::SortedVectorImpl::", "android::SharedBuffer::");
 }
 
 enum role known_native_function(const char *name, const char *file)
 {
     if (text_starts_with(name, "ERROR "))
         return ROLE_PROFILER;
+    enum role in_language = known_language_function(name, file);
+    if (in_language == ROLE_ALLOCATOR)
+        return ROLE_ALLOCATOR;
     struct bare_name bare;
     bare_name_parse(&bare, name);
-    if (starts_with_any(bare.text,
-                        LIST("perfetto::profiling::Client::", "perfetto::profiling::wrap_",
-                             "AHeapProfile_", "heapprofd_", "art::HeapSampler::")))
+    if (TEXT_STARTS_WITH_ANY(bare.text,
+                             "perfetto::profiling::Client::", "perfetto::profiling::wrap_",
+                             "AHeapProfile_", "heapprofd_", "art::HeapSampler::"))
         return ROLE_PROFILER;
     if (is_allocator(&bare))
         return ROLE_ALLOCATOR;
-    return is_runtime(&bare, file) ? ROLE_RUNTIME : ROLE_PROGRAM;
+    /* The bare name of Rust's <Vec<u8> as app::Trait>::method would lose the app's trait. */
+    return name[0] != '<' && is_runtime(&bare, file) ? ROLE_RUNTIME : in_language;
 }
 
 struct span take_alternative(const char **rest)
@@ -172,23 +170,36 @@ static bool holds_for_all(const char *name, bool (*holds)(struct span method))
 static bool is_runtime_method(struct span method)
 {
     /* ART gives one of their names to methods that were compiled to the same code. */
-    return starts_with_any((const char *)method.data,
-                           LIST("java.", "javax.", "jdk.", "sun.", "libcore.", "dalvik.", "kotlin.",
-                                "j$.", "[DEDUPED]"));
+    return TEXT_STARTS_WITH_ANY((const char *)method.data, "java.", "javax.", "jdk.", "sun.",
+                                "libcore.", "dalvik.", "kotlin.", "j$.", "[DEDUPED]");
 }
 
-enum role known_java_function(const char *name)
+enum role known_java_function(const char *name, const char *file)
 {
-    return holds_for_all(name, is_runtime_method) ? ROLE_RUNTIME : ROLE_PROGRAM;
+    /* Dart's and Kotlin/Native's names look like Java's, and an APK holds them too. */
+    return holds_for_all(name, is_runtime_method) ? ROLE_RUNTIME
+                                                  : known_language_function(name, file);
+}
+
+bool looks_like_java_method(const char *name)
+{
+    size_t size = strcspn(name, " (:/[");
+    if (name[size] && !text_starts_with(name + size, ALTERNATIVES_SEPARATOR))
+        return false;
+    /* A package, then a class, then a method: C's "parse.cold.1" has no class. */
+    for (const char *dot = name; (dot = strchr(dot, '.')) && dot < name + size; dot++) {
+        if (isupper((unsigned char)dot[1]) && memchr(dot + 1, '.', size - (size_t)(dot + 1 - name)))
+            return true;
+    }
+    return false;
 }
 
 bool known_as_platform_method(struct span method)
 {
     return is_runtime_method(method) ||
-           starts_with_any((const char *)method.data,
-                           LIST("android.", "androidx.", "com.android.", "kotlinx.",
-                                "com.google.android.material.", "com.google.common.", "org.json.",
-                                "org.apache.harmony.", "org.xml."));
+           TEXT_STARTS_WITH_ANY((const char *)method.data, "android.", "androidx.", "com.android.",
+                                "kotlinx.", "com.google.android.material.", "com.google.common.",
+                                "org.json.", "org.apache.harmony.", "org.xml.");
 }
 
 bool known_as_platform_java(const char *name)

@@ -10,7 +10,10 @@ struct library_traits known_library(const char *path);
 enum role known_native_function(const char *name, const char *file);
 
 /* A Java name can list several methods. It is the runtime's, or the platform's, only if all are. */
-enum role known_java_function(const char *name);
+enum role known_java_function(const char *name, const char *file);
+
+/* For a frame whose library does not say what language it is in. */
+bool looks_like_java_method(const char *name);
 
 /* Android's own Java code, and the libraries that nearly every app carries. */
 bool known_as_platform_java(const char *name);

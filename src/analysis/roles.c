@@ -44,7 +44,7 @@ bool roles_init(struct roles *roles, const struct dictionary *dictionary, skip_p
     for (size_t i = 0; i < dictionary->mappings.count; i++) {
         roles->libraries[i] =
             known_library(dictionary_text(dictionary, dictionary->mappings.items[i].path));
-        roles->has_java |= roles->libraries[i].may_hold_java;
+        roles->has_java |= roles->libraries[i].may_hold_java || roles->libraries[i].is_unknown;
     }
     return true;
 }
@@ -71,11 +71,14 @@ static const struct line *outermost_line(const struct roles *roles, uint32_t loc
 bool roles_is_java(const struct roles *roles, uint32_t location)
 {
     uint32_t mapping = roles->dictionary->locations.items[location].mapping;
-    if (mapping == NO_INDEX || !roles->libraries[mapping].may_hold_java)
+    if (mapping == NO_INDEX)
         return false;
-    /* An APK can hold native code too. */
     const char *name = name_of(roles, outermost_line(roles, location));
-    return strpbrk(name, ".[") && !strstr(name, "::") && !text_starts_with(name, "operator ");
+    if (roles->libraries[mapping].is_unknown)
+        return looks_like_java_method(name);
+    /* An APK can hold native code too. */
+    return roles->libraries[mapping].may_hold_java && strpbrk(name, ".[") && !strstr(name, "::") &&
+           !text_starts_with(name, "operator ");
 }
 
 static bool is_skipped(struct roles *roles, const char *name)
@@ -94,12 +97,12 @@ static enum role work_out_function(struct roles *roles, uint32_t location, const
     const char *name = name_of(roles, line);
     if (!name[0])
         return ROLE_UNNAMED;
-    uint32_t file = dictionary_function(roles->dictionary, line->function)->key.file;
+    const char *file = dictionary_text(
+        roles->dictionary, dictionary_function(roles->dictionary, line->function)->key.file);
     bool is_class = roles->dictionary->locations.items[location].mapping == NO_INDEX;
-    enum role role = is_class ? ROLE_PROGRAM
-                     : roles_is_java(roles, location)
-                         ? known_java_function(name)
-                         : known_native_function(name, dictionary_text(roles->dictionary, file));
+    enum role role = is_class                         ? ROLE_PROGRAM
+                     : roles_is_java(roles, location) ? known_java_function(name, file)
+                                                      : known_native_function(name, file);
     return role == ROLE_PROGRAM && is_skipped(roles, name) ? ROLE_SKIPPED : role;
 }
 
@@ -179,8 +182,46 @@ bool roles_is_app_java(struct roles *roles, uint32_t location)
            !text_starts_with(path, "/data/misc/apexdata/");
 }
 
+static bool has_inlined_allocator(struct roles *roles, uint32_t location)
+{
+    const struct location *row = &roles->dictionary->locations.items[location];
+    const struct line *lines = dictionary_lines(roles->dictionary, row);
+    for (size_t i = 0; i + 1 < row->line_count; i++) {
+        if (role_of_line(roles, location, &lines[i]) == ROLE_ALLOCATOR)
+            return true;
+    }
+    return false;
+}
+
+struct stack roles_end_at_allocator(struct roles *roles, struct stack stack)
+{
+    /* An allocator's helpers are few. Far above the leaf, "Allocate" is the name of a whole job. */
+    enum {
+        MOST_HELPERS = 10
+    };
+    size_t depth = stack.depth, allocator_depth = stack.depth, helpers = 0;
+    for (size_t at = stack.depth; at-- > 0 && helpers <= MOST_HELPERS;) {
+        uint32_t location = stack.locations[at];
+        enum role role = roles_of_location(roles, location);
+        if (role == ROLE_ALLOCATOR || has_inlined_allocator(roles, location)) {
+            allocator_depth = at + 1;
+            helpers = 0;
+        }
+        if (role != ROLE_PROGRAM && role != ROLE_UNNAMED)
+            continue;
+        /* Only a caller can take the helpers' place. */
+        depth = allocator_depth;
+        helpers++;
+        /* Allocating an object can run its class's initializer, which is no helper. */
+        if (roles_is_java(roles, location))
+            break;
+    }
+    return (struct stack){stack.locations, depth};
+}
+
 struct stack roles_trim(struct roles *roles, struct stack stack)
 {
+    stack = roles_end_at_allocator(roles, stack);
     for (; stack.depth > 1; stack.depth--) {
         enum role role = roles_of_location(roles, stack.locations[stack.depth - 1]);
         if (role != ROLE_PROFILER && role != ROLE_ALLOCATOR)

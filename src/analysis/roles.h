@@ -34,6 +34,7 @@ struct library_traits {
     bool is_kernel;
     bool is_art; /* Java's virtual machine, or the native half of its standard library */
     bool may_hold_java;
+    bool is_unknown; /* it has no path, so only a frame's name can tell its language */
 };
 
 struct roles {
@@ -65,6 +66,9 @@ bool roles_is_java(const struct roles *roles, uint32_t location);
 
 /* Java code that is neither Android's nor a language's. */
 bool roles_is_app_java(struct roles *roles, uint32_t location);
+
+/* The stack without what the allocator at its leaf called in its turn. */
+struct stack roles_end_at_allocator(struct roles *roles, struct stack stack);
 
 /* The stack without the profiler's and the allocator's frames at its leaf. One frame always stays.
  */

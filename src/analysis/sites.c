@@ -143,8 +143,9 @@ static uint32_t app_frame_above(struct sites *sites, struct stack stack, size_t 
     return 0;
 }
 
-static struct site site_of_stack(struct sites *sites, struct stack stack)
+static struct site site_of_stack(struct sites *sites, struct stack whole)
 {
+    struct stack stack = roles_end_at_allocator(&sites->roles, whole);
     size_t best_at = stack.depth - 1;
     enum fitness best = FIT_PROFILER;
     for (size_t at = stack.depth; best != FIT_PROGRAM && at-- > 0;) {
@@ -156,6 +157,9 @@ static struct site site_of_stack(struct sites *sites, struct stack stack)
     }
     struct site site = site_at_frame(sites, stack.locations[best_at]);
     site.via = library_passed(sites, stack, best_at + 1);
+    uint32_t leaf = whole.locations[whole.depth - 1];
+    if (site.via == 0 && stack.depth < whole.depth && traits_of(sites, leaf)->is_kernel)
+        site.via = library_of(sites, leaf);
     site.app_frame = app_frame_above(sites, stack, best_at);
     return site;
 }

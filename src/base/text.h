@@ -33,6 +33,17 @@ static inline bool text_starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* `prefixes` ends with NULL, and none is "". */
+static inline bool text_starts_with_any(const char *text, const char *const *prefixes)
+{
+    while (*prefixes && (**prefixes != *text || !text_starts_with(text, *prefixes)))
+        prefixes++;
+    return *prefixes != NULL;
+}
+
+#define TEXT_STARTS_WITH_ANY(text, ...) \
+    text_starts_with_any(text, (const char *const[]){__VA_ARGS__, NULL})
+
 /* What follows the last slash, or all of it. */
 static inline const char *text_base_name(const char *path)
 {

@@ -15,26 +15,18 @@ const char *annotation_suffix(enum annotation annotation)
     return suffixes[annotation];
 }
 
-#define STARTS_WITH_ANY(text, ...) starts_with_any(text, (const char *const[]){__VA_ARGS__, NULL})
-
-static bool starts_with_any(const char *text, const char *const *prefixes)
-{
-    for (; text && *prefixes; prefixes++) {
-        if (text_starts_with(text, *prefixes))
-            return true;
-    }
-    return false;
-}
-
 enum annotation annotation_of_mapping(const char *path)
 {
-    if (STARTS_WITH_ANY(path, "/memfd:jit-cache", "/memfd:jit-zygote-cache"))
+    if (TEXT_STARTS_WITH_ANY(path, "/memfd:jit-cache", "/memfd:jit-zygote-cache"))
         return ANNOTATION_JIT;
-    if (STARTS_WITH_ANY(strrchr(path, '/'), "/libart.so", "/libartd.so"))
+    if (TEXT_STARTS_WITH_ANY(text_base_name(path), "libart.so", "libartd.so"))
         return ANNOTATION_COMMON_FRAME;
-    if (STARTS_WITH_ANY(strrchr(path, '.'), ".dex", ".vdex", ".jar", ".apk"))
+    const char *extension = strrchr(path, '.');
+    if (!extension)
+        return ANNOTATION_NONE;
+    if (TEXT_STARTS_WITH_ANY(extension, ".dex", ".vdex", ".jar", ".apk"))
         return ANNOTATION_INTERP;
-    if (STARTS_WITH_ANY(strrchr(path, '.'), ".oat", ".odex"))
+    if (TEXT_STARTS_WITH_ANY(extension, ".oat", ".odex"))
         return ANNOTATION_AOT;
     return ANNOTATION_NONE;
 }
@@ -49,8 +41,8 @@ enum annotation annotation_of_frame(enum annotation of_mapping, const char *name
     if (is_jni_trampoline(name))
         return ANNOTATION_COMMON_FRAME;
     if (of_mapping == ANNOTATION_COMMON_FRAME &&
-        STARTS_WITH_ANY(name, "nterp_", "Nterp", "ExecuteNterp", "ExecuteSwitchImpl",
-                        "_ZN3art11interpreter"))
+        TEXT_STARTS_WITH_ANY(name, "nterp_", "Nterp", "ExecuteNterp", "ExecuteSwitchImpl",
+                             "_ZN3art11interpreter"))
         return ANNOTATION_COMMON_FRAME_INTERP;
     return of_mapping;
 }

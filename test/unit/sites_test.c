@@ -1,4 +1,6 @@
 /* The site rule, and the rankings, trees and differences that stand on it. */
+#include <stdio.h>
+
 #include "analysis/difference.h"
 #include "analysis/known_code.h"
 #include "analysis/short_names.h"
@@ -37,6 +39,68 @@ static void a_site_is_the_first_frame_of_the_program(void **state)
                 "load via libz.so");
     assert_site("main;load;read@/lib/libc.so;vfs_read@/kernel", NULL, "load via kernel");
     assert_site("main;load;grab" HOOKS, "^gr.b$", "load");
+}
+
+static void all_that_an_allocator_calls_is_the_allocator(void **state)
+{
+    assert_site("main;load;_Znwm;note_block;grow_page_table" HOOKS, NULL, "load");
+    assert_site("main;load;xmalloc;@/lib/libtrack.so" HOOKS, NULL, "load");
+    assert_site("main;load;malloc;refill;do_page_fault@/kernel", NULL, "load via kernel");
+    assert_site("allocate;load" HOOKS, NULL, "load");
+    assert_site("main;allocate;a;b;c;d;e;f;g;h;i;j;k;load" HOOKS, NULL, "load");
+    assert_site("@/bin/app;asan_thread_start@/lib/libclang_rt.asan.so;load" HOOKS, NULL, "load");
+    assert_site("com.shop.Main.run" APK ";artAllocObjectFromCode" ART
+                ";com.shop.Cart.<clinit>" APK HOOKS,
+                NULL, "com.shop.Cart.<clinit>");
+}
+
+static void a_java_frame_needs_no_library(void **state)
+{
+    assert_site("com.shop.Cart.show@;android.view.View.draw@;decode" HOOKS, NULL,
+                "decode from com.shop.Cart.show");
+    assert_site("com.shop.Cart.add@;java.util.ArrayList.grow@" HOOKS, NULL, "com.shop.Cart.add");
+    assert_site("parse.cold.1@;main.serve@;decode" HOOKS, NULL, "decode");
+}
+
+/* The names are in the forms that each language's compiler gives them. */
+static void no_language_has_its_site_in_its_own_library(void **state)
+{
+    static const struct {
+        const char *site, *callees;
+    } cases[] = {
+        {"app::ring", "__rustc::__rdl_alloc;posix_memalign"},
+        {"app::fill", "<u8 as alloc::vec::spec_from_elem::SpecFromElem>::from_elem"},
+        {"app::copy", "<[u8]>::to_vec;<u8 as <[_]>::to_vec_in::ConvertVec>::to_vec::<app::A>"},
+        {"app::name", "<&mut str as <alloc::ffi::c_str::CString>::new::SpecNewImpl>::new"},
+        {"app::pair", "<(app::A, i32) as core::clone::Clone>::clone;<str>::to_uppercase"},
+        {"app::list", "<alloc::vec::Vec<app::A> as core::clone::Clone>::clone"},
+        {"app::keep", "<app::Counting as core::alloc::global::GlobalAlloc>::alloc;app::count"},
+        {"<alloc::vec::Vec<u8> as app::Pack>::pack", "alloc::raw_vec::finish_grow"},
+        {"<str as app::Pack>::pack", "<T as alloc::string::ToString>::to_string"},
+        {"<app::Cache>::insert", "<hashbrown::raw::RawTable<app::A>>::reserve_rehash"},
+        {"$s4Shop4CartC3addyyF", "$sSa6appendyyxnF;$ss12_ArrayBufferV20_consumeAndCreateNewAByxGyF;"
+                                 "swift_allocObject;swift_slowAlloc"},
+        {"$sSS4ShopE6paddedSSyF",
+         "$sSS10FoundationE4data5usingAA4DataVSgyF;$ss11_StringGutsV4growyySiF"},
+        {"Cart.add", "List.add;List._grow;stub CallToRuntime;DRT_AllocateArray;dart::Array::New()"},
+        {"Cart.pack", "StringUtf8Pointer|toNativeUtf8;MallocAllocator.allocate;posixMalloc"},
+        {"kfun:com.shop.Cart#add(){}",
+         "kfun:kotlin.collections.ArrayList#add(1:0){};"
+         "AllocArrayInstance;kotlin::alloc::SafeAlloc(unsigned long)"},
+        {"Cart_Add_m01AB23CD", "List_1_AddWithResize_m79A9BF77_gshared;SZArrayNew(Il2CppClass*);"
+                               "il2cpp::vm::Array::NewSpecific(Il2CppClass*);GC_generic_malloc"},
+        {"Dart_Throw_m01AB23CD", "Marshal_AllocHGlobal_m0187620A;il2cpp::os::Memory::Grow()"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char frames[512];
+        snprintf(frames, sizeof frames, "main;%s;%s" HOOKS, cases[i].site, cases[i].callees);
+        assert_site(frames, NULL, cases[i].site);
+    }
+    assert_site("Cart.add" APK ";List.add" APK ";stub AllocateArray" APK HOOKS, NULL, "Cart.add");
+    assert_int_equal(known_native_function("_Uri.host", "dart:core/uri.dart"), ROLE_RUNTIME);
+    assert_int_equal(known_native_function("List.add", "/src/shop/list.dart"), ROLE_PROGRAM);
+    assert_int_equal(known_native_function("Uri_Parse_m01AB23CD", "/b/System__2.cpp"),
+                     ROLE_RUNTIME);
 }
 
 static void a_stack_with_no_such_frame_gets_its_best(void **state)
@@ -159,9 +223,10 @@ static void names_are_told_by_their_own_part(void **state)
 
 static void any_text_is_a_safe_name(void **state)
 {
-    static const char *const parts[] = {
-        "<",        ">",    "(",        ")",        "[",  "}",     "::",  " ",
-        "operator", " as ", " const::", "decltype", "->", "Alloc", "std", "\xc3\xa9"};
+    static const char *const parts[] = {"<",  ">",     "(",        ")",    "[",        "}",
+                                        "::", " ",     "operator", " as ", " const::", "decltype",
+                                        "->", "Alloc", "std",      "$s",   "S",        "12",
+                                        "_m", "mut ",  "\xc3\xa9"};
     uint64_t seed = 1;
     for (int round = 0; round < 3000; round++) {
         struct buffer name = {0};
@@ -287,6 +352,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         MADE_TEST(a_site_is_the_first_frame_of_the_program),
+        MADE_TEST(all_that_an_allocator_calls_is_the_allocator),
+        MADE_TEST(a_java_frame_needs_no_library),
+        MADE_TEST(no_language_has_its_site_in_its_own_library),
         MADE_TEST(a_stack_with_no_such_frame_gets_its_best),
         MADE_TEST(on_android_the_apps_nearest_java_frame_is_named),
         MADE_TEST(art_answers_only_for_what_no_program_asked_of_it),
