@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "symbols/section.h"
+
 int open_for_reading(const char *path)
 {
     return open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
@@ -100,9 +102,10 @@ enum debug_level binary_debug_level(Elf *elf)
     if (info && !gelf_getchdr(info, &compression))
         return DEBUG_DWARF;
     if (info)
-        return compression.ch_type == ELFCOMPRESS_ZLIB ? DEBUG_DWARF_ZLIB : DEBUG_DWARF_NOT_ZLIB;
+        return section_has_unknown_compression(info) ? DEBUG_DWARF_UNKNOWN_COMPRESSION
+                                                     : DEBUG_DWARF_COMPRESSED;
     if (binary_section(elf, ".zdebug_info"))
-        return DEBUG_DWARF_ZLIB;
+        return DEBUG_DWARF_COMPRESSED;
     if (binary_section(elf, ".symtab"))
         return DEBUG_SYMBOL_TABLE;
     if (binary_section(elf, ".gnu_debugdata"))
@@ -110,6 +113,19 @@ enum debug_level binary_debug_level(Elf *elf)
     GElf_Ehdr header;
     bool lost_sections = gelf_getehdr(elf, &header) && header.e_shoff > 0 && !elf_getscn(elf, 1);
     return lost_sections ? DEBUG_CUT_SHORT : DEBUG_STRIPPED;
+}
+
+uint64_t binary_code_size(Elf *elf, const GElf_Shdr *header)
+{
+    if (!(header->sh_flags & SHF_EXECINSTR))
+        return 0;
+    GElf_Phdr segment;
+    for (int i = 0;
+         header->sh_size == 0 && header->sh_type == SHT_NOBITS && gelf_getphdr(elf, i, &segment);
+         i++)
+        if (segment.p_type == PT_LOAD && header->sh_addr - segment.p_vaddr < segment.p_memsz)
+            return segment.p_memsz - (header->sh_addr - segment.p_vaddr);
+    return header->sh_size;
 }
 
 /* Finds the first executable segment, with the offset that it has in the file on the device. A

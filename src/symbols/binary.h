@@ -14,8 +14,8 @@ enum debug_level {
     DEBUG_STRIPPED,
     DEBUG_MINI, /* a compressed symbol table in .gnu_debugdata */
     DEBUG_SYMBOL_TABLE,
-    DEBUG_DWARF_NOT_ZLIB, /* only some versions of libelf can decompress it */
-    DEBUG_DWARF_ZLIB,
+    DEBUG_DWARF_UNKNOWN_COMPRESSION,
+    DEBUG_DWARF_COMPRESSED,
     DEBUG_DWARF,
 };
 
@@ -51,6 +51,9 @@ const char *binary_section_name(Elf *elf, const GElf_Shdr *header);
 
 /* The first section of that name that has contents, or NULL. */
 Elf_Scn *binary_section(Elf *elf, const char *name);
+
+/* The size of a section of code, even in a debug-only file that gives it as 0, as Dart's does. */
+uint64_t binary_code_size(Elf *elf, const GElf_Shdr *header);
 
 /* What to add to the rel_pc of the mapping's frames to get addresses of this file: 0 unless the
  * device recorded too small a load bias. */

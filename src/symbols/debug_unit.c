@@ -2,11 +2,12 @@
 
 #include <dwarf.h>
 
-#include "base/text.h"
 #include "symbols/line_program.h"
+#include "symbols/source_files.h"
 
 enum {
-    MAX_NESTING = 1024
+    MAX_NESTING = 1024,
+    MAX_REFERENCES = 16, /* from an entry to the one with its name */
 };
 
 /* A function, or an inlined call, that holds some of the addresses. */
@@ -24,15 +25,10 @@ struct pending_entry {
     uint32_t scope; /* that encloses it, or NO_INDEX */
 };
 
-struct source_path {
-    uintptr_t key; /* libdw's own string */
-    const char *path;
-};
-
 /* What is known of one address. */
 struct place {
     uint32_t scope;   /* the innermost, or NO_INDEX */
-    const char *file; /* as libdw gives it, or NULL */
+    const char *file; /* NULL until its line is found */
     uint32_t line;
 };
 
@@ -42,9 +38,9 @@ struct unit_reader {
     size_t unplaced;      /* addresses that no function holds yet */
     ARRAY(struct scope) scopes;
     ARRAY(struct pending_entry) stack;
-    const char *directory; /* of the compilation, or NULL */
-    Dwarf_Files *files;
-    struct table paths;
+    struct source_files files;
+    bool is_split; /* the entries are in a file that is open only for this job */
+    Dwarf_Addr unit_base;
 };
 
 static bool is_live(struct code_extent code, uint64_t address)
@@ -55,9 +51,16 @@ static bool is_live(struct code_extent code, uint64_t address)
 bool next_live_range(struct live_ranges *ranges)
 {
     while ((ranges->position = dwarf_ranges(ranges->die, ranges->position, &ranges->base,
-                                            &ranges->start, &ranges->end)) > 0)
+                                            &ranges->start, &ranges->end)) > 0) {
+        /* A list that sets no base counts from its unit's. Position 1 means that there is no list.
+         */
+        if (ranges->position > 1 && ranges->base == 0) {
+            ranges->start += ranges->unit_base;
+            ranges->end += ranges->unit_base;
+        }
         if (is_live(ranges->code, ranges->start))
             return true;
+    }
     return false;
 }
 
@@ -79,61 +82,62 @@ static size_t first_position_from(const struct unit_job *job, uint64_t address)
     return low;
 }
 
-/* libdw joins a file to its folder, but a relative folder not to the compilation's. */
-static bool is_whole_path(const char *path, const char *directory)
+/* libdw looks for the target of a DWARF 5 reference to the supplement in the wrong file. */
+static bool follow_reference(Dwarf_Attribute *reference, bool big_endian, Dwarf_Die *target)
 {
-    bool has_drive = path[0] != '\0' && path[1] == ':' && (path[2] == '\\' || path[2] == '/');
-    if (path[0] == '/' || has_drive || !directory || directory[0] == '\0')
-        return true;
-    return text_starts_with(path, directory) && path[strlen(directory)] == '/';
+    if (reference->form != DW_FORM_ref_sup4 && reference->form != DW_FORM_ref_sup8)
+        return dwarf_formref_die(reference, target) != NULL;
+    uint64_t offset =
+        read_unsigned(reference->valp, reference->form == DW_FORM_ref_sup4 ? 4 : 8, big_endian);
+    return dwarf_offdie(dwarf_getalt(dwarf_cu_getdwarf(reference->cu)), offset, target) != NULL;
 }
 
-/* NULL if memory runs out. */
-static const char *whole_path(struct unit_reader *reader, const char *path)
+/* What one pass over an entry's attributes finds. */
+struct naming_attributes {
+    const char *linkage_name, *name;
+    Dwarf_Attribute origin; /* its `valp` is NULL if there is none */
+};
+
+static int note_attribute(Dwarf_Attribute *attribute, void *context)
 {
-    if (!path)
-        return "";
-    uintptr_t key = (uintptr_t)path;
-    struct source_path *known = table_intern(&reader->paths, &key, NULL);
-    if (!known || known->path)
-        return known ? known->path : NULL;
-    const char *directory = reader->directory;
-    if (is_whole_path(path, directory))
-        return known->path = path;
-    const char *separator = directory[strlen(directory) - 1] == '/' ? "" : "/";
-    return known->path = arena_printf(reader->job->memory, "%s%s%s", directory, separator, path);
+    struct naming_attributes *found = context;
+    unsigned code = attribute->code;
+    if (code == DW_AT_linkage_name || code == DW_AT_MIPS_linkage_name)
+        found->linkage_name = dwarf_formstring(attribute);
+    else if (code == DW_AT_name && !found->name)
+        found->name = dwarf_formstring(attribute);
+    else if (code == DW_AT_abstract_origin || code == DW_AT_specification)
+        found->origin = *attribute;
+    return found->linkage_name ? DWARF_CB_ABORT : DWARF_CB_OK;
 }
 
-static const char *function_name(Dwarf_Die *die)
+/* "" if it has none, and NULL if memory runs out. */
+static const char *function_name(const struct unit_reader *reader, Dwarf_Die die)
 {
-    static const unsigned kinds[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        Dwarf_Attribute attribute;
-        const char *name = dwarf_formstring(dwarf_attr_integrate(die, kinds[i], &attribute));
-        if (name)
-            return name;
+    struct naming_attributes found = {0};
+    for (size_t i = 0; i < MAX_REFERENCES; i++) {
+        found.origin.valp = NULL;
+        /* Only a pass that reaches the end has checked that the reference lies within the unit. */
+        if (dwarf_getattrs(&die, note_attribute, &found, 0) != 1 || !found.origin.valp ||
+            !follow_reference(&found.origin, is_big_endian(reader->job->elf), &die))
+            break;
     }
-    return "";
-}
-
-static bool read_number(Dwarf_Die *die, unsigned kind, Dwarf_Word *value)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formudata(dwarf_attr(die, kind, &attribute), value) == 0;
+    const char *name = found.linkage_name ? found.linkage_name : found.name ? found.name : "";
+    return reader->is_split ? arena_copy(reader->job->memory, span_of_text(name)) : name;
 }
 
 static bool add_scope(struct unit_reader *reader, Dwarf_Die *die, uint32_t caller)
 {
-    struct scope scope = {caller, 1, function_name(die), "", 0};
+    struct scope scope = {caller, 1, function_name(reader, *die), "", 0};
     if (caller != NO_INDEX) {
         scope.depth += reader->scopes.items[caller].depth;
         Dwarf_Word file, line;
-        if (read_number(die, DW_AT_call_file, &file))
-            scope.call_file = whole_path(reader, dwarf_filesrc(reader->files, file, NULL, NULL));
-        if (read_number(die, DW_AT_call_line, &line))
+        if (dwarf_read_number(die, DW_AT_call_file, &file))
+            scope.call_file = source_files_path(&reader->files, file);
+        if (dwarf_read_number(die, DW_AT_call_line, &line))
             scope.call_line = (uint32_t)line;
     }
-    return scope.call_file && array_append(&reader->scopes, scope);
+    return scope.function && scope.call_file && array_append(&reader->scopes, scope);
 }
 
 /* Moves the addresses that the entry holds from `caller` to a new scope. `*scope` becomes that,
@@ -143,7 +147,7 @@ static bool enter_scope(struct unit_reader *reader, Dwarf_Die *die, uint32_t cal
 {
     const struct unit_job *job = reader->job;
     *scope = NO_INDEX;
-    struct live_ranges ranges = {.die = die, .code = job->code};
+    struct live_ranges ranges = {.die = die, .code = job->code, .unit_base = reader->unit_base};
     while (next_live_range(&ranges)) {
         for (size_t i = first_position_from(job, ranges.start);
              i < job->count && address_at(job, i) < ranges.end; i++) {
@@ -216,109 +220,113 @@ static bool walk_entries(struct unit_reader *reader, Dwarf_Die *root)
     return ok;
 }
 
-static void find_lines_in_table(struct unit_reader *reader)
-{
-    struct unit_job *job = reader->job;
-    for (size_t i = 0; i < job->count; i++) {
-        Dwarf_Line *row = dwarf_getsrc_die(&job->root, address_at(job, i));
-        int line = 0;
-        dwarf_lineno(row, &line);
-        reader->places[i].file = dwarf_linesrc(row, NULL, NULL);
-        reader->places[i].line = (uint32_t)line;
-    }
-}
-
-static void find_lines_in_program(struct unit_reader *reader, size_t offset)
+static bool run_line_program(struct unit_reader *reader, struct line_program *program)
 {
     const struct unit_job *job = reader->job;
-    struct span bytes = {job->line_section.data + offset, job->line_section.size - offset};
-    struct line_program program;
-    line_program_init(&program, bytes, job->big_endian);
-    for (struct line_range range; line_program_next(&program, &range);) {
+    size_t next = 0; /* the first position at or after `reached` */
+    uint64_t reached = 0;
+    for (struct line_range range; line_program_next(program, &range);) {
         if (!is_live(job->code, range.sequence_start))
             continue;
-        for (size_t i = first_position_from(job, range.row.address);
-             i < job->count && address_at(job, i) < range.end; i++) {
-            reader->places[i].file = dwarf_filesrc(reader->files, range.row.file, NULL, NULL);
-            reader->places[i].line = (uint32_t)range.row.line;
+        if (range.row.address != reached)
+            next = first_position_from(job, range.row.address);
+        for (reached = range.end; next < job->count && address_at(job, next) < reached; next++) {
+            struct place *place = &reader->places[next];
+            if (place->file)
+                continue;
+            place->line = (uint32_t)range.row.line;
+            place->file = source_files_path(&reader->files, range.row.file);
+            if (!place->file)
+                return false;
         }
     }
-}
-
-static void find_lines(struct unit_reader *reader)
-{
-    struct unit_job *job = reader->job;
-    Dwarf_Word offset;
-    if (!read_number(&job->root, DW_AT_stmt_list, &offset))
-        return;
-    Dwarf_Lines *rows;
-    size_t row_count;
-    Dwarf_Addr lowest;
-    if (offset >= job->line_section.size || dwarf_getsrclines(&job->root, &rows, &row_count) != 0 ||
-        dwarf_getsrcfiles(&job->root, &reader->files, NULL) != 0)
-        job->met_damage = true;
-    else if (dwarf_lineaddr(dwarf_onesrcline(rows, 0), &lowest) == 0 && !is_live(job->code, lowest))
-        find_lines_in_program(reader, (size_t)offset);
-    else
-        find_lines_in_table(reader);
-}
-
-static bool answer_address(struct unit_reader *reader, size_t position)
-{
-    struct unit_job *job = reader->job;
-    const struct place *found = &reader->places[position];
-    uint32_t at = found->scope;
-    uint32_t count = at == NO_INDEX ? 1 : reader->scopes.items[at].depth;
-    struct source_line *lines = arena_allocate(job->memory, count * sizeof *lines);
-    struct source_line place = {"", whole_path(reader, found->file), found->line};
-    if (!lines || !place.file)
-        return false;
-    lines[0] = place;
-    for (size_t i = 0; at != NO_INDEX; i++) {
-        const struct scope *scope = &reader->scopes.items[at];
-        lines[i] = (struct source_line){scope->function, place.file, place.line};
-        place = (struct source_line){"", scope->call_file, scope->call_line};
-        at = scope->caller;
-    }
-    job->lookup->answers[job->indexes[position]] = (struct answer){lines, count};
     return true;
 }
 
-/* With -gsplit-dwarf the entries are in a .dwo file, if libdw finds it, and the lines here. */
-static Dwarf_Die entries_root(struct unit_job *job)
+static bool find_lines(struct unit_reader *reader)
 {
-    uint8_t type;
-    Dwarf_Die split;
-    if (dwarf_cu_info(job->root.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) != 0 ||
-        type != DW_UT_skeleton)
-        return job->root;
-    job->lacked_entries = !split.addr;
-    return split.addr ? split : job->root;
+    struct unit_job *job = reader->job;
+    struct span section = job->sections->of[SECTION_LINE];
+    if (!dwarf_hasattr(&job->root, DW_AT_stmt_list))
+        return true;
+    Dwarf_Word offset;
+    struct line_program program = {0};
+    if (dwarf_read_number(&job->root, DW_AT_stmt_list, &offset) && offset < section.size)
+        line_program_init(&program, span_after(section, (size_t)offset), is_big_endian(job->elf));
+    if (!source_files_read(&reader->files, job->elf, job->sections, program.header))
+        return false;
+    job->met_damage |= !reader->files.files;
+    return run_line_program(reader, &program);
+}
+
+static bool resolve_address(struct unit_reader *reader, size_t position)
+{
+    struct unit_job *job = reader->job;
+    const struct place *found = &reader->places[position];
+    uint32_t at = found->scope, count = 0;
+    size_t depth = at == NO_INDEX ? 1 : reader->scopes.items[at].depth;
+    struct source_line *lines = arena_allocate(job->memory, depth * sizeof *lines);
+    if (!lines)
+        return false;
+    struct source_line line = {"", found->file ? found->file : "", found->line};
+    if (at == NO_INDEX)
+        lines[count++] = line;
+    while (at != NO_INDEX) {
+        const struct scope *scope = &reader->scopes.items[at];
+        at = scope->caller;
+        /* An inlined call whose name was lost with dwz's file becomes a part of its caller. */
+        if (scope->function[0] == '\0' && at != NO_INDEX)
+            continue;
+        lines[count++] = (struct source_line){scope->function, line.file, line.line};
+        line = (struct source_line){"", scope->call_file, scope->call_line};
+    }
+    job->lookup->results[job->indexes[position]] = (struct address_lines){lines, count, false};
+    return true;
+}
+
+static bool walk_split_entries(struct unit_reader *reader)
+{
+    struct unit_job *job = reader->job;
+    struct split_unit unit;
+    bool ok = split_unit_open(&unit, job->split, &job->root);
+    if (ok && unit.root.addr) {
+        reader->is_split = true;
+        dwarf_lowpc(&job->root, &reader->unit_base);
+        ok = walk_entries(reader, &unit.root);
+    } else if (ok && dwarf_haschildren(&job->root) > 0) {
+        /* -fsplit-dwarf-inlining keeps the inlined calls in the skeleton too. */
+        ok = walk_entries(reader, &job->root);
+    } else if (ok) {
+        job->split_problem =
+            arena_printf(job->memory, "inlined calls are missing: %s", unit.problem);
+        ok = job->split_problem != NULL;
+    }
+    split_unit_close(&unit);
+    return ok;
 }
 
 bool debug_unit_read(struct unit_job *job)
 {
-    Dwarf_Attribute attribute;
     struct unit_reader reader = {
         .job = job,
         .places = allocate_zeroed(job->count, sizeof *reader.places),
         .unplaced = job->count,
-        .directory = dwarf_formstring(dwarf_attr(&job->root, DW_AT_comp_dir, &attribute)),
-        .paths = TABLE_OF(struct source_path),
+        .files.directory = dwarf_read_string(&job->root, DW_AT_comp_dir),
+        .files.memory = job->memory,
     };
     if (!reader.places)
         return false;
     for (size_t i = 0; i < job->count; i++)
         reader.places[i].scope = NO_INDEX;
-    find_lines(&reader);
-
-    Dwarf_Die root = entries_root(job);
-    bool ok = walk_entries(&reader, &root);
+    uint64_t id;
+    bool ok = find_lines(&reader) &&
+              (split_dwarf_id(&job->root, &id) ? walk_split_entries(&reader)
+                                               : walk_entries(&reader, &job->root));
     for (size_t i = 0; ok && i < job->count; i++)
-        ok = answer_address(&reader, i);
+        ok = resolve_address(&reader, i);
     free(reader.places);
     free(reader.scopes.items);
     free(reader.stack.items);
-    table_free(&reader.paths);
+    source_files_free(&reader.files);
     return ok;
 }

@@ -1,20 +1,20 @@
-/* Answers the addresses that lie in one DWARF compilation unit, in one walk over its entries. */
+/* Looks up the addresses that lie in one DWARF compilation unit, in one walk over its entries. */
 #ifndef SYMBOLS_DEBUG_UNIT_H
 #define SYMBOLS_DEBUG_UNIT_H
 
-#include <elfutils/libdw.h>
-
 #include "symbols/lookup.h"
+#include "symbols/split_dwarf.h"
 
 /* From the first executable section of a file to the end of its last. */
 struct code_extent {
     uint64_t start, end;
 };
 
-/* Steps through the ranges of an entry. Set `die` and `code`, and zero the rest. */
+/* Steps through the ranges of an entry. Set the first three members, and zero the rest. */
 struct live_ranges {
     Dwarf_Die *die;
     struct code_extent code;
+    Dwarf_Addr unit_base;  /* of a split unit, which libdw does not know; else 0 */
     Dwarf_Addr start, end; /* of the current range */
     Dwarf_Addr base;
     ptrdiff_t position;
@@ -27,14 +27,15 @@ bool next_live_range(struct live_ranges *ranges);
 struct unit_job {
     Dwarf_Die root;
     struct code_extent code;
-    struct span line_section;
-    bool big_endian;
-    struct lookup *lookup;   /* only the answers at `indexes` are written */
+    Elf *elf;
+    const struct dwarf_sections *sections;
+    const struct split_dwarf *split;
+    struct lookup *lookup;   /* only the results at `indexes` are written */
     const uint32_t *indexes; /* rising */
     size_t count;
-    struct arena *memory; /* for the answers */
+    struct arena *memory; /* for the results */
     bool met_damage;
-    bool lacked_entries; /* they are in a .dwo file that was not found */
+    const char *split_problem; /* why its split entries could not be read, or NULL */
 };
 
 /* False if memory runs out. */

@@ -7,14 +7,14 @@
 #include "base/buffer.h"
 #include "base/platform.h"
 
-struct folder_identity {
+struct inode_key {
     uint64_t device, inode;
 };
 
 struct entry {
     const char *path;
     bool is_folder;
-    struct folder_identity identity;
+    struct inode_key identity;
 };
 
 /* The entries at one depth. */
@@ -44,21 +44,22 @@ bool warn_if_missing(const char *path, struct warnings *warnings)
     return stat(path, &status) == 0 || warn_unreadable(warnings, path, errno);
 }
 
-/* Opening a device or a FIFO could have effects, and reading the files of /proc, which claim to
- * be empty, could block. */
+/* Opening a device or a FIFO could have effects. */
 static bool examine_entry(void *context, size_t index, unsigned lane, struct error *error)
 {
     (void)lane, (void)error;
     struct level *level = context;
     struct entry *entry = &level->entries.items[index];
+    struct file_walk *walk = level->walk;
+    size_t order = walk->next_order + index;
     struct stat status;
     if (stat(entry->path, &status) != 0)
-        return true;
+        return lstat(entry->path, &status) != 0 ||
+               walk->visit(walk->context, entry->path, false, order);
     entry->is_folder = S_ISDIR(status.st_mode);
-    entry->identity = (struct folder_identity){status.st_dev, status.st_ino};
-    struct file_walk *walk = level->walk;
-    return !S_ISREG(status.st_mode) || status.st_size == 0 ||
-           walk->visit(walk->context, entry->path, walk->next_order + index);
+    entry->identity = (struct inode_key){status.st_dev, status.st_ino};
+    return !S_ISREG(status.st_mode) ||
+           walk->visit(walk->context, entry->path, status.st_size == 0, order);
 }
 
 static bool examine_level(struct level *level, struct error *error)
@@ -126,7 +127,7 @@ static bool descend(struct level *level, struct table *entered)
 bool walk_trees(struct file_walk *walk, const char *const *paths, size_t count, struct error *error)
 {
     struct level level = {.walk = walk};
-    struct table entered = TABLE_OF_KEYS(struct folder_identity);
+    struct table entered = TABLE_OF_KEYS(struct inode_key);
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
         ok = warn_if_missing(paths[i], walk->warnings) &&

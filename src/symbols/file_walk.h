@@ -10,8 +10,9 @@ struct file_walk {
     struct workers *workers;
     struct warnings *warnings; /* of paths and folders that cannot be read */
     /* Called on several threads at once. `order` numbers the files the same way on every run.
-     * False if memory runs out. */
-    bool (*visit)(void *context, const char *path, size_t order);
+     * A file that `is_empty` must not be read: those of /proc claim to be, and could block. A
+     * broken link is visited too. False if memory runs out. */
+    bool (*visit)(void *context, const char *path, bool is_empty, size_t order);
     void *context;
     size_t next_order;
 };

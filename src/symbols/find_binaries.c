@@ -15,18 +15,20 @@ enum {
     FIRST_PAGE_BYTES = 4096
 };
 
-/* A file that has a mapping's name but not its build id: the likely reason for a miss. */
-struct namesake {
+/* A file that has a mapping's name but not its build id, and so is the likely reason for a miss. */
+struct near_miss {
     struct digest key; /* of the name */
     struct found_file file;
     const char *build_id;
-    int errno_value; /* if it could not be read */
+    int errno_value;    /* if it could not be read */
+    const char *defect; /* if it is no ELF library, as in "is empty" */
 };
 
 struct search {
     struct library_set *set;
-    struct table namesakes;
-    pthread_mutex_t mutex; /* guards what is found, and set->paths */
+    struct table near_misses;
+    struct found_file bad_archive; /* the first that could not be opened */
+    pthread_mutex_t mutex;         /* guards all that is found */
 };
 
 /* A file, or a member of an APK, under examination. */
@@ -37,6 +39,7 @@ struct candidate {
     bool is_whole; /* `binary` is more than the first page */
     struct buffer build_id;
     int errno_value;
+    const char *defect;
 };
 
 static bool keep_file(struct search *search, struct found_file *kept, struct found_file file)
@@ -50,28 +53,32 @@ static bool keep_file(struct search *search, struct found_file *kept, struct fou
     return kept->path && (kept->member || !file.member);
 }
 
-static struct namesake *namesake_of(const struct search *search, struct span name)
+static struct near_miss *near_miss_of(const struct search *search, struct span name)
 {
     struct digest key = digest_of(name.data, name.size);
-    return table_find(&search->namesakes, &key);
+    return table_find(&search->near_misses, &key);
 }
 
-static bool note_namesake(struct search *search, struct candidate *candidate)
+static bool note_near_miss(struct search *search, struct candidate *candidate)
 {
     static const char *const debug_endings[] = {".debug", ".dbg", ".sym"};
     struct found_file file = candidate->file;
     struct span name = span_of_text(text_base_name(file.member ? file.member : file.path));
     for (size_t i = 0; i < COUNT_OF(debug_endings); i++)
         drop_ending(&name, debug_endings[i]);
-    struct namesake *namesake = namesake_of(search, name);
-    if (!namesake)
+    struct near_miss *near_miss = near_miss_of(search, name);
+    if (!near_miss)
         return true;
     bool ok = true;
     pthread_mutex_lock(&search->mutex);
-    if (!namesake->file.path || file.order < namesake->file.order) {
-        namesake->errno_value = candidate->errno_value;
-        namesake->build_id = arena_copy(&search->set->paths, buffer_span(&candidate->build_id));
-        ok = namesake->build_id && keep_file(search, &namesake->file, file);
+    /* A library of another build is a likelier reason than a script of the same name. */
+    bool has_defect = candidate->defect != NULL, had_defect = near_miss->defect != NULL;
+    if (!near_miss->file.path ||
+        (has_defect != had_defect ? had_defect : file.order < near_miss->file.order)) {
+        near_miss->defect = candidate->defect;
+        near_miss->errno_value = candidate->errno_value;
+        near_miss->build_id = arena_copy(&search->set->paths, buffer_span(&candidate->build_id));
+        ok = near_miss->build_id && keep_file(search, &near_miss->file, file);
     }
     pthread_mutex_unlock(&search->mutex);
     return ok;
@@ -107,19 +114,46 @@ static void read_whole(struct candidate *candidate)
         binary_open_bytes(binary);
 }
 
+static const char *describe_other_format(struct span head)
+{
+    if (head.size == 0)
+        return "is empty";
+    if (span_starts_with(head, "MODULE "))
+        return "is a Breakpad file; give it to --breakpad";
+    if (span_starts_with(head, "version https://git-lfs"))
+        return "is only a Git LFS pointer; run git lfs pull";
+    return "is not an ELF file";
+}
+
+static bool add_side_file(struct search *search, const char *path)
+{
+    pthread_mutex_lock(&search->mutex);
+    bool ok = side_files_add(&search->set->side_files, path);
+    pthread_mutex_unlock(&search->mutex);
+    return ok;
+}
+
 /* The candidate's binary holds the bytes of its first page. */
 static bool identify(struct search *search, struct candidate *candidate)
 {
     struct binary *binary = &candidate->binary;
-    if (!span_starts_with(buffer_span(&binary->bytes), ELFMAG))
-        return true;
+    if (!span_starts_with(buffer_span(&binary->bytes), ELFMAG)) {
+        candidate->defect = describe_other_format(buffer_span(&binary->bytes));
+        return note_near_miss(search, candidate);
+    }
     binary_open_bytes(binary);
-    if (binary->elf && !binary_is_linked(binary->elf))
-        return true;
+    if (binary->elf && !binary_is_linked(binary->elf)) {
+        candidate->defect = "is neither a program nor a shared library";
+        return (candidate->apk || add_side_file(search, candidate->file.path)) &&
+               note_near_miss(search, candidate);
+    }
     /* Tools such as patchelf move the notes to the end. */
     if (binary_build_id(binary->elf).size == 0)
         read_whole(candidate);
     text_append_hex(&candidate->build_id, binary_build_id(binary->elf));
+    if (candidate->build_id.size == 0 &&
+        (!binary->elf || binary_debug_level(binary->elf) == DEBUG_CUT_SHORT))
+        candidate->defect = "is cut short or damaged; copy it again";
 
     uint32_t index = string_pool_find(&search->set->build_ids, buffer_span(&candidate->build_id));
     if (index != NO_INDEX) {
@@ -128,12 +162,12 @@ static bool identify(struct search *search, struct candidate *candidate)
         if (!offer_copy(search, &search->set->libraries.items[index], candidate->file, level))
             return false;
     }
-    return note_namesake(search, candidate);
+    return note_near_miss(search, candidate);
 }
 
 static bool examine(struct search *search, struct candidate *candidate)
 {
-    bool ok = candidate->errno_value != 0 ? note_namesake(search, candidate)
+    bool ok = candidate->errno_value != 0 ? note_near_miss(search, candidate)
                                           : identify(search, candidate);
     ok = ok && !candidate->binary.bytes.failed && !candidate->build_id.failed;
     binary_close(&candidate->binary);
@@ -145,6 +179,12 @@ static bool visit_apk(struct search *search, struct found_file file)
 {
     struct archive *apk = apk_open(file.path);
     bool ok = true;
+    if (!apk) {
+        pthread_mutex_lock(&search->mutex);
+        if (!search->bad_archive.path || file.order < search->bad_archive.order)
+            ok = keep_file(search, &search->bad_archive, file);
+        pthread_mutex_unlock(&search->mutex);
+    }
     while (ok && apk && (file.member = apk_next_library(apk))) {
         struct candidate candidate = {.file = file, .apk = apk};
         apk_read(apk, FIRST_PAGE_BYTES, &candidate.binary.bytes);
@@ -154,9 +194,11 @@ static bool visit_apk(struct search *search, struct found_file file)
     return ok;
 }
 
-static bool visit_file(void *context, const char *path, size_t order)
+static bool visit_file(void *context, const char *path, bool is_empty, size_t order)
 {
     struct candidate candidate = {.file = {.path = path, .order = order}};
+    if (is_empty)
+        return examine(context, &candidate);
     uint8_t *page = buffer_room(&candidate.binary.bytes, FIRST_PAGE_BYTES);
     if (!page)
         return false;
@@ -170,7 +212,10 @@ static bool visit_file(void *context, const char *path, size_t order)
         close(descriptor);
     bool is_apk =
         span_starts_with(buffer_span(&candidate.binary.bytes), "PK") && apk_is_likely_name(path);
-    return examine(context, &candidate) && (!is_apk || visit_apk(context, candidate.file));
+    if (!is_apk)
+        return examine(context, &candidate);
+    binary_close(&candidate.binary);
+    return visit_apk(context, candidate.file);
 }
 
 static bool PRINTF_LIKE(2, 3) suggest(struct string_pool *paths, const char *format, ...)
@@ -231,7 +276,7 @@ static bool prepare(struct search *search, struct string_pool *suggested,
         for (size_t j = 0; j < mappings->count; j++) {
             struct span name = wanted_name(table, mappings->items[j]);
             struct digest key = digest_of(name.data, name.size);
-            if (!table_intern(&search->namesakes, &key, NULL) ||
+            if (!table_intern(&search->near_misses, &key, NULL) ||
                 !suggest_paths(suggested, &table->mappings.items[mappings->items[j]].row, options))
                 return false;
         }
@@ -239,18 +284,22 @@ static bool prepare(struct search *search, struct string_pool *suggested,
     return true;
 }
 
-static bool blame_namesake(struct library *library, const struct namesake *namesake)
+static bool describe_near_miss(struct library *library, const struct near_miss *near_miss)
 {
-    struct found_file file = namesake->file;
+    struct found_file file = near_miss->file;
     char reason[128];
-    if (namesake->errno_value != 0)
+    if (near_miss->errno_value != 0)
         return library_set_problem(
             library, SYMBOLS_UNREADABLE, "cannot read %s: %s", file.path,
-            platform_errno_text(namesake->errno_value, reason, sizeof reason));
+            platform_errno_text(near_miss->errno_value, reason, sizeof reason));
+    if (near_miss->defect)
+        return library_set_problem(library, SYMBOLS_UNREADABLE, "%s%s%s %s", file.path,
+                                   file.member ? "!" : "", file.member ? file.member : "",
+                                   near_miss->defect);
     return library_set_problem(library, SYMBOLS_OTHER_BUILD, "another build: %s%s%s has %s%s",
                                file.path, file.member ? "!" : "", file.member ? file.member : "",
-                               namesake->build_id[0] != '\0' ? "build id " : "no build id",
-                               namesake->build_id);
+                               near_miss->build_id[0] != '\0' ? "build id " : "no build id",
+                               near_miss->build_id);
 }
 
 static bool explain_miss(const struct search *search, const struct frame_table *table,
@@ -259,19 +308,22 @@ static bool explain_miss(const struct search *search, const struct frame_table *
     if (library->level != DEBUG_NO_FILE || library->search != SYMBOLS_NOT_SEARCHED)
         return true;
     for (size_t i = 0; i < library->mappings.count; i++) {
-        const struct namesake *namesake =
-            namesake_of(search, wanted_name(table, library->mappings.items[i]));
-        if (namesake && namesake->file.path)
-            return blame_namesake(library, namesake);
+        const struct near_miss *near_miss =
+            near_miss_of(search, wanted_name(table, library->mappings.items[i]));
+        if (near_miss && near_miss->file.path)
+            return describe_near_miss(library, near_miss);
     }
-    return true;
+    return !search->bad_archive.path ||
+           library_set_problem(library, SYMBOLS_NOT_FOUND,
+                               "not found, but %s is cut short or damaged and was not searched",
+                               search->bad_archive.path);
 }
 
 bool find_binaries(struct library_set *set, const struct frame_table *table,
                    const struct t2p_options *options, struct workers *workers,
                    struct warnings *warnings, struct error *error)
 {
-    struct search search = {set, TABLE_OF(struct namesake), PTHREAD_MUTEX_INITIALIZER};
+    struct search search = {set, TABLE_OF(struct near_miss), .mutex = PTHREAD_MUTEX_INITIALIZER};
     struct file_walk walk = {workers, warnings, visit_file, &search, 0};
     struct string_pool suggested = {0};
     bool ok = prepare(&search, &suggested, table, options) &&
@@ -281,7 +333,8 @@ bool find_binaries(struct library_set *set, const struct frame_table *table,
         ok = warn_if_missing(options->symbol_roots[i], warnings);
     for (size_t i = 0; ok && i < set->libraries.count; i++)
         ok = explain_miss(&search, table, &set->libraries.items[i]);
+    side_files_sort(&set->side_files);
     string_pool_free(&suggested);
-    table_free(&search.namesakes);
+    table_free(&search.near_misses);
     return ok;
 }

@@ -1,10 +1,13 @@
 #include "symbols/find_breakpad.h"
 
 #include <ctype.h>
+#include <elf.h>
 #include <stdio.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "symbols/text_file.h"
 
 enum {
     GUID_DIGITS = 32,
@@ -51,24 +54,31 @@ static bool PRINTF_LIKE(2, 3) try_path(struct buffer *path, const char *format, 
     return !path->failed && is_file(buffer_text(path));
 }
 
-/* For a file whose path does not tell its build. */
+/* For a file whose path does not tell its build. It starts "MODULE system processor id name". */
 static enum symbol_search check_module(const char *path, const char *id, const char *library_name)
 {
     char head[HEAD_BYTES + 1];
     FILE *file = fopen(path, "rbe");
     if (!file)
-        return SYMBOLS_NOT_FOUND;
+        return SYMBOLS_FOUND;
     size_t size = fread(head, 1, HEAD_BYTES, file);
     head[size] = '\0';
     fclose(file);
-    char *line = strstr(head, "MODULE");
+    if (text_starts_with(head, ELFMAG) || text_starts_with(head, "PK\3\4"))
+        return SYMBOLS_UNREADABLE;
+    const char *line = strstr(head, "MODULE");
     if (!line)
-        return SYMBOLS_NOT_FOUND;
-    line[strcspn(line, "\r\n")] = '\0';
-    if (strstr(line, id))
         return SYMBOLS_FOUND;
-    const char *name = strrchr(line, ' ');
-    return name && strcmp(name + 1, library_name) == 0 ? SYMBOLS_OTHER_BUILD : SYMBOLS_NOT_FOUND;
+    struct span rest = {(const uint8_t *)line, strcspn(line, "\r\n")}, word = {0};
+    for (int i = 0; i < 4; i++)
+        word = take_word(&rest);
+    if (word.size == strlen(id) && strncasecmp((const char *)word.data, id, word.size) == 0)
+        return SYMBOLS_FOUND;
+    struct span file_name = span_of_text(text_base_name(path));
+    drop_ending(&file_name, ".sym");
+    return word_is(trim_blanks(rest), library_name) || word_is(file_name, library_name)
+               ? SYMBOLS_OTHER_BUILD
+               : SYMBOLS_NOT_FOUND;
 }
 
 static bool is_named_after(const char *path, const char *build_id)

@@ -60,6 +60,7 @@ void library_set_free(struct library_set *set)
     free(set->libraries.items);
     string_pool_free(&set->build_ids);
     arena_free(&set->paths);
+    side_files_free(&set->side_files);
     *set = (struct library_set){0};
 }
 

@@ -5,6 +5,7 @@
 
 #include "symbols/binary.h"
 #include "symbols/frame_table.h"
+#include "symbols/side_files.h"
 
 /* A file that the search met. */
 struct found_file {
@@ -31,6 +32,7 @@ struct library_set {
     ARRAY(struct library) libraries;
     struct string_pool build_ids; /* numbered as the libraries are */
     struct arena paths;
+    struct side_files side_files;
 };
 
 /* Gathers the frames that have no lines. Marks the mappings that have no build id. */

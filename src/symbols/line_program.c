@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include "symbols/section.h"
+
 enum step {
     STEP_NO_ROW,
     STEP_ROW,
@@ -23,10 +25,7 @@ static struct cursor take_bytes(struct cursor *cursor, uint64_t size)
 static uint64_t take_fixed(const struct line_program *program, struct cursor *cursor, size_t size)
 {
     struct cursor bytes = take_bytes(cursor, size);
-    uint64_t value = 0;
-    while (!cursor_at_end(&bytes))
-        value = value << 8 | (program->big_endian ? *bytes.at++ : *--bytes.end);
-    return value;
+    return read_unsigned(bytes.at, cursor_left(&bytes), program->big_endian);
 }
 
 /* DWARF's unsigned LEB128 is protobuf's varint. */
@@ -65,8 +64,10 @@ void line_program_init(struct line_program *program, struct span bytes, bool big
     program->line_range = (uint8_t)take_fixed(program, &header, 1);
     program->opcode_base = (uint8_t)take_fixed(program, &header, 1);
     program->operand_counts = header.at;
-    if (program->line_range > 0 && program->opcode_base <= cursor_left(&header) + 1)
-        program->code = unit;
+    if (program->line_range == 0 || program->opcode_base > cursor_left(&header) + 1)
+        return;
+    program->header = (struct span){bytes.data, (size_t)(unit.at - bytes.data)};
+    program->code = unit;
 }
 
 static void advance(struct line_program *program, uint64_t instructions)

@@ -1,6 +1,6 @@
-/* Runs a DWARF line program, for the one case that libdw's line table gets wrong. Linkers move
- * the lines of discarded code to address 0, from where a long function reaches into live ones;
- * libdw sorts all rows by address, and so mixes them for good. Here they can be passed over. */
+/* Runs a DWARF line program. Linkers move the lines of discarded code to address 0, from where a
+ * long function reaches into live ones. libdw sorts all rows by address, which is slow and mixes
+ * the two for good. Here those rows can be passed over. */
 #ifndef SYMBOLS_LINE_PROGRAM_H
 #define SYMBOLS_LINE_PROGRAM_H
 
@@ -20,6 +20,7 @@ struct line_range {
 };
 
 struct line_program {
+    struct span header; /* all that precedes the code; empty if it is malformed */
     struct cursor code;
     bool big_endian;
     uint8_t instruction_size, line_range, opcode_base;

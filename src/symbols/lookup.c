@@ -4,7 +4,7 @@ void lookup_free(struct lookup *lookup)
 {
     free(lookup->frames.items);
     free(lookup->addresses);
-    free(lookup->answers);
+    free(lookup->results);
     arena_free(&lookup->memory);
     *lookup = (struct lookup){0};
 }
@@ -31,8 +31,8 @@ bool lookup_prepare(struct lookup *lookup)
         if (lookup->count == 0 || address != lookup->addresses[lookup->count - 1])
             lookup->addresses[lookup->count++] = address;
     }
-    lookup->answers = allocate_zeroed(lookup->count, sizeof *lookup->answers);
-    return lookup->answers != NULL;
+    lookup->results = allocate_zeroed(lookup->count, sizeof *lookup->results);
+    return lookup->results != NULL;
 }
 
 size_t lookup_first_from(const struct lookup *lookup, uint64_t address)
@@ -48,23 +48,23 @@ size_t lookup_first_from(const struct lookup *lookup, uint64_t address)
     return low;
 }
 
-struct source_line *lookup_new_answer(struct lookup *lookup, size_t index, size_t count)
+struct source_line *lookup_new_lines(struct lookup *lookup, size_t index, size_t count)
 {
     struct source_line *lines = arena_allocate(&lookup->memory, count * sizeof *lines);
     if (!lines)
         return NULL;
     for (size_t i = 0; i < count; i++)
         lines[i] = (struct source_line){.function = "", .file = ""};
-    lookup->answers[index] = (struct answer){lines, (uint32_t)count};
+    lookup->results[index] = (struct address_lines){lines, (uint32_t)count, false};
     return lines;
 }
 
 bool lookup_set_function(struct lookup *lookup, size_t index, const char *name)
 {
-    struct answer *answer = &lookup->answers[index];
-    if (answer->count == 0 && !lookup_new_answer(lookup, index, 1))
+    struct address_lines *result = &lookup->results[index];
+    if (result->count == 0 && !lookup_new_lines(lookup, index, 1))
         return false;
-    answer->lines[answer->count - 1].function = name;
+    result->lines[result->count - 1].function = name;
     return true;
 }
 
@@ -75,10 +75,12 @@ bool lookup_apply(const struct lookup *lookup, struct frame_table *table)
         struct wanted_frame wanted = lookup->frames.items[i];
         if (lookup->addresses[index] != wanted.address)
             index++;
-        struct answer answer = lookup->answers[index];
-        if (!frame_table_set_lines(table, wanted.frame, answer.lines, answer.count))
-            return false;
+        struct address_lines result = lookup->results[index];
         struct named_frame *frame = &table->frames.items[wanted.frame];
+        if (result.is_guess && frame->row.name[0] != '\0')
+            continue;
+        if (!frame_table_set_lines(table, wanted.frame, result.lines, result.count))
+            return false;
         frame->is_looked_up = frame->line_count > 0;
     }
     return true;

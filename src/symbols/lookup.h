@@ -5,9 +5,10 @@
 
 #include "symbols/frame_table.h"
 
-struct answer {
+struct address_lines {
     struct source_line *lines; /* innermost inlined function first */
     uint32_t count;
+    bool is_guess; /* it does not replace a name that the device recorded */
 };
 
 struct wanted_frame {
@@ -15,13 +16,13 @@ struct wanted_frame {
     uint32_t frame;
 };
 
-/* Zeroed, it is empty. Add frames, prepare it, have a reader answer it, then apply it. */
+/* Zeroed, it is empty. Add frames, prepare it, have a reader fill it in, then apply it. */
 struct lookup {
     ARRAY(struct wanted_frame) frames;
     uint64_t *addresses; /* rising, with no repeats */
-    struct answer *answers;
+    struct address_lines *results;
     size_t count;
-    struct arena memory; /* for the answers */
+    struct arena memory; /* for the results */
 };
 
 void lookup_free(struct lookup *lookup);
@@ -33,12 +34,12 @@ bool lookup_prepare(struct lookup *lookup);
 size_t lookup_first_from(const struct lookup *lookup, uint64_t address);
 
 /* Gives an address `count` lines that are yet to be filled in. NULL if memory runs out. */
-struct source_line *lookup_new_answer(struct lookup *lookup, size_t index, size_t count);
+struct source_line *lookup_new_lines(struct lookup *lookup, size_t index, size_t count);
 
 /* Names the function that an address is in, keeping any lines that were inlined into it. */
 bool lookup_set_function(struct lookup *lookup, size_t index, const char *name);
 
-/* Copies the answers to the frames. */
+/* Copies the results to the frames. */
 bool lookup_apply(const struct lookup *lookup, struct frame_table *table);
 
 #endif

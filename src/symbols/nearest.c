@@ -53,6 +53,11 @@ void nearest_settle(struct nearest *nearest)
             nearest->slots[i].best = nearest->slots[i - 1].best;
 }
 
+const struct code_record *nearest_below(const struct nearest *nearest, size_t index)
+{
+    return nearest->slots[index].best;
+}
+
 const struct code_record *nearest_at(const struct nearest *nearest, size_t index)
 {
     const struct code_record *best = nearest->slots[index].best;

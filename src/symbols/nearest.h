@@ -30,6 +30,9 @@ bool nearest_offer(struct nearest *nearest, const struct code_record *record);
 /* Call after the last offer. */
 void nearest_settle(struct nearest *nearest);
 
+/* The nearest record even if it ends before the address; NULL if there is none. */
+const struct code_record *nearest_below(const struct nearest *nearest, size_t index);
+
 /* NULL if the nearest record ends before the address, or there is none. */
 const struct code_record *nearest_at(const struct nearest *nearest, size_t index);
 

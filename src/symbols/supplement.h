@@ -1,19 +1,25 @@
-/* dwz moves the debug data that several files share into one more, which .gnu_debugaltlink names.
- * libdw would look for it on this system only, and take any build that it found there. */
+/* dwz moves the debug data that several files share into a supplementary file, which
+ * .gnu_debugaltlink or DWARF 5's .debug_sup names. libdw knows only the first, would look for it
+ * only on this system, and would take any build that it found there. */
 #ifndef SYMBOLS_SUPPLEMENT_H
 #define SYMBOLS_SUPPLEMENT_H
 
 #include "symbols/binary.h"
+#include "symbols/dwarf_view.h"
+#include "symbols/side_files.h"
 
-struct supplement_link {
-    const char *path; /* NULL if the file needs no supplement */
-    struct span build_id;
+/* Zeroed, it is closed. */
+struct supplement {
+    struct binary file;
+    struct arena memory;
+    struct dwarf_sections sections; /* empty if none is needed, or if there is a problem */
+    const char *problem;            /* or NULL */
 };
 
-struct supplement_link supplement_link_of(Elf *elf);
+/* Opens the supplement of the file `elf` at `path`. False if memory runs out. */
+bool supplement_open(struct supplement *supplement, Elf *elf, const char *path,
+                     const struct side_files *side_files);
 
-/* Follows a link of the file at `from`. Leaves `supplement` closed unless it finds the right
- * build. False if memory runs out. */
-bool supplement_open(struct binary *supplement, struct supplement_link link, const char *from);
+void supplement_close(struct supplement *supplement);
 
 #endif

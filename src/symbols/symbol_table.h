@@ -8,7 +8,8 @@
 
 /* Names the outermost function of each address from .symtab or, without it, from .dynsym and
  * .gnu_debugdata. That replaces DWARF's name, which need not be the linkage name: gcc gives none
- * to static C++ functions, and clang none with -gline-tables-only. False if memory runs out. */
-bool symbol_table_read(Elf *elf, struct lookup *lookup);
+ * to static C++ functions, and clang none with -gline-tables-only. `*problem` is set if a table
+ * cannot be read. False if memory runs out. */
+bool symbol_table_read(Elf *elf, struct lookup *lookup, const char **problem);
 
 #endif

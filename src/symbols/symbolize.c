@@ -1,5 +1,5 @@
-/* Asks each source of names in turn: kallsyms, Breakpad files, then ELF files. A frame that one
- * has answered is not put to the next. */
+/* Tries kallsyms, Breakpad files and then ELF files. A frame that one of them has named is not
+ * looked up in the next. */
 #include "base/text.h"
 #include "symbols/apk.h"
 #include "symbols/breakpad.h"
@@ -19,7 +19,7 @@ struct symbolizer {
     pthread_mutex_t table_mutex; /* libraries have their own frames, but share the strings */
 };
 
-/* `elf` is NULL for a Breakpad file, whose addresses need no correction. */
+/* `elf` is NULL for a Breakpad file. */
 static bool want_frames(struct lookup *lookup, const struct frame_table *table,
                         const struct library *library, Elf *elf)
 {
@@ -27,8 +27,9 @@ static bool want_frames(struct lookup *lookup, const struct frame_table *table,
     uint64_t correction = 0;
     for (size_t i = 0; i < library->frames.count; i++) {
         const struct frame *frame = &table->frames.items[library->frames.items[i]].row;
-        if (elf && frame->mapping != mapping)
-            correction = binary_address_correction(elf, &table->mappings.items[frame->mapping].row);
+        const struct mapping *row = &table->mappings.items[frame->mapping].row;
+        if (frame->mapping != mapping)
+            correction = elf ? binary_address_correction(elf, row) : -breakpad_load_address(row);
         mapping = frame->mapping;
         if (!lookup_add(lookup, library->frames.items[i], frame->rel_pc + correction))
             return false;
@@ -36,7 +37,7 @@ static bool want_frames(struct lookup *lookup, const struct frame_table *table,
     return lookup_prepare(lookup);
 }
 
-static bool apply_answers(struct symbolizer *symbolizer, struct library *library,
+static bool apply_results(struct symbolizer *symbolizer, struct library *library,
                           const struct lookup *lookup)
 {
     pthread_mutex_lock(&symbolizer->table_mutex);
@@ -56,7 +57,7 @@ static bool read_breakpad_file(struct symbolizer *symbolizer, struct library *li
     bool ok = text_file_open(&file, path, "the Breakpad file", &problem) &&
               want_frames(&lookup, symbolizer->table, library, NULL) &&
               breakpad_read(&file, &lookup, &problem) &&
-              apply_answers(symbolizer, library, &lookup);
+              apply_results(symbolizer, library, &lookup);
     text_file_close(&file);
     lookup_free(&lookup);
     if (ok)
@@ -85,6 +86,10 @@ static bool try_breakpad(void *context, size_t index, unsigned lane, struct erro
         else if (search == SYMBOLS_OTHER_BUILD)
             ok = library_set_problem(library, search, "another build: %s has another module id",
                                      buffer_text(&path));
+        else if (search == SYMBOLS_UNREADABLE && options->symbol_dir_count == 0)
+            ok =
+                library_set_problem(library, search, "%s is no Breakpad file; give it to --symbols",
+                                    buffer_text(&path));
     }
     ok = ok && !path.failed;
     buffer_free(&path);
@@ -103,7 +108,7 @@ static bool judge_binary(struct library *library, const char *trouble)
     bool ok;
     if (trouble)
         ok = library_set_problem(library, SYMBOLS_UNREADABLE, "%s: %s", name, trouble);
-    else if (library->level < DEBUG_DWARF_NOT_ZLIB && library->frames.count > 0)
+    else if (library->level < DEBUG_DWARF_UNKNOWN_COMPRESSION && library->frames.count > 0)
         ok = library_set_problem(library, SYMBOLS_NO_DEBUG_DATA, "no debug data: %s is stripped",
                                  name);
     else
@@ -118,12 +123,13 @@ static bool read_binary(struct symbolizer *symbolizer, struct library *library, 
 {
     struct lookup lookup = {0};
     struct debug_info info = {0};
-    bool has_dwarf = library->level >= DEBUG_DWARF_NOT_ZLIB;
-    bool ok = want_frames(&lookup, symbolizer->table, library, elf) &&
-              (!has_dwarf || debug_info_read(&info, elf, library->file.path, &lookup,
-                                             symbolizer->workers, error)) &&
-              symbol_table_read(elf, &lookup) && apply_answers(symbolizer, library, &lookup) &&
-              judge_binary(library, info.problem);
+    bool has_dwarf = library->level >= DEBUG_DWARF_UNKNOWN_COMPRESSION;
+    bool ok =
+        want_frames(&lookup, symbolizer->table, library, elf) &&
+        (!has_dwarf || debug_info_read(&info, elf, library->file.path, &symbolizer->set.side_files,
+                                       &lookup, symbolizer->workers, error)) &&
+        symbol_table_read(elf, &lookup, &info.problem) &&
+        apply_results(symbolizer, library, &lookup) && judge_binary(library, info.problem);
     debug_info_free(&info);
     lookup_free(&lookup);
     return ok;

@@ -5,13 +5,14 @@
 
 void elf_build(struct naming *naming, const char *compiler, const char *link_flags)
 {
-    naming_run(naming,
-               "mkdir -p source && cp \"$testdata\"/sample-source/library.cc source && "
-               "for part in 1 2; do %s -DPART=$part -O2 -fno-exceptions -ffunction-sections "
-               "-fvisibility=hidden -c source/library.cc -o $part.o || exit; done && "
-               "%s -O2 -nostdlib -Wl,--gc-sections,--build-id=0x" SAMPLE_BUILD_ID
-               " 1.o 2.o -o full %s",
-               compiler, compiler, link_flags);
+    naming_run(
+        naming,
+        "mkdir -p source && cp \"$testdata\"/sample-source/library.cc source && "
+        "for part in 1 2; do (set -- %s; compiler=$1; shift; $compiler -DPART=$part -O2 "
+        "-fno-exceptions -ffunction-sections -fvisibility=hidden \"$@\" -c source/library.cc "
+        "-o $part.o) || exit; done && "
+        "%s -O2 -nostdlib -Wl,--gc-sections,--build-id=0x" SAMPLE_BUILD_ID " 1.o 2.o -o full %s",
+        compiler, compiler, link_flags);
 }
 
 static uint64_t next_hex(char **text)
@@ -78,4 +79,12 @@ uint32_t elf_compare_with_llvm(struct naming *naming, const char *file, uint64_t
             most = table->frames.items[i].line_count;
     }
     return most;
+}
+
+void elf_assert_reads_as_full(struct naming *naming, const char *where, uint64_t shift)
+{
+    elf_search(naming, where);
+    assert_int_equal(elf_compare_with_llvm(naming, "full", shift), ELF_LONGEST_CHAIN);
+    assert_int_equal(naming->table.mappings.items[0].search, SYMBOLS_FOUND);
+    assert_null(warnings_at(&naming->warnings, 0));
 }

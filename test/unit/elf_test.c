@@ -1,21 +1,7 @@
 /* Files from real compilers and linkers, against llvm-symbolizer. */
+#include "symbols/binary.h"
+
 #include "support/elf_fixture.h"
-
-#define GCC "g++ -fPIC "
-#define CLANG "clang++ -fPIC "
-#define LLD "-fuse-ld=lld "
-
-enum {
-    LONGEST_CHAIN = 3 /* innermost, in middle, in a function */
-};
-
-static void assert_reads_as_full(struct naming *naming, const char *where, uint64_t shift)
-{
-    elf_search(naming, where);
-    assert_int_equal(elf_compare_with_llvm(naming, "full", shift), LONGEST_CHAIN);
-    assert_int_equal(naming->table.mappings.items[0].search, SYMBOLS_FOUND);
-    assert_null(warnings_at(&naming->warnings, 0));
-}
 
 /* Android 10 records no offset, and no load bias unless the code is in the first segment. Its
  * rel_pc is then an offset in the file. */
@@ -40,7 +26,7 @@ static const struct build {
     {CLANG "-gdwarf-5", "-pie"},
     {CLANG "-gdwarf-5", "-shared " LLD},
     {CLANG "-gline-tables-only", "-shared " LLD},
-    {CLANG "-g -gsplit-dwarf", "-shared " LLD},
+    {CLANG "-g --target=aarch64_be-linux-gnu", "-shared " LLD},
     {CLANG "-g --target=aarch64-linux-gnu", "-shared -Wl,-z,max-page-size=16384 " LLD},
     {CLANG "-g --target=armv7a-linux-gnueabihf -mthumb", "-shared " LLD},
     {CLANG "-gdwarf-4 --target=armv7a-linux-gnueabihf -marm", "-no-pie " LLD},
@@ -53,10 +39,10 @@ static void every_toolchain_reads_as_in_llvm(void **state)
         print_message("%s %s\n", builds[i].compiler, builds[i].link_flags);
         elf_build(naming, builds[i].compiler, builds[i].link_flags);
         elf_map(naming);
-        assert_reads_as_full(naming, "full", 0);
-        assert_reads_as_full(naming, "full", map_as_android_10(naming));
+        elf_assert_reads_as_full(naming, "full", 0);
+        elf_assert_reads_as_full(naming, "full", map_as_android_10(naming));
         naming_run(naming, "llvm-objcopy --only-keep-debug full debug");
-        assert_reads_as_full(naming, "debug", map_as_android_10(naming));
+        elf_assert_reads_as_full(naming, "debug", map_as_android_10(naming));
     }
 }
 
@@ -67,7 +53,7 @@ static void binutils_debug_files_read_as_the_full_ones(void **state)
     for (size_t i = 0; i < COUNT_OF(link_flags); i++) {
         elf_build(naming, GCC "-g", link_flags[i]);
         naming_run(naming, "objcopy --only-keep-debug full debug");
-        assert_reads_as_full(naming, "debug", map_as_android_10(naming));
+        elf_assert_reads_as_full(naming, "debug", map_as_android_10(naming));
     }
 }
 
@@ -82,7 +68,7 @@ static void a_missing_load_bias_is_worked_out_from_the_offsets(void **state)
     mapping->has_exact_offset = true;
     mapping->start_offset = 0x73000; /* as inside an APK */
     mapping->exact_offset = mapping->start_offset + recorded.exact_offset;
-    assert_reads_as_full(naming, "full", bias);
+    elf_assert_reads_as_full(naming, "full", bias);
 }
 
 static void a_mapping_that_starts_inside_the_code_is_not_shifted(void **state)
@@ -90,7 +76,7 @@ static void a_mapping_that_starts_inside_the_code_is_not_shifted(void **state)
     struct naming *naming = *state;
     elf_build(naming, GCC "-g", "-shared");
     elf_map(naming)->exact_offset += 0x2000;
-    assert_reads_as_full(naming, "full", 0);
+    elf_assert_reads_as_full(naming, "full", 0);
 }
 
 /* LLVM is misled by such code, so it is asked about a build that never had it. */
@@ -101,7 +87,7 @@ static void discarded_code_does_not_hide_live_code(void **state)
     naming_run(naming, "mv full with-discarded");
     elf_build(naming, GCC "-g", "-shared");
     elf_map(naming);
-    assert_reads_as_full(naming, "with-discarded", 0);
+    elf_assert_reads_as_full(naming, "with-discarded", 0);
 }
 
 static void assert_names_only(struct naming *naming, const char *where)
@@ -113,32 +99,110 @@ static void assert_names_only(struct naming *naming, const char *where)
 
 static void compressed_sections_are_read(void **state)
 {
-    static const char *const kinds[] = {"zlib-gabi", "zlib-gnu"};
+    static const char *const kinds[] = {"zlib-gabi", "zlib-gnu", "zstd"};
     struct naming *naming = *state;
     elf_build(naming, GCC "-g", "-shared");
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         naming_run(naming, "objcopy --compress-debug-sections=%s full small", kinds[i]);
         elf_map(naming);
-        assert_reads_as_full(naming, "small", 0);
+        elf_assert_reads_as_full(naming, "small", 0);
     }
 }
 
-/* Whether libelf can read zstd depends on its version. */
-static void zstd_is_read_or_named(void **state)
+struct section_edit {
+    const char *name;
+    const char *filter; /* a command that compresses it */
+    uint32_t compression;
+};
+
+/* Copies "full" as "edited", with compressed sections at its end. */
+static void edit_sections(struct naming *naming, const struct section_edit *edits, size_t count)
+{
+    struct binary binary;
+    elf_version(EV_CURRENT);
+    assert_true(binary_open(&binary, naming_path(naming, "full")));
+    naming_run(naming, "cp full edited");
+    for (size_t i = 0; i < count; i++) {
+        Elf_Scn *section = binary_section(binary.elf, edits[i].name);
+        Elf64_Shdr header = *elf64_getshdr(section);
+        Elf64_Chdr compression = {edits[i].compression, 0, header.sh_size, header.sh_addralign};
+        const Elf_Data *data = elf_rawdata(section, NULL);
+        naming_write_bytes(naming, "plain", (struct span){data->d_buf, data->d_size});
+        naming_write_bytes(naming, "header",
+                           (struct span){(uint8_t *)&compression, sizeof compression});
+        char *sizes = naming_run(naming,
+                                 "truncate -s %%8 edited && wc -c <edited && "
+                                 "%s <plain | cat header - | tee -a edited | wc -c",
+                                 edits[i].filter);
+        header.sh_offset = strtoull(sizes, &sizes, 10);
+        header.sh_size = strtoull(sizes, &sizes, 10);
+        header.sh_flags |= SHF_COMPRESSED;
+        header.sh_addralign = 8;
+        naming_write_bytes(naming, "header", (struct span){(uint8_t *)&header, sizeof header});
+        naming_run(naming, "dd if=header of=edited bs=1 conv=notrunc status=none seek=%zu",
+                   (size_t)elf64_getehdr(binary.elf)->e_shoff +
+                       elf_ndxscn(section) * sizeof header);
+    }
+    binary_close(&binary);
+}
+
+#define ZLIB_FILTER                  \
+    "python3 -c 'import sys, zlib; " \
+    "sys.stdout.buffer.write(zlib.compress(sys.stdin.buffer.read()))'"
+
+static void compressed_symbol_tables_are_read(void **state)
+{
+    struct naming *naming = *state;
+    elf_build(naming, GCC, "-shared");
+    const struct section_edit kinds[] = {{"", ZLIB_FILTER, 1}, {"", "zstd -q", 2}};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        struct section_edit edits[] = {kinds[i], kinds[i]};
+        edits[0].name = ".symtab";
+        edits[1].name = ".strtab";
+        edit_sections(naming, edits, COUNT_OF(edits));
+        elf_map(naming);
+        assert_names_only(naming, "edited");
+    }
+}
+
+static void a_section_that_cannot_be_decompressed_says_why(void **state)
+{
+    static const struct {
+        struct section_edit edit;
+        const char *reason;
+    } cases[] = {
+        {{".debug_info", "cat", 1}, "is damaged"},
+        {{".debug_line", "(head -c 99 | zstd -q)", 2}, "is damaged"},
+        {{".debug_info", "cat", 9}, "neither zlib nor zstd"},
+    };
+    struct naming *naming = *state;
+    elf_build(naming, GCC "-g", "-shared");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        edit_sections(naming, &cases[i].edit, 1);
+        elf_map(naming);
+        assert_names_only(naming, "edited");
+        assert_mentions(warnings_at(&naming->warnings, 0), cases[i].reason);
+    }
+}
+
+/* Dart's --split-debug-info writes such a file. */
+static void a_debug_file_can_give_its_code_no_size(void **state)
 {
     struct naming *naming = *state;
     elf_build(naming, GCC "-g", "-shared");
-    naming_run(naming, "objcopy --compress-debug-sections=zstd full small");
+    naming_run(naming, "objcopy --only-keep-debug full debug");
+    struct binary binary;
+    elf_version(EV_CURRENT);
+    assert_true(binary_open(&binary, naming_path(naming, "debug")));
+    size_t at = elf64_getehdr(binary.elf)->e_shoff + offsetof(Elf64_Shdr, sh_size);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(binary.elf, section));)
+        if (elf64_getshdr(section)->sh_flags & SHF_EXECINSTR)
+            naming_run(naming,
+                       "dd if=/dev/zero of=debug bs=1 count=8 conv=notrunc status=none seek=%zu",
+                       at + elf_ndxscn(section) * sizeof(Elf64_Shdr));
+    binary_close(&binary);
     elf_map(naming);
-    elf_search(naming, "small");
-    const char *warning = warnings_at(&naming->warnings, 0);
-    if (warning)
-        assert_mentions(warning, "compressed with zstd");
-    elf_map(naming);
-    if (warning)
-        assert_names_only(naming, "small");
-    else
-        assert_reads_as_full(naming, "small", 0);
+    elf_assert_reads_as_full(naming, "debug", 0);
 }
 
 static void mini_debug_data_names_what_is_not_exported(void **state)
@@ -153,32 +217,6 @@ static void mini_debug_data_names_what_is_not_exported(void **state)
     assert_names_only(naming, "stripped");
 }
 
-static void lost_split_dwarf_is_reported(void **state)
-{
-    struct naming *naming = *state;
-    elf_build(naming, GCC "-g -gsplit-dwarf", "-shared");
-    naming_run(naming, "rm *.dwo");
-    elf_map(naming);
-    elf_search(naming, "full");
-    assert_int_equal(elf_compare_with_llvm(naming, "full", 0), 1);
-    assert_mentions(warnings_at(&naming->warnings, 0), ".dwo files");
-}
-
-static void the_supplement_of_dwz_is_found_in_an_unpacked_package(void **state)
-{
-    struct naming *naming = *state;
-    elf_build(naming, GCC "-g", "-shared");
-    naming_run(naming, "mkdir -p root/debug/.dwz && cp full root/debug/a && cp full root/debug/b "
-                       "&& dwz -m root/debug/.dwz/shop -M /debug/.dwz/shop root/debug/[ab]");
-    elf_map(naming);
-    assert_reads_as_full(naming, "root", 0);
-
-    naming_run(naming, "cp full root/debug/.dwz/shop");
-    elf_map(naming);
-    assert_names_only(naming, "root/debug/a");
-    assert_mentions(warnings_at(&naming->warnings, 0), "/debug/.dwz/shop, which is missing or");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -188,10 +226,10 @@ int main(void)
         NAMING_TEST(a_mapping_that_starts_inside_the_code_is_not_shifted),
         NAMING_TEST(discarded_code_does_not_hide_live_code),
         NAMING_TEST(compressed_sections_are_read),
-        NAMING_TEST(zstd_is_read_or_named),
+        NAMING_TEST(compressed_symbol_tables_are_read),
+        NAMING_TEST(a_section_that_cannot_be_decompressed_says_why),
+        NAMING_TEST(a_debug_file_can_give_its_code_no_size),
         NAMING_TEST(mini_debug_data_names_what_is_not_exported),
-        NAMING_TEST(lost_split_dwarf_is_reported),
-        NAMING_TEST(the_supplement_of_dwz_is_found_in_an_unpacked_package),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

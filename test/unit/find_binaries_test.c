@@ -105,6 +105,12 @@ static void a_miss_is_explained_and_erases_no_name(void **state)
         const char *problem;
     } cases[] = {
         {"true", SYMBOLS_NOT_FOUND, "not found"},
+        {"printf 'PK\\3\\4' >tree/app.apk", SYMBOLS_NOT_FOUND, "app.apk is cut short"},
+        {"ln -s gone tree/libshop.so", SYMBOLS_UNREADABLE, "libshop.so: No such file"},
+        {"rm tree/libshop.so && : >tree/libshop.so", SYMBOLS_UNREADABLE, "libshop.so is empty"},
+        {"gzip <full >tree/libshop.so", SYMBOLS_UNREADABLE, "libshop.so is not an ELF file"},
+        {"cp 1.o tree/libshop.so", SYMBOLS_UNREADABLE, "neither a program nor"},
+        {"head -c 100 full >tree/libshop.so", SYMBOLS_UNREADABLE, "libshop.so is cut short"},
         {"cp \"$testdata\"/stripped/libsearch.so tree/libshop.so", SYMBOLS_OTHER_BUILD,
          "libshop.so has build id " OTHER_BUILD_ID},
         {"head -c 5000 full >tree/cut", SYMBOLS_UNREADABLE, "cut: it is cut short"},

@@ -23,8 +23,13 @@ template <int Rounds> struct Shelf {
     }
 };
 
-// Both parts have a copy, and the linker keeps one.
-inline NOINLINE int shared(int item)
+// Both parts have a copy. The linker keeps one, unless all code must be in one section.
+#ifdef WITH_ONE_SECTION
+#define SHARED static
+#else
+#define SHARED inline
+#endif
+SHARED NOINLINE int shared(int item)
 {
     return Shelf<2>::middle(item) + 1;
 }
