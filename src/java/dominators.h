@@ -24,6 +24,17 @@ struct java_dominators {
 bool java_dominators_find(struct java_dominators *dominators, const struct java_graph *graph);
 void java_dominators_free(struct java_dominators *dominators);
 
+static inline int64_t java_shallow_at(const struct java_dominators *dominators, uint32_t place)
+{
+    return (int64_t)(dominators->bytes_before[place + 1] - dominators->bytes_before[place]);
+}
+
+static inline int64_t java_native_at(const struct java_dominators *dominators, uint32_t place)
+{
+    const uint64_t *before = dominators->native_before;
+    return before ? (int64_t)(before[place + 1] - before[place]) : 0;
+}
+
 static inline int64_t java_retained_bytes(const struct java_dominators *dominators, uint32_t place)
 {
     const uint64_t *before = dominators->bytes_before;

@@ -95,6 +95,14 @@ const char *java_root_name(enum java_root_type type)
     return names[type];
 }
 
+enum java_root_type java_root_named(const char *name)
+{
+    enum java_root_type type = name[0] ? JAVA_ROOT_UNKNOWN : JAVA_NO_ROOT;
+    while (type < JAVA_NO_ROOT && strcmp(name, java_root_name(type)) != 0)
+        type++;
+    return type;
+}
+
 struct span java_described_class(const char *type_name)
 {
     static const char prefix[] = "java.lang.Class<";

@@ -172,6 +172,9 @@ uint8_t *java_root_types(const struct java_graph *graph);
 /* Such as "ROOT_JNI_GLOBAL"; "" for JAVA_NO_ROOT. */
 const char *java_root_name(enum java_root_type type);
 
+/* JAVA_NO_ROOT if no type has that name. */
+enum java_root_type java_root_named(const char *name);
+
 /* The X of "java.lang.Class<X>". `data` is NULL for any other name. */
 struct span java_described_class(const char *type_name);
 

@@ -42,9 +42,7 @@ static bool spread(struct search *search, enum java_strength strength)
             if (references[i] == NO_INDEX)
                 continue;
             struct loose_reference found = {java_target(references[i]), {*next, i}};
-            enum java_strength own = references[i] & JAVA_WEAK   ? JAVA_HELD_WEAKLY
-                                     : references[i] & JAVA_SOFT ? JAVA_HELD_SOFTLY
-                                                                 : JAVA_HELD_STRONGLY;
+            enum java_strength own = java_strength_of(references[i]);
             if (own >= strength)
                 reach(search, found.target, found.step, strength);
             else if (!array_append(&search->waiting[own], found))

@@ -13,6 +13,14 @@ enum java_strength {
     JAVA_HELD_STRONGLY,
 };
 
+/* Of a reference that is not null. */
+static inline enum java_strength java_strength_of(uint32_t reference)
+{
+    return reference & JAVA_WEAK   ? JAVA_HELD_WEAKLY
+           : reference & JAVA_SOFT ? JAVA_HELD_SOFTLY
+                                   : JAVA_HELD_STRONGLY;
+}
+
 /* The last step of an object's path. */
 struct java_step {
     uint32_t holder;   /* NO_INDEX for a root */
