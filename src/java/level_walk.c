@@ -132,7 +132,8 @@ static bool queue_dominated(struct java_level_walk *walk, uint32_t place, uint32
 
 /* An object points to its references, and they to their bits. Each is fetched some visits ahead,
  * so that the cache misses overlap. */
-static void fetch_ahead(const struct java_level_walk *walk, size_t place)
+static inline __attribute__((always_inline)) void fetch_ahead(const struct java_level_walk *walk,
+                                                              size_t place)
 {
     enum {
         OBJECT_AHEAD = 48,
