@@ -203,7 +203,8 @@ bool hprof_add_class(struct hprof_reader *reader, const uint8_t *record)
     type->object_size = hprof_u4(at - 4);
     if (superclass != NO_INDEX)
         type->superclass = hprof_class_at(heap, superclass)->type;
-    heap->array_header_bytes[hprof_element_type(type->name)] = hprof_u4(at - 4);
+    if (type->object_size > 0)
+        heap->array_header_bytes[hprof_element_type(type->name)] = hprof_u4(at - 4);
 
     uint32_t constants = hprof_u2(at);
     for (at += 2; constants > 0; constants--)
