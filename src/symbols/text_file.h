@@ -1,12 +1,12 @@
 /* Reads the text formats (R8 maps, Breakpad files, kallsyms) a line at a time, however they were
- * saved, and splits lines into words. */
+ * saved. */
 #ifndef SYMBOLS_TEXT_FILE_H
 #define SYMBOLS_TEXT_FILE_H
 
 #include <stdio.h>
 
 #include "base/error.h"
-#include "base/span.h"
+#include "base/words.h"
 
 enum {
     TEXT_MAX_LINE_BYTES = 1 << 20
@@ -31,30 +31,5 @@ bool text_file_read(struct text_file *file, line_fn *take, void *context, struct
 
 /* Fails, naming the file and the line last read. */
 bool text_file_reject(const struct text_file *file, const char *problem, struct error *error);
-
-static inline bool is_blank(uint8_t byte)
-{
-    return byte == ' ' || byte == '\t';
-}
-
-struct span trim_blanks(struct span text);
-
-/* Takes the first word off `rest`, with the blanks around it. Empty if there is none. */
-struct span take_word(struct span *rest);
-
-/* Takes what precedes the first `separator` off `rest`, and the separator too. False, with
- * `rest` unchanged, if there is none. */
-bool take_until(struct span *rest, char separator, struct span *before);
-
-/* False unless the word is all digits of the base, 10 or 16, and fits. */
-bool parse_number(struct span word, unsigned base, uint64_t *value);
-
-static inline bool word_is(struct span word, const char *text)
-{
-    return span_equals(word, span_of_text(text));
-}
-
-/* Shortens the word by `ending`, if it has it. */
-bool drop_ending(struct span *word, const char *ending);
 
 #endif
