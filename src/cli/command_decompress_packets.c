@@ -72,8 +72,7 @@ static enum exit_status run_decompress_packets(const struct call *call,
 {
     struct copier copier = {.is_strict = options->flags & T2P_STRICT};
     const char *path = call_operand(call, 1);
-    if (!output_check(path, OUTPUT_BINARY, call, 1, &copier.error) ||
-        !output_check_not_appended(call, &copier.error))
+    if (!output_check(path, OUTPUT_BINARY, call, 1, &copier.error))
         return say_error(NULL, &copier.error);
     struct input input;
     enum exit_status status = input_open(&input, call_operand(call, 0), &copier.error) &&

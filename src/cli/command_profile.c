@@ -115,19 +115,36 @@ static bool open_folder(struct folder *folder, struct t2p_converter *converter,
                              &converter->error);
 }
 
+/* A pprof file that is read may lie in the folder, under one of our names. */
+static bool check_replaceable(struct t2p_converter *converter, struct folder *folder)
+{
+    struct buffer path = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && !folder->is_new && i < t2p_converter_profile_count(converter); i++) {
+        path.size = 0;
+        buffer_printf(&path, "%s/%s", buffer_text(&folder->path),
+                      t2p_converter_profile(converter, i)->file_name);
+        ok = !path.failed && output_check_replaceable(buffer_text(&path), &converter->error);
+    }
+    buffer_free(&path);
+    return ok;
+}
+
 static bool write_all(struct t2p_converter *converter, const struct call *call)
 {
     struct folder folder = {0};
     signals_hold();
-    bool ok = open_folder(&folder, converter, call) &&
-              t2p_converter_write_files(converter, buffer_text(&folder.path)) == T2P_OK;
-    if (!ok)
-        folder_free(&folder);
-    signals_release();
+    bool ok = open_folder(&folder, converter, call) && check_replaceable(converter, &folder) &&
+              converter_write_files(converter, buffer_text(&folder.path), output_written());
     if (ok) {
-        ok = report_files(converter, call, buffer_text(&folder.path));
-        folder_free(&folder);
+        signals_release();
+        ok = folder_warn_of_others(&folder, output_written()) &&
+             report_files(converter, call, buffer_text(&folder.path));
+        signals_hold();
     }
+    pending_files_settle(output_written(), ok);
+    folder_free(&folder);
+    signals_release();
     return ok;
 }
 
@@ -151,7 +168,7 @@ static enum exit_status run_profile(const struct call *call, const struct t2p_op
     struct t2p_options options = *given;
     options.progress = show_progress;
     struct error error = {0};
-    if (!check_destination(call, &options, &error) || !output_check_not_appended(call, &error))
+    if (!check_destination(call, &options, &error))
         return say_error(NULL, &error);
     if ((options.flags & T2P_FOLDED) && call_has(call, OPTION_SAMPLE_NAMES))
         say_warning("--sample-names has no effect, since folded stacks do not name their value");

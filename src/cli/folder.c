@@ -1,12 +1,15 @@
 #include "cli/folder.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/platform.h"
+#include "base/string_pool.h"
 #include "base/text.h"
 #include "cli/messages.h"
 
@@ -77,6 +80,38 @@ bool folder_make_fresh(struct folder *folder, const char *prefix, struct error *
     }
     return fail_errno(error, errno, "cannot make a folder in %s (set TMPDIR, or use --output-dir)",
                       parent);
+}
+
+static bool is_profile_name(const char *name)
+{
+    return TEXT_STARTS_WITH_ANY(name, "heap_dump.", "java_heap_dump.", "profile.") &&
+           (fnmatch("*.[0-9]*.pb", name, 0) == 0 || fnmatch("*.[0-9]*.pb.gz", name, 0) == 0 ||
+            fnmatch("*.[0-9]*.folded", name, 0) == 0);
+}
+
+bool folder_warn_of_others(struct folder *folder, const pending_files *written)
+{
+    DIR *listing = folder->is_new ? NULL : opendir(buffer_text(&folder->path));
+    if (!listing)
+        return true;
+    struct string_pool names = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < written->count; i++)
+        ok = string_pool_intern(&names, span_of_text(text_base_name(written->items[i].path))) !=
+             NO_INDEX;
+    size_t own_count = string_pool_count(&names);
+    for (struct dirent *entry; ok && (entry = readdir(listing));)
+        ok = !is_profile_name(entry->d_name) ||
+             string_pool_intern(&names, span_of_text(entry->d_name)) != NO_INDEX;
+    closedir(listing);
+    size_t others = string_pool_count(&names) - own_count;
+    if (ok && others > 0)
+        say_warning("%s also holds %zu profile%s of an earlier run, such as %s, which pprof would "
+                    "add to this run's; use an empty folder, or --print-paths for this run's files",
+                    buffer_text(&folder->path), others, plural(others),
+                    string_pool_text(&names, (uint32_t)own_count));
+    string_pool_free(&names);
+    return ok;
 }
 
 void folder_free(struct folder *folder)

@@ -9,6 +9,7 @@
 
 #include "cli/messages.h"
 #include "cli/progress.h"
+#include "cli/read_files.h"
 #include "database/header.h"
 
 bool input_open(struct input *input, const char *path, struct error *error)
@@ -28,7 +29,7 @@ bool input_open(struct input *input, const char *path, struct error *error)
                     "which Perfetto's scripts name raw-trace");
     input->size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
     input->is_database = !is_standard_stream(path) && database_header_is_present(input->descriptor);
-    return true;
+    return read_files_add_trace(path);
 }
 
 void input_close(struct input *input)

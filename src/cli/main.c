@@ -7,6 +7,7 @@
 #include "cli/help.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/read_files.h"
 #include "cli/settings.h"
 #include "cli/signals.h"
 
@@ -99,7 +100,8 @@ static enum exit_status run(struct call *call, struct settings *settings, int ar
                      "no command; usage: " PROGRAM_NAME " profile TRACE, or see " PROGRAM_NAME
                      " --help");
     else if (check_call(call, command, &error) &&
-             settings_read(settings, call, command->options, &error))
+             settings_read(settings, call, command->options, &error) &&
+             read_files_add_options(call, &settings->options))
         return command->run(call, &settings->options);
     return say_error(NULL, &error);
 }
@@ -118,11 +120,13 @@ int main(int argc, char **argv)
 {
     occupy_closed_streams();
     platform_map_large_blocks();
-    signals_install();
+    signals_install(output_abandon);
     progress_start();
     struct call call = {0};
     struct settings settings = {0};
     enum exit_status status = run(&call, &settings, argc, argv);
+    output_settle(status == EXIT_DONE || status == EXIT_GATE_TRIPPED);
+    read_files_free();
     settings_free(&settings);
     call_free(&call);
     return (int)status;

@@ -1,6 +1,7 @@
 #include "cli/name_export.h"
 
 #include "cli/output.h"
+#include "cli/read_files.h"
 #include "output/name_packets.h"
 #include "profile/frame_names.h"
 #include "symbols/naming.h"
@@ -62,7 +63,7 @@ bool append_map_packets(struct buffer *packets, const struct t2p_proguard_map *m
 {
     struct buffer message = {0};
     struct warnings warnings = {0};
-    bool ok = r8_encode_file(&message, map->path, &warnings, error);
+    bool ok = read_files_add(map->path) && r8_encode_file(&message, map->path, &warnings, error);
     say_warnings(&warnings, 0);
     warnings_free(&warnings);
     if (ok && message.size == 0)
@@ -79,7 +80,7 @@ bool append_map_packets(struct buffer *packets, const struct t2p_proguard_map *m
 bool write_packets(const struct call *call, struct buffer *packets, struct error *error)
 {
     struct output output;
-    bool ok = output_open(&output, call_operand(call, 1), error) &&
+    bool ok = output_open_for_names(&output, call_operand(call, 1), error) &&
               sink_drain(&output.sink, packets, error);
     return output_finish(&output, ok, error);
 }

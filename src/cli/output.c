@@ -2,43 +2,49 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "cli/input.h"
 #include "cli/messages.h"
 #include "cli/progress.h"
+#include "cli/read_files.h"
 #include "cli/signals.h"
 
-static bool status_of(const char *path, int standard_descriptor, struct stat *status)
+enum {
+    MOST_LINKS = 40 /* Linux follows no more */
+};
+
+static pending_files written;
+static _Atomic(const char *) unfinished_path;
+
+static bool status_of(const char *path, struct stat *status)
 {
-    return (is_standard_stream(path) ? fstat(standard_descriptor, status) : stat(path, status)) ==
-           0;
+    return (is_standard_stream(path) ? fstat(STDOUT_FILENO, status) : stat(path, status)) == 0;
 }
 
-static bool is_same_file(const struct stat *target, const char *path, int standard_descriptor)
+static bool is_standard_output(const struct stat *target)
 {
     struct stat other;
-    return status_of(path, standard_descriptor, &other) && other.st_dev == target->st_dev &&
+    return fstat(STDOUT_FILENO, &other) == 0 && other.st_dev == target->st_dev &&
            other.st_ino == target->st_ino;
 }
 
-static bool is_read_by(const struct call *call, size_t input_count, const char *output_path)
+bool output_check_replaceable(const char *path, struct error *error)
 {
     struct stat target;
-    if (!status_of(output_path, STDOUT_FILENO, &target) || !S_ISREG(target.st_mode))
-        return false;
-    bool is_read = false;
-    for (size_t i = 0; i < input_count; i++)
-        is_read |= is_same_file(&target, call_operand(call, i), STDIN_FILENO);
-    for (size_t i = 0; i < call->options.count; i++) {
-        const struct given_option *given = &call->options.items[i];
-        const char *equals = strchr(given->value, '=');
-        if (given->id == OPTION_PROGUARD_MAP || given->id == OPTION_KALLSYMS)
-            is_read |= is_same_file(&target, given->value, STDIN_FILENO) ||
-                       (equals && is_same_file(&target, equals + 1, STDIN_FILENO));
-    }
-    return is_read;
+    if (stat(path, &target) != 0 || !S_ISREG(target.st_mode))
+        return true;
+    if (read_files_find(&target) != NOT_READ)
+        return fail(error, T2P_ERROR_IO,
+                    "will not overwrite %s, which is the input; choose another output file", path);
+    return !read_files_may_search(path) || fail(error, T2P_ERROR_IO,
+                                                "will not overwrite %s, which is a binary or a "
+                                                "symbol file; choose another output file",
+                                                path);
 }
 
 static bool is_terminal(const char *path)
@@ -61,16 +67,11 @@ bool output_check(const char *path, enum output_content content, const struct ca
     if (content == OUTPUT_BINARY && is_terminal(path))
         return wrong_call(error, "binary data is not written to a terminal; name a file, or "
                                  "redirect standard output");
-    if (!is_standard_stream(path) && is_read_by(call, input_count, path))
-        return fail(error, T2P_ERROR_IO,
-                    "will not overwrite %s, which is the input; choose another output file", path);
-    return true;
-}
-
-bool output_check_not_appended(const struct call *call, struct error *error)
-{
-    return !is_read_by(call, 1, NULL) ||
-           fail(error, T2P_ERROR_IO, "the input is also the output; choose another output file");
+    for (size_t i = 0; i < input_count; i++) {
+        if (!read_files_add_trace(call_operand(call, i)))
+            return false;
+    }
+    return is_standard_stream(path) || output_check_replaceable(path, error);
 }
 
 bool output_names_raw_pprof(const char *path)
@@ -79,30 +80,52 @@ bool output_names_raw_pprof(const char *path)
     return ending && strcmp(ending, ".pb") == 0;
 }
 
+/* Where a shell would write: a link is followed even if its target does not exist yet. */
+static bool follow_links(struct buffer *target, const char *path, struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 && errno != ENOENT)
+        return fail_errno(error, errno, "cannot create %s", path);
+    buffer_append_text(target, path);
+    char link[PATH_MAX];
+    ssize_t size;
+    for (int left = MOST_LINKS;
+         left > 0 && (size = readlink(buffer_text(target), link, sizeof link)) > 0; left--) {
+        const char *text = buffer_text(target);
+        target->size = link[0] == '/' ? 0 : (size_t)(text_base_name(text) - text);
+        buffer_append(target, link, (size_t)size);
+    }
+    return !target->failed;
+}
+
 static bool open_pending(struct output *output, const char *path, struct error *error)
 {
-    /* A link stays a link, and its target is replaced. */
-    char *target = realpath(path, NULL);
+    struct buffer target = {0};
     signals_hold();
-    bool ok = pending_file_create(&output->file, target ? target : path, error);
-    signals_remove_on_exit(output->file.temporary_path);
+    bool ok = output_check_replaceable(path, error) && follow_links(&target, path, error) &&
+              pending_file_create(&output->file, buffer_text(&target), error);
+    unfinished_path = output->file.temporary_path;
     signals_release();
-    free(target);
+    buffer_free(&target);
     output->sink = pending_file_sink(&output->file);
     output->sink.name = path;
     return ok;
 }
 
-bool output_open(struct output *output, const char *path, struct error *error)
+/* `appendable` is what standard output may be beside a file that is not read. */
+static bool open_output(struct output *output, const char *path, enum read_as appendable,
+                        struct error *error)
 {
     *output =
         (struct output){.sink = {sink_write_descriptor, &output->descriptor, "standard output"},
                         .descriptor = STDOUT_FILENO};
     struct stat target;
-    bool exists = status_of(path, STDOUT_FILENO, &target);
-    if (is_standard_stream(path) || (exists && is_same_file(&target, NULL, STDOUT_FILENO))) {
+    bool exists = status_of(path, &target);
+    if (is_standard_stream(path) || (exists && is_standard_output(&target))) {
         progress_clear();
-        return true;
+        return !exists || read_files_find(&target) <= appendable ||
+               fail(error, T2P_ERROR_IO,
+                    "the input is also the output; choose another output file");
     }
     if (!exists || S_ISREG(target.st_mode))
         return open_pending(output, path, error);
@@ -112,11 +135,32 @@ bool output_open(struct output *output, const char *path, struct error *error)
     return output->descriptor >= 0 || fail_errno(error, errno, "cannot write %s", path);
 }
 
+bool output_open(struct output *output, const char *path, struct error *error)
+{
+    return open_output(output, path, NOT_READ, error);
+}
+
+bool output_open_for_names(struct output *output, const char *path, struct error *error)
+{
+    return open_output(output, path, READ_AS_TRACE, error);
+}
+
+/* More inputs may have been opened since the output was. */
+static bool commit(struct pending_file *file, struct error *error)
+{
+    if (!output_check_replaceable(file->path, error) || !array_reserve(&written, 1) ||
+        !pending_file_commit(file, error))
+        return false;
+    written.items[written.count++] = *file;
+    *file = (struct pending_file){0};
+    return true;
+}
+
 bool output_finish(struct output *output, bool ok, struct error *error)
 {
     signals_hold();
-    signals_remove_on_exit(NULL);
-    ok = ok && (!output->file.path || pending_file_commit(&output->file, error));
+    unfinished_path = NULL;
+    ok = ok && (!output->file.path || commit(&output->file, error));
     pending_file_free(&output->file);
     signals_release();
     if (output->descriptor > STDERR_FILENO)
@@ -130,4 +174,25 @@ bool output_print(struct buffer *text, struct error *error)
     bool ok = output_open(&output, NULL, error) && sink_drain(&output.sink, text, error);
     buffer_free(text);
     return ok;
+}
+
+pending_files *output_written(void)
+{
+    return &written;
+}
+
+void output_settle(bool stay)
+{
+    signals_hold();
+    pending_files_settle(&written, stay);
+    signals_release();
+}
+
+void output_abandon(void)
+{
+    const char *path = unfinished_path;
+    if (path)
+        unlink(path);
+    for (size_t i = written.count; i-- > 0;)
+        pending_file_undo(&written.items[i]);
 }

@@ -1,4 +1,5 @@
-/* The one file that a command writes. */
+/* All that a command writes. No output replaces a file that the run reads, and if the run fails,
+ * the files that it replaced come back. */
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
@@ -17,14 +18,14 @@ struct output {
     int descriptor;
 };
 
-/* Refuses a terminal for binary data, and a file that the call reads: one of its first
- * `input_count` operands, standard input in place of one, or a map. Call it before the long work.
- * NULL or "-" is standard output. */
+/* Refuses a terminal for binary data. It also tells before the long work what opening the output
+ * would tell after it: the first `input_count` operands will be read. NULL or "-" is standard
+ * output. */
 bool output_check(const char *path, enum output_content content, const struct call *call,
                   size_t input_count, struct error *error);
 
-/* Refuses `trace >> trace`, which is of use only for symbols. */
-bool output_check_not_appended(const struct call *call, struct error *error);
+/* Refuses a file that the run reads. */
+bool output_check_replaceable(const char *path, struct error *error);
 
 /* A name that ends in .pb asks for no gzip. Perfetto's scripts gzip each such file, and pprof
  * cannot read one that was gzipped twice. */
@@ -33,10 +34,22 @@ bool output_names_raw_pprof(const char *path);
 /* Finish the output even after a failure. */
 bool output_open(struct output *output, const char *path, struct error *error);
 
+/* The same, but it allows `trace >> trace`, which is how names are added to one. */
+bool output_open_for_names(struct output *output, const char *path, struct error *error);
+
 /* If `ok`, the file takes its name. Otherwise it is removed, and an earlier one stays as it was. */
 bool output_finish(struct output *output, bool ok, struct error *error);
 
 /* Writes the buffer to standard output, and frees it. */
 bool output_print(struct buffer *text, struct error *error);
+
+/* The files that have taken their names in this run. Hold the signals to add to them. */
+pending_files *output_written(void);
+
+/* Ends the run: those files stay, or else the earlier ones come back. */
+void output_settle(bool stay);
+
+/* The same for a run that a signal ends. */
+void output_abandon(void);
 
 #endif

@@ -8,7 +8,8 @@
 #include "cli/messages.h"
 #include "cli/progress.h"
 
-static _Atomic(const char *) doomed_path;
+static void (*clean_up_files)(void);
+static atomic_flag is_dying = ATOMIC_FLAG_INIT;
 static atomic_bool is_holding;
 static atomic_int held_signal;
 
@@ -16,9 +17,9 @@ static atomic_int held_signal;
 static void die_of(int number)
 {
     static const char message[] = PROGRAM_NAME ": error: interrupted; no partial file is left\n";
-    const char *path = doomed_path;
-    if (path)
-        unlink(path);
+    if (atomic_flag_test_and_set(&is_dying))
+        return;
+    clean_up_files();
     progress_clear();
     (void)!write(STDERR_FILENO, message, sizeof message - 1);
     signal(number, SIG_DFL);
@@ -34,8 +35,9 @@ static void on_signal(int number)
         die_of(number);
 }
 
-void signals_install(void)
+void signals_install(void (*clean_up)(void))
 {
+    clean_up_files = clean_up;
     static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < COUNT_OF(fatal); i++) {
         /* One that is ignored, as under nohup, stays so. */
@@ -48,11 +50,6 @@ void signals_install(void)
     }
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-}
-
-void signals_remove_on_exit(const char *path)
-{
-    doomed_path = path;
 }
 
 void signals_hold(void)

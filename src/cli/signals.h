@@ -4,11 +4,9 @@
 
 #include <stdbool.h>
 
-/* Also turns a closed pipe and a file size limit from signals into failed writes. */
-void signals_install(void);
-
-/* Names the one file that a signal removes, or NULL for none. The text must stay valid. */
-void signals_remove_on_exit(const char *path);
+/* Also turns a closed pipe and a file size limit from signals into failed writes. `clean_up` runs
+ * in the handler, but never between a hold and its release. */
+void signals_install(void (*clean_up)(void));
 
 /* Between these two a signal only shows in signals_pending, and the second acts on it. */
 void signals_hold(void);

@@ -198,13 +198,21 @@ enum t2p_status t2p_converter_write(struct t2p_converter *converter, size_t inde
     return converter->error.status;
 }
 
-enum t2p_status t2p_converter_write_files(struct t2p_converter *converter, const char *directory)
+bool converter_write_files(struct t2p_converter *converter, const char *directory,
+                           pending_files *written)
 {
     settle(converter,
            begin_write(converter, 0) &&
                require(converter, directory && directory[0], "no folder is named") &&
                profile_files_write(&converter->selection, directory, converter->options.progress,
                                    converter->options.progress_context, &converter->workers,
-                                   &converter->error));
+                                   written, &converter->error));
+    return converter->error.status == T2P_OK;
+}
+
+enum t2p_status t2p_converter_write_files(struct t2p_converter *converter, const char *directory)
+{
+    pending_files written = {0};
+    pending_files_settle(&written, converter_write_files(converter, directory, &written));
     return converter->error.status;
 }

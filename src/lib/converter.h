@@ -3,6 +3,7 @@
 #define LIB_CONVERTER_H
 
 #include "database/filtered_rows.h"
+#include "output/pending_file.h"
 #include "output/pprof.h"
 #include "profile/builder.h"
 
@@ -41,5 +42,9 @@ bool converter_excerpt(struct t2p_converter *converter);
 
 /* Writes a selected profile. */
 bool converter_write(struct t2p_converter *converter, size_t index, const struct sink *sink);
+
+/* The caller settles the files, even after a failure. */
+bool converter_write_files(struct t2p_converter *converter, const char *directory,
+                           pending_files *written);
 
 #endif

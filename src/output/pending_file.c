@@ -11,23 +11,36 @@
 #include "base/platform.h"
 #include "base/text.h"
 
+/* NULL after a failure. */
+static char *hidden_name_beside(const char *path, struct error *error)
+{
+    uint64_t random;
+    if (!platform_random(&random, sizeof random)) {
+        error_record(error, T2P_ERROR_IO, errno, "cannot make up a temporary name for %s", path);
+        return NULL;
+    }
+    struct buffer name = {0};
+    buffer_append(&name, path, (size_t)(text_base_name(path) - path));
+    buffer_printf(&name, ".trace_to_text-%016" PRIx64 ".tmp", random);
+    if (!buffer_text(&name)[0])
+        buffer_free(&name);
+    return (char *)name.data;
+}
+
 /* Not mkstemp: its mode ignores the umask, which a library cannot read without changing it. */
 static bool create_beside(struct pending_file *file, mode_t mode, struct error *error)
 {
-    uint64_t random;
-    if (!platform_random(&random, sizeof random))
-        return fail_errno(error, errno, "cannot make up a temporary name for %s", file->path);
-    struct buffer name = {0};
-    buffer_append(&name, file->path, (size_t)(text_base_name(file->path) - file->path));
-    buffer_printf(&name, ".trace_to_text-%016" PRIx64 ".tmp", random);
-    file->descriptor = open(buffer_text(&name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    char *name = hidden_name_beside(file->path, error);
+    if (!name)
+        return false;
+    file->descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     file->is_open = file->descriptor >= 0;
     if (file->is_open) {
-        file->temporary_path = (char *)name.data;
+        file->temporary_path = name;
         return true;
     }
-    error_record(error, T2P_ERROR_IO, name.failed ? ENOMEM : errno, "cannot create %s", file->path);
-    buffer_free(&name);
+    error_record(error, T2P_ERROR_IO, errno, "cannot create %s", file->path);
+    free(name);
     return false;
 }
 
@@ -41,6 +54,12 @@ bool pending_file_create(struct pending_file *file, const char *path, struct err
         return create_beside(file, 0666, error);
     if (S_ISDIR(earlier.st_mode))
         return fail_errno(error, EISDIR, "cannot create %s", path);
+    /* Renaming over it would need no permission. */
+    if (!(earlier.st_mode & 0222) || faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
+        return fail(
+            error, T2P_ERROR_IO,
+            "will not replace %s, which is write-protected; choose another name, or remove it",
+            path);
     /* A file that was kept private stays so. */
     return create_beside(file, (earlier.st_mode & 0666) | 0600, error);
 }
@@ -58,15 +77,48 @@ bool pending_file_close(struct pending_file *file, struct error *error)
            fail_errno(error, errno, "cannot write %s", file->path);
 }
 
+/* A second link keeps the earlier file under its name until the new one takes over. Where there
+ * are no links, it is moved. */
+static bool keep_earlier(struct pending_file *file, struct error *error)
+{
+    struct stat earlier;
+    if (lstat(file->path, &earlier) != 0 || S_ISDIR(earlier.st_mode))
+        return true;
+    char *name = hidden_name_beside(file->path, error);
+    if (!name)
+        return false;
+    if (linkat(AT_FDCWD, file->path, AT_FDCWD, name, 0) == 0 || rename(file->path, name) == 0) {
+        file->earlier_path = name;
+        return true;
+    }
+    error_record(error, T2P_ERROR_IO, errno, "cannot replace %s", file->path);
+    free(name);
+    return false;
+}
+
 bool pending_file_commit(struct pending_file *file, struct error *error)
 {
-    if (!pending_file_close(file, error))
+    if (!pending_file_close(file, error) || !keep_earlier(file, error))
         return false;
-    if (rename(file->temporary_path, file->path) != 0)
-        return fail_errno(error, errno, "cannot create %s", file->path);
+    if (rename(file->temporary_path, file->path) != 0) {
+        error_record(error, T2P_ERROR_IO, errno, "cannot create %s", file->path);
+        pending_file_undo(file);
+        return false;
+    }
     free(file->temporary_path);
     file->temporary_path = NULL;
+    file->is_committed = true;
     return true;
+}
+
+void pending_file_undo(struct pending_file *file)
+{
+    if (!file->earlier_path && file->is_committed)
+        unlink(file->path);
+    /* If it cannot have its name back, it must at least not be removed. */
+    if (file->earlier_path && rename(file->earlier_path, file->path) != 0)
+        file->earlier_path[0] = '\0';
+    file->is_committed = false;
 }
 
 void pending_file_free(struct pending_file *file)
@@ -75,7 +127,21 @@ void pending_file_free(struct pending_file *file)
         close(file->descriptor);
     if (file->temporary_path)
         unlink(file->temporary_path);
+    if (file->earlier_path)
+        unlink(file->earlier_path);
     free(file->temporary_path);
+    free(file->earlier_path);
     free(file->path);
     *file = (struct pending_file){0};
+}
+
+void pending_files_settle(pending_files *files, bool stay)
+{
+    for (size_t i = files->count; i-- > 0;) {
+        if (!stay)
+            pending_file_undo(&files->items[i]);
+        pending_file_free(&files->items[i]);
+    }
+    free(files->items);
+    *files = (pending_files){0};
 }

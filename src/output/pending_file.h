@@ -2,17 +2,22 @@
 #ifndef OUTPUT_PENDING_FILE_H
 #define OUTPUT_PENDING_FILE_H
 
+#include "base/array.h"
 #include "output/sink.h"
 
 /* Zeroed, there is none. */
 struct pending_file {
     char *path;
     char *temporary_path; /* NULL when nothing is on disk under it */
+    char *earlier_path;   /* once it is committed, the hidden name of the file that it replaced */
     int descriptor;
     bool is_open;
+    bool is_committed;
 };
 
-/* Free the file even after a failure. */
+typedef ARRAY(struct pending_file) pending_files;
+
+/* Refuses to replace a write-protected file. Free the file even after a failure. */
 bool pending_file_create(struct pending_file *file, const char *path, struct error *error);
 
 /* Valid while the file is open and does not move. */
@@ -21,10 +26,17 @@ struct sink pending_file_sink(struct pending_file *file);
 /* Some file systems report a full disk only now. */
 bool pending_file_close(struct pending_file *file, struct error *error);
 
-/* Closes the file and gives it its name, in place of any file that has it. */
+/* Closes the file and gives it its name, in place of any file that has it. That file is kept
+ * until this one is freed. */
 bool pending_file_commit(struct pending_file *file, struct error *error);
+
+/* Takes back a commit, if there was one. A signal handler may call it. */
+void pending_file_undo(struct pending_file *file);
 
 /* Removes the file unless it was committed. */
 void pending_file_free(struct pending_file *file);
+
+/* Frees them all, after taking their commits back unless they `stay`. */
+void pending_files_settle(pending_files *files, bool stay);
 
 #endif

@@ -1,7 +1,6 @@
 #include "output/profile_files.h"
 
 #include "output/folded.h"
-#include "output/pending_file.h"
 #include "profile/builder.h"
 
 struct job {
@@ -99,7 +98,7 @@ static int compare_jobs(const void *a, const void *b)
     return COMPARE(left, right);
 }
 
-static bool run_batch(struct batch *batch, struct error *error)
+static bool run_batch(struct batch *batch, pending_files *written, struct error *error)
 {
     size_t count = batch->selection->choices.count;
     for (size_t i = 0; i < count; i++)
@@ -110,7 +109,7 @@ static bool run_batch(struct batch *batch, struct error *error)
               workers_run(batch->workers, count, run_job, batch, error);
     for (size_t i = 0; i < count; i++) {
         ok = ok && pending_file_commit(&batch->jobs[i].file, error);
-        pending_file_free(&batch->jobs[i].file);
+        written->items[written->count++] = batch->jobs[i].file;
     }
     for (size_t i = 0; i < batch->workers->limit; i++)
         pprof_writer_free(&batch->writers[i]);
@@ -120,7 +119,7 @@ static bool run_batch(struct batch *batch, struct error *error)
 
 bool profile_files_write(const struct selection *selection, const char *directory,
                          t2p_progress_fn *progress, void *progress_context, struct workers *workers,
-                         struct error *error)
+                         pending_files *written, struct error *error)
 {
     struct batch batch = {
         .selection = selection,
@@ -132,7 +131,8 @@ bool profile_files_write(const struct selection *selection, const char *director
         .writers = allocate_zeroed(workers->limit, sizeof *batch.writers),
         .turnstile = TURNSTILE_INIT,
     };
-    bool ok = batch.jobs && batch.writers && run_batch(&batch, error);
+    bool ok = batch.jobs && batch.writers && array_reserve(written, selection->choices.count) &&
+              run_batch(&batch, written, error);
     free(batch.jobs);
     free(batch.writers);
     return ok;

@@ -2,6 +2,7 @@
 #ifndef OUTPUT_PROFILE_FILES_H
 #define OUTPUT_PROFILE_FILES_H
 
+#include "output/pending_file.h"
 #include "output/pprof.h"
 #include "profile/selection.h"
 
@@ -9,9 +10,10 @@ bool profile_write(struct pprof_writer *writer, const struct profile *profile,
                    const struct filter *filter, const struct sink *sink, struct workers *workers,
                    struct error *error);
 
-/* Writes them all, side by side. The files get their names only once all are complete. */
+/* Writes them all, side by side. The files get their names only once all are complete.
+ * They are added to `written`, which the caller settles, even after a failure. */
 bool profile_files_write(const struct selection *selection, const char *directory,
                          t2p_progress_fn *progress, void *progress_context, struct workers *workers,
-                         struct error *error);
+                         pending_files *written, struct error *error);
 
 #endif

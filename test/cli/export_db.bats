@@ -234,7 +234,7 @@ answers() {
     run -1 "$t2p" export-db "$testdata/stripped/demo" out/a.db
     echo pages >out/a.db-wal
     run -1 "$t2p" export-db "$demo" out/a.db
-    contains "$output" "while $(realpath out)/a.db-wal is there"
+    contains "$output" "while out/a.db-wal is there"
     rm out/a.db-wal
     [[ $(ls -A out) == a.db && $(<out/a.db) == earlier ]]
     "$t2p" export-db "$demo" out/a.db

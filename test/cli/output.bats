@@ -57,6 +57,87 @@ load helpers
     cmp trace "$testdata/demo-single.pftrace"
 }
 
+@test "no command overwrites a binary, a map or any other file that it reads" {
+    mkdir in
+    cp "$testdata/demo-stripped.pftrace" in/trace
+    cp "$testdata/obfuscated-mapping.txt" in/map
+    cp -r "$testdata/symbols" in/symbols
+    echo 'ffffffff81000000 T _stext' >in/kallsyms
+    echo 'MODULE Linux x86_64 0 demo' >in/symbols/demo.sym
+    chmod -R u+w in
+    cp -r in before
+    local call file words names=(--symbols in/symbols --kallsyms in/kallsyms)
+    for call in symbolize bundle export-db 'profile -o' 'report -o' 'diff in/trace -o'; do
+        read -ra words <<<"$call"
+        for file in in/trace in/kallsyms "$(find in/symbols -type f -name 'demo*' ! -name '*.sym' -print -quit)" \
+            in/symbols/demo.sym; do
+            run -1 "$t2p" "${words[0]}" "${names[@]}" in/trace "${words[@]:1}" "$file"
+            contains "$output" "will not overwrite"
+        done
+        [[ $call == symbolize ]] && words=(deobfuscate)
+        PERFETTO_PROGUARD_MAP=app=in/map run -1 "$t2p" "${words[0]}" in/trace "${words[@]:1}" in/map
+        contains "$output" "will not overwrite"
+    done
+    for call in top info 'symbolize --kallsyms in/kallsyms'; do
+        file=in/trace && [[ $call == symbolize* ]] && file=in/kallsyms
+        run -1 bash -c "\"\$0\" $call in/trace >>$file" "$t2p"
+        contains "$output" "also the output"
+    done
+    diff -r before in
+    # shellcheck disable=SC2094 # names are meant to be appended
+    "$t2p" symbolize --symbols in/symbols in/trace >>in/trace
+    contains "$("$t2p" top in/trace)" leak_session_cache
+}
+
+@test "a profile does not take the name of the trace in its folder" {
+    name=$("$t2p" profile --print-paths --output-dir out "$testdata/demo-single.pftrace")
+    cp "$testdata/demo-single.pftrace" "$name"
+    run -1 "$t2p" profile --output-dir out "$name"
+    contains "$output" "will not overwrite"
+    cmp "$name" "$testdata/demo-single.pftrace"
+}
+
+@test "a link is followed even to nothing, and a write-protected file stays" {
+    mkdir far
+    ln -s far/step link && ln -s real far/step && ln -s loop loop
+    "$t2p" profile -o link "$testdata/demo-single.pftrace"
+    [[ -L link && -L far/step && -s far/real ]]
+    run -1 "$t2p" profile -o loop "$testdata/demo-single.pftrace"
+    [[ -L loop ]]
+    name=$("$t2p" profile --print-paths --output-dir out "$testdata/demo-single.pftrace")
+    echo old >"$name" && chmod a-w "$name"
+    run -1 "$t2p" export-db "$testdata/demo-single.pftrace" "$name"
+    contains "$output" write-protected
+    run -1 "$t2p" profile --output-dir out "$testdata/demo-single.pftrace"
+    [[ $(<"$name") == old ]]
+}
+
+@test "when standard output fails, the files are as they were" {
+    full() { "$t2p" "$@" "$testdata/demo-continuous.pftrace" >/dev/full; }
+    "$t2p" profile --dump last --no-annotations --output-dir out "$testdata/demo-continuous.pftrace"
+    for file in out/*; do echo old >"$file"; done
+    cp -r out before
+    run -1 full diff -o "$file"
+    run -1 full diff -o out/new
+    run -1 full profile --dump last --print-paths -o "$file"
+    run -1 full profile --output-dir out
+    diff -r before out
+    run -1 full profile --output-dir fresh
+    run -1 full profile
+    [[ ! -e fresh && -z $(ls -A tmp) ]]
+}
+
+@test "profiles of an earlier run that stay in the folder get a warning" {
+    mkdir out && touch out/profile.notes.txt
+    for _ in 1 2; do
+        run -0 "$t2p" profile --output-dir out "$testdata/demo-continuous.pftrace"
+        lacks "$output" "earlier run"
+    done
+    [[ -z $(find out -name '.*') ]]
+    run -0 "$t2p" profile --dump last --output-dir out "$testdata/demo-continuous.pftrace"
+    contains "$output" "out also holds 10 profiles of an earlier run"
+}
+
 @test "with standard error closed, no warning gets into the output" {
     { cat "$testdata/demo-single.pftrace" && echo junk; } | "$t2p" decompress_packets - out 2>&-
     cmp out "$testdata/demo-single.pftrace"
