@@ -4,10 +4,20 @@
 #include "symbols/binary.h"
 
 enum {
-    NAME_BYTES = 20
+    NAME_BYTES = 20,
+    NAMES_INDEX = 1,
+    FIRST_DWARF_INDEX = 2,
+    HEADER_COUNT = FIRST_DWARF_INDEX + SECTION_COUNT,
 };
 
-/* The array is also the view's table of section names. */
+/* An ELF file with room for the headers of either class. Its DWARF sections have one byte each,
+ * until libelf's descriptors are pointed at the real ones. */
+struct view_image {
+    Elf64_Ehdr file_header;
+    Elf64_Shdr section_headers[HEADER_COUNT];
+    char names[SECTION_COUNT][NAME_BYTES];
+};
+
 static const char section_names[SECTION_COUNT][NAME_BYTES] = {
     [SECTION_INFO] = ".debug_info",
     [SECTION_ABBREV] = ".debug_abbrev",
@@ -51,31 +61,60 @@ bool dwarf_sections_read(struct section_reader *reader, const char *suffix,
     return true;
 }
 
-static bool add_section(Elf *elf, GElf_Word type, size_t name_offset, struct span bytes)
+static void write_file_header(struct view_image *image, Elf *model)
 {
-    Elf_Scn *section = elf_newscn(elf);
-    Elf_Data *data = elf_newdata(section);
+    uint8_t *header = memcpy(&image->file_header, elf_getident(model, NULL), EI_NIDENT);
+    bool is_64_bit = gelf_getclass(model) == ELFCLASS64, big_endian = is_big_endian(model);
+#define SET_IN(type, member, value) \
+    write_unsigned(header + offsetof(type, member), sizeof((type){0}.member), big_endian, value)
+#define SET(member, value) \
+    (is_64_bit ? SET_IN(Elf64_Ehdr, member, value) : SET_IN(Elf32_Ehdr, member, value))
+    SET(e_version, EV_CURRENT);
+    SET(e_type, ET_DYN);
+    SET(e_shoff, offsetof(struct view_image, section_headers));
+    SET(e_shentsize, gelf_fsize(model, ELF_T_SHDR, 1, EV_CURRENT));
+    SET(e_shnum, HEADER_COUNT);
+    SET(e_shstrndx, NAMES_INDEX);
+}
+
+static bool point_at(Elf_Data *data, struct span bytes)
+{
     if (!data)
         return false;
     /* Nothing writes to the bytes, but libelf has no const pointers. */
     memcpy(&data->d_buf, &bytes.data, sizeof data->d_buf);
     data->d_size = bytes.size;
-    GElf_Shdr header = {.sh_name = (GElf_Word)name_offset, .sh_type = type, .sh_size = bytes.size};
-    return gelf_update_shdr(section, &header);
+    return true;
 }
 
-static bool build_file(Elf *elf, Elf *model, const struct dwarf_sections *sections)
+static bool add_section(Elf *elf, size_t kind, struct span bytes)
 {
-    GElf_Ehdr header;
-    if (!gelf_getehdr(model, &header) || !gelf_newehdr(elf, gelf_getclass(model)))
+    Elf_Scn *section = elf_getscn(elf, FIRST_DWARF_INDEX + kind);
+    GElf_Shdr header = {.sh_name = (GElf_Word)(kind * NAME_BYTES),
+                        .sh_type = bytes.size > 0 ? SHT_PROGBITS : SHT_NOBITS,
+                        .sh_size = 1};
+    /* libdw asks for the one or the other, by its version. */
+    return gelf_update_shdr(section, &header) && point_at(elf_getdata(section, NULL), bytes) &&
+           point_at(elf_rawdata(section, NULL), bytes);
+}
+
+static bool build_file(struct dwarf_view *view, Elf *model, const struct dwarf_sections *sections)
+{
+    view->image = calloc(1, sizeof *view->image);
+    if (!view->image)
         return false;
-    header.e_phnum = header.e_shnum = 0;
-    header.e_shstrndx = 1;
-    struct span names = {(const uint8_t *)section_names, sizeof section_names};
-    bool ok = gelf_update_ehdr(elf, &header) && add_section(elf, SHT_STRTAB, NAME_BYTES - 1, names);
+    write_file_header(view->image, model);
+    memcpy(view->image->names, section_names, sizeof section_names);
+    view->elf = elf_memory((char *)view->image, sizeof *view->image);
+    GElf_Shdr names = {.sh_name = NAME_BYTES - 1,
+                       .sh_type = SHT_STRTAB,
+                       .sh_offset = offsetof(struct view_image, names),
+                       .sh_size = sizeof section_names};
+    Elf_Scn *section = elf_getscn(view->elf, NAMES_INDEX);
+    /* Reading the names makes libelf take up their new header. */
+    bool ok = gelf_update_shdr(section, &names) && elf_rawdata(section, NULL);
     for (size_t i = 0; ok && i < SECTION_COUNT; i++)
-        ok = sections->of[i].size == 0 ||
-             add_section(elf, SHT_PROGBITS, i * NAME_BYTES, sections->of[i]);
+        ok = add_section(view->elf, i, sections->of[i]);
     return ok;
 }
 
@@ -84,8 +123,7 @@ bool dwarf_view_open(struct dwarf_view *view, Elf *model, const struct dwarf_sec
     *view = (struct dwarf_view){0};
     if (sections->of[SECTION_INFO].size == 0 && sections->of[SECTION_LINE].size == 0)
         return true;
-    view->elf = elf_clone(model, ELF_C_EMPTY);
-    if (view->elf && build_file(view->elf, model, sections))
+    if (build_file(view, model, sections))
         view->dwarf = dwarf_begin_elf(view->elf, DWARF_C_READ, NULL);
     return view->dwarf != NULL;
 }
@@ -94,6 +132,7 @@ void dwarf_view_close(struct dwarf_view *view)
 {
     dwarf_end(view->dwarf);
     elf_end(view->elf);
+    free(view->image);
     *view = (struct dwarf_view){0};
 }
 

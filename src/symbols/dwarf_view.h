@@ -33,6 +33,7 @@ bool dwarf_sections_read(struct section_reader *reader, const char *suffix,
 
 /* Zeroed, it is closed. A view must stay on one thread; many can share the sections' bytes. */
 struct dwarf_view {
+    struct view_image *image;
     Elf *elf;
     Dwarf *dwarf; /* NULL if there is neither .debug_info nor .debug_line */
 };

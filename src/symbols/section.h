@@ -31,4 +31,10 @@ static inline uint64_t read_unsigned(const uint8_t *bytes, size_t size, bool big
     return value;
 }
 
+static inline void write_unsigned(uint8_t *bytes, size_t size, bool big_endian, uint64_t value)
+{
+    for (size_t i = 0; i < size; i++, value >>= 8)
+        bytes[big_endian ? size - 1 - i : i] = (uint8_t)value;
+}
+
 #endif

@@ -7,9 +7,7 @@ static void set_unit_length(uint8_t *header, size_t size, bool big_endian)
 {
     bool is_dwarf_64 = read_unsigned(header, 4, big_endian) == UINT32_MAX;
     size_t start = is_dwarf_64 ? 4 : 0, width = is_dwarf_64 ? 8 : 4;
-    uint64_t length = size - start - width;
-    for (size_t i = 0; i < width; i++, length >>= 8)
-        header[start + (big_endian ? width - 1 - i : i)] = (uint8_t)length;
+    write_unsigned(header + start, width, big_endian, size - start - width);
 }
 
 bool source_files_read(struct source_files *files, Elf *elf, const struct dwarf_sections *sections,
