@@ -137,13 +137,28 @@ SIZED void intern_batch(struct table *table, size_t key_size, const uint8_t *key
     }
 }
 
+SIZED const struct table_slot *find_one(const struct table *table, size_t key_size, const void *key)
+{
+    return probe(table, key_size, key, hash_key(key_size, key));
+}
+
 void *table_find(const struct table *table, const void *key)
 {
     if (table->count == 0)
         return NULL;
-    const struct table_slot *slot =
-        probe(table, table->key_size, key, hash_key(table->key_size, key));
+    const struct table_slot *slot = CALL_SIZED(find_one, table, key);
     return slot->number == 0 ? NULL : table_at(table, slot->number - 1);
+}
+
+SIZED uint32_t first_slot(const struct table *table, size_t key_size, const void *key)
+{
+    return hash_key(key_size, key) & (uint32_t)(table->slot_count - 1);
+}
+
+void table_prefetch(const struct table *table, const void *key)
+{
+    if (table->count > 0)
+        __builtin_prefetch(&table->slots[CALL_SIZED(first_slot, table, key)]);
 }
 
 bool table_intern_index(struct table *table, const void *key, uint32_t *index, bool *added)

@@ -29,6 +29,9 @@ void table_free(struct table *table);
 /* The record with this key, or NULL. */
 void *table_find(const struct table *table, const void *key);
 
+/* Starts to fetch what a look-up of this key will need first. */
+void table_prefetch(const struct table *table, const void *key);
+
 /* The record with this key; a new one is zero but for its key. NULL if memory runs out.
  * `added` may be NULL. */
 void *table_intern(struct table *table, const void *key, bool *added);

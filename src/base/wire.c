@@ -5,6 +5,39 @@
 
 #include "trace.pb.h"
 
+/* The number in a field of up to four bytes, whose first is its tag and whose last is marked by the
+ * lowest bit of `ends`. */
+static inline uint32_t small_number(uint64_t field, uint64_t ends)
+{
+    uint32_t bytes = (uint32_t)(field & (ends ^ (ends - 1))) >> 8;
+    return (bytes & 0x7f) | (bytes >> 1 & 0x7f << 7) | (bytes >> 2 & 0x7f << 14);
+}
+
+/* Each load waits for the lengths that the one before gave, so it takes two fields at once. Their
+ * lengths follow no pattern, so it does not branch on them. */
+size_t cursor_small_numbers(struct cursor *cursor, uint8_t tag, uint32_t *values)
+{
+    const uint8_t *at = cursor->at;
+    size_t count = 0;
+    for (; cursor->end - at >= 8; count += 2) {
+        uint64_t first = at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16 |
+                         (uint64_t)at[3] << 24 | (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40 |
+                         (uint64_t)at[6] << 48 | (uint64_t)at[7] << 56;
+        uint64_t first_ends = ~first & 0x80808000;
+        if ((uint8_t)first != tag || first_ends == 0)
+            break;
+        unsigned first_bits = (unsigned)__builtin_ctzll(first_ends) + 1;
+        uint64_t second = first >> first_bits, second_ends = ~second & 0x80808000;
+        if ((uint8_t)second != tag || second_ends == 0)
+            break;
+        values[count] = small_number(first, first_ends);
+        values[count + 1] = small_number(second, second_ends);
+        at += (first_bits + (unsigned)__builtin_ctzll(second_ends) + 1) / 8;
+    }
+    cursor->at = at;
+    return count;
+}
+
 bool cursor_find(struct cursor *cursor, uint32_t field_number, struct span *bytes)
 {
     struct wire_field field;

@@ -107,23 +107,10 @@ static inline __attribute__((always_inline)) bool cursor_field(struct cursor *cu
     return true;
 }
 
-/* Reads the next field if it has this one-byte tag and a number below 2^28, without branching on
- * the number's length. It is for long runs of such fields, and leaves all else to cursor_field. */
-static inline bool cursor_small_number(struct cursor *cursor, uint8_t tag, uint32_t *value)
-{
-    const uint8_t *at = cursor->at;
-    if (cursor_left(cursor) < 5 || at[0] != tag)
-        return false;
-    uint32_t bytes = at[1] | (uint32_t)at[2] << 8 | (uint32_t)at[3] << 16 | (uint32_t)at[4] << 24;
-    uint32_t last_bytes = ~bytes & 0x80808080;
-    if (last_bytes == 0)
-        return false;
-    bytes &= last_bytes ^ (last_bytes - 1);
-    *value = (bytes & 0x7f) | (bytes >> 1 & 0x7f << 7) | (bytes >> 2 & 0x7f << 14) |
-             (bytes >> 3 & 0x7f << 21);
-    cursor->at = at + 2 + (unsigned)__builtin_ctz(last_bytes) / 8;
-    return true;
-}
+/* Reads the next fields while they have this one-byte tag and a number below 2^21, and returns how
+ * many. `values` has room for half the bytes that are left. It is for long runs of such fields, and
+ * may leave the last few to cursor_field. */
+size_t cursor_small_numbers(struct cursor *cursor, uint8_t tag, uint32_t *values);
 
 /* Steps to the next string or submessage with this field number. */
 bool cursor_find(struct cursor *cursor, uint32_t field_number, struct span *bytes);

@@ -12,28 +12,36 @@ struct demangling {
     struct buffer *batches; /* each holds its results, with a NUL after each */
 };
 
-static bool add_linkage_name(struct demangled_names *names, struct dictionary *dictionary,
-                             const char *text)
-{
+/* Frames of one function mostly share its name's address, which is quicker to look up than text. */
+struct known_name {
+    const char *key;
     uint32_t name;
-    return dictionary_add_text(dictionary, text, &name) &&
-           array_append(&names->linkage_names, name);
+};
+
+static bool add_linkage_name(struct demangled_names *names, struct dictionary *dictionary,
+                             struct table *known_names, const char *text)
+{
+    bool added;
+    struct known_name *known = table_intern(known_names, &text, &added);
+    return known && (!added || dictionary_add_text(dictionary, text, &known->name)) &&
+           array_append(&names->linkage_names, known->name);
 }
 
 static bool add_linkage_names(struct demangled_names *names, struct dictionary *dictionary,
                               const struct frame_table *frames)
 {
-    for (size_t i = 0; i < frames->frames.count; i++) {
+    struct table known = TABLE_OF(struct known_name);
+    bool ok = true;
+    for (size_t i = 0; ok && i < frames->frames.count; i++) {
         const struct named_frame *frame = &frames->frames.items[i];
-        if (!array_append(&names->first_names, (uint32_t)names->linkage_names.count) ||
-            (frame->line_count == 0 && !add_linkage_name(names, dictionary, frame->row.name)))
-            return false;
-        for (uint32_t line = 0; line < frame->line_count; line++) {
-            if (!add_linkage_name(names, dictionary, frame->lines[line].function))
-                return false;
-        }
+        ok =
+            array_append(&names->first_names, (uint32_t)names->linkage_names.count) &&
+            (frame->line_count > 0 || add_linkage_name(names, dictionary, &known, frame->row.name));
+        for (uint32_t line = 0; ok && line < frame->line_count; line++)
+            ok = add_linkage_name(names, dictionary, &known, frame->lines[line].function);
     }
-    return true;
+    table_free(&known);
+    return ok;
 }
 
 static bool demangle_batch(void *context, size_t batch, unsigned lane, struct error *error)

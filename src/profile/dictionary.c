@@ -38,7 +38,12 @@ bool dictionary_add_line(struct dictionary *dictionary, struct function function
     if (!interned)
         return false;
     interned->plain_name = function.plain_name;
-    struct line line = {table_index_of(&dictionary->functions, interned), number};
+    return dictionary_repeat_line(
+        dictionary, (struct line){table_index_of(&dictionary->functions, interned), number});
+}
+
+bool dictionary_repeat_line(struct dictionary *dictionary, struct line line)
+{
     if (!array_append(&dictionary->lines, line))
         return false;
     dictionary->locations.items[dictionary->locations.count - 1].line_count++;

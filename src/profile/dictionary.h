@@ -58,6 +58,9 @@ bool dictionary_add_location(struct dictionary *dictionary, uint32_t mapping, ui
 /* Adds a line to the newest location. */
 bool dictionary_add_line(struct dictionary *dictionary, struct function function, uint32_t number);
 
+/* The same, for a function that the dictionary has already. */
+bool dictionary_repeat_line(struct dictionary *dictionary, struct line line);
+
 static inline const char *dictionary_text(const struct dictionary *dictionary, uint32_t index)
 {
     return string_pool_text(&dictionary->strings, index);

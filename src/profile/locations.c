@@ -5,6 +5,14 @@
 #include "profile/demangled_names.h"
 #include "symbols/java_stacks.h"
 
+/* How a linkage name was last used. Its next frame mostly has the same function. */
+struct last_use {
+    const char *file; /* NULL if it was not used yet */
+    const char *shown_name;
+    enum annotation annotation;
+    uint32_t function;
+};
+
 struct locator {
     struct trace *trace;
     struct dictionary *dictionary;
@@ -12,6 +20,7 @@ struct locator {
     bool shows_annotations;
     struct demangled_names demangled;
     struct tagged_frame *tagged; /* by frame */
+    struct last_use *last_uses;  /* by linkage name */
     bool has_tags;
     struct buffer text;
 };
@@ -45,9 +54,9 @@ static bool add_mappings(struct locator *locator)
     return true;
 }
 
-/* `shown_name` is "" unless it replaces the demangled name. */
-static bool add_line(struct locator *locator, uint32_t linkage_name, const struct source_line *line,
-                     const char *shown_name, enum annotation annotation)
+static bool add_new_line(struct locator *locator, uint32_t linkage_name,
+                         const struct source_line *line, const char *shown_name,
+                         enum annotation annotation)
 {
     struct dictionary *dictionary = locator->dictionary;
     struct function function = {.key.system_name = linkage_name,
@@ -65,6 +74,22 @@ static bool add_line(struct locator *locator, uint32_t linkage_name, const struc
             return false;
     }
     return dictionary_add_line(dictionary, function, line->line);
+}
+
+/* `shown_name` is "" unless it replaces the demangled name. */
+static bool add_line(struct locator *locator, uint32_t linkage_name, const struct source_line *line,
+                     const char *shown_name, enum annotation annotation)
+{
+    struct dictionary *dictionary = locator->dictionary;
+    struct last_use *last = &locator->last_uses[linkage_name];
+    if (last->file == line->file && last->shown_name == shown_name &&
+        last->annotation == annotation)
+        return dictionary_repeat_line(dictionary, (struct line){last->function, line->line});
+    if (!add_new_line(locator, linkage_name, line, shown_name, annotation))
+        return false;
+    *last = (struct last_use){line->file, shown_name, annotation,
+                              dictionary->lines.items[dictionary->lines.count - 1].function};
+    return true;
 }
 
 static bool add_frame(struct locator *locator, size_t index, enum annotation annotation)
@@ -113,7 +138,9 @@ static bool find_tags(struct locator *locator)
 static bool add_frames(struct locator *locator)
 {
     size_t count = locator->trace->names.frames.count;
-    bool ok = true;
+    locator->last_uses = allocate_zeroed(string_pool_count(&locator->dictionary->strings),
+                                         sizeof *locator->last_uses);
+    bool ok = locator->last_uses != NULL;
     for (size_t i = 0; ok && i < count; i++)
         ok = add_frame(locator, i, ANNOTATION_NONE);
     for (size_t i = 0; ok && i < count; i++) {
@@ -224,6 +251,7 @@ bool locations_build(struct trace *trace, const struct t2p_options *options,
     bool ok = find_tags(&locator) && workers_run(workers, 2, build_part, &locator, error);
     demangled_names_free(&locator.demangled);
     free(locator.tagged);
+    free(locator.last_uses);
     buffer_free(&locator.text);
     return ok;
 }

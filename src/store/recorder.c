@@ -38,6 +38,7 @@ bool recorder_init(struct recorder *recorder, struct store *store, struct worker
 void recorder_free(struct recorder *recorder)
 {
     string_pool_free(&recorder->strings);
+    free(recorder->texts.items);
     table_free(&recorder->mappings);
     table_free(&recorder->frames);
     table_free(&recorder->callstacks);
@@ -65,8 +66,16 @@ bool recorder_build_id(struct recorder *recorder, struct span bytes, uint32_t *i
 
 const char *recorder_text(struct recorder *recorder, uint32_t string)
 {
-    struct span bytes = string_pool_span(&recorder->strings, string);
-    return text_is_sound(bytes) ? (const char *)bytes.data : text_copy(&recorder->strings, bytes);
+    if (!array_extend_to(&recorder->texts, (size_t)string + 1))
+        return NULL;
+    const char **text = &recorder->texts.items[string];
+    if (!*text) {
+        struct buffer repaired = {0};
+        text_append_repaired(&repaired, string_pool_span(&recorder->strings, string));
+        *text = repaired.failed ? NULL : store_text(recorder->store, buffer_span(&repaired));
+        buffer_free(&repaired);
+    }
+    return *text;
 }
 
 void recorder_cover_time(struct recorder *recorder, int64_t time_ns)

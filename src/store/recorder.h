@@ -16,6 +16,7 @@ struct recorder {
 
     /* The rest is private to store/. */
     struct store *store;
+    ARRAY(const char *) texts; /* by string: the store's copy, once one was needed */
     struct table mappings;
     struct table frames;
     struct table callstacks;
@@ -65,7 +66,7 @@ static inline bool recorder_string(struct recorder *recorder, struct span bytes,
 /* The string of a build id's bytes in hex. */
 bool recorder_build_id(struct recorder *recorder, struct span bytes, uint32_t *id);
 
-/* A string as valid UTF-8, which lasts as long as the recorder. NULL if memory runs out. */
+/* A string as valid UTF-8, which lasts as long as the store. NULL if memory runs out. */
 const char *recorder_text(struct recorder *recorder, uint32_t string);
 
 /* Processes and threads. Record only those that have profile data. An input that names none has
@@ -142,6 +143,10 @@ bool recorder_inlined_frame(struct recorder *recorder, const struct frame_key *k
  * deeper than MAX_CALLSTACK_DEPTH is an error. */
 bool recorder_callstack(struct recorder *recorder, const uint32_t *frames, size_t depth,
                         uint32_t *id);
+
+/* Says that recorder_callstack will soon get these frames, so that it need not wait for memory. */
+void recorder_expect_callstack(const struct recorder *recorder, const uint32_t *frames,
+                               size_t depth);
 
 /* Callstack samples. */
 

@@ -37,13 +37,15 @@ static bool add_frame(struct recorder *recorder, const struct frame_key *key,
         return false;
     if (!added)
         return true;
-    struct frame row = {key->mapping, key->rel_pc, recorder_text(recorder, key->name), ""};
-    bool ok = row.name && recorder_insert(recorder, STORE_FRAMES, &row);
+    struct frame row = {key->mapping, key->rel_pc, recorder_text(recorder, key->name),
+                        recorder_text(recorder, EMPTY_STRING)};
+    bool ok = row.name && row.deobfuscated_name &&
+              store_insert_pooled(recorder->store, STORE_FRAMES, &row);
     for (size_t i = 0; ok && i < count; i++) {
         struct frame_symbol symbol = {*id, recorder_text(recorder, lines[i].function),
                                       recorder_text(recorder, lines[i].source_path), lines[i].line};
         ok = symbol.function && symbol.file &&
-             recorder_insert(recorder, STORE_FRAME_SYMBOLS, &symbol);
+             store_insert_pooled(recorder->store, STORE_FRAME_SYMBOLS, &symbol);
     }
     return ok;
 }
@@ -62,6 +64,13 @@ bool recorder_inlined_frame(struct recorder *recorder, const struct frame_key *k
     struct span bytes = {(const uint8_t *)lines, count * sizeof *lines};
     return (count == 0 || recorder_string(recorder, bytes, &whole.source_path)) &&
            add_frame(recorder, &whole, lines, count, id);
+}
+
+void recorder_expect_callstack(const struct recorder *recorder, const uint32_t *frames,
+                               size_t depth)
+{
+    struct digest digest = digest_of(frames, depth * sizeof *frames);
+    table_prefetch(&recorder->callstacks, &digest);
 }
 
 bool recorder_callstack(struct recorder *recorder, const uint32_t *frames, size_t depth,

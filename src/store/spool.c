@@ -1,9 +1,10 @@
 #include "store/spool.h"
 
-/* A small trace needs no file. Once there is one, smaller batches keep the memory low. */
+/* A small trace needs no file. Once there is one, batches are small enough to leave the cache to
+ * the importer. */
 enum {
     IN_MEMORY_BYTES = 4 << 20,
-    BATCH_BYTES = 1 << 20,
+    BATCH_BYTES = 256 << 10,
 };
 
 void spool_free(struct spool *spool)

@@ -144,6 +144,18 @@ bool store_insert(struct store *store, enum store_table table, const void *row, 
     return ok;
 }
 
+const char *store_text(struct store *store, struct span text)
+{
+    return string_pool_copy(&store->strings, text);
+}
+
+bool store_insert_pooled(struct store *store, enum store_table table, const void *row)
+{
+    buffer_append(&store->rows[table], row, table_layouts[table].row_size);
+    store->row_counts[table] += !store->rows[table].failed;
+    return !store->rows[table].failed;
+}
+
 bool store_flush(struct store *store, struct error *error)
 {
     return spool_finish(&store->spool, error);

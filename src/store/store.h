@@ -52,6 +52,12 @@ bool store_keeps_java_graphs(const struct store *store);
 bool store_insert(struct store *store, enum store_table table, const void *row,
                   struct error *error);
 
+/* The store's own copy of valid text. NULL if memory runs out. */
+const char *store_text(struct store *store, struct span text);
+
+/* A faster store_insert, for a row that has no bytes, and whose text is all from store_text. */
+bool store_insert_pooled(struct store *store, enum store_table table, const void *row);
+
 /* Afterwards the store has no thread, and a read that fails loses
  * nothing and can be tried again. */
 bool store_flush(struct store *store, struct error *error);

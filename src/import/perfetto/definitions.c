@@ -215,28 +215,25 @@ static bool resolve_frame(const struct resolver *resolver, struct span message, 
            recorder_frame(resolver->importer->recorder, &key, &entry->id);
 }
 
-/* The common case, and the hottest loop of reading. Returns how many frames it took. */
-static size_t read_known_frames(const struct id_map *frame_ids, struct cursor *cursor,
-                                uint32_t *frames)
+/* Turns iids into frames, in place. This is the hottest loop of reading. */
+static bool find_frames(const struct resolver *resolver, uint32_t *items, size_t count,
+                        bool *has_all_frames)
 {
-    size_t count = 0;
-    struct cursor taken = *cursor, next = taken;
-    for (uint32_t iid; cursor_small_number(&next, NUMBER_TAG(Callstack_frame_ids_tag), &iid);
-         taken = next) {
-        uint32_t frame = id_map_get(frame_ids, iid);
-        if (frame >= UNRESOLVED)
-            break;
-        frames[count++] = frame;
+    const struct id_map *ids = &resolver->definitions->ids[DEFINED_FRAME];
+    for (size_t i = 0; (i += id_map_replace_known(ids, items + i, count - i, UNRESOLVED)) < count;
+         i++) {
+        if (!find_entry(resolver, DEFINED_FRAME, items[i], resolve_frame, &items[i]))
+            return false;
+        *has_all_frames &= items[i] != NO_INDEX;
     }
-    *cursor = taken;
-    return count;
+    return true;
 }
 
-static bool resolve_callstack(const struct resolver *resolver, struct span message,
-                              struct entry *entry)
+/* Leaves `frames` empty unless all of them are known. */
+static bool read_callstack(const struct resolver *resolver, struct span message,
+                           index_array *frames, struct entry *entry)
 {
     /* A frame takes two bytes at least. */
-    index_array *frames = &resolver->importer->frame_ids;
     frames->count = 0;
     if (!array_reserve(frames, message.size / 2))
         return false;
@@ -246,20 +243,27 @@ static bool resolve_callstack(const struct resolver *resolver, struct span messa
     struct cursor cursor = cursor_over(message);
     for (struct wire_field field; cursor_field(&cursor, &field);) {
         if (field.tag == NUMBER_TAG(Callstack_frame_ids_tag)) {
-            uint32_t frame;
-            if (!find_entry(resolver, DEFINED_FRAME, field.number, resolve_frame, &frame))
+            uint32_t *frame = &frames->items[depth];
+            size_t more = cursor_small_numbers(&cursor, (uint8_t)field.tag, frame + 1);
+            if (!find_entry(resolver, DEFINED_FRAME, field.number, resolve_frame, frame) ||
+                !find_frames(resolver, frame + 1, more, &has_all_frames))
                 return false;
-            has_all_frames &= frame != NO_INDEX;
-            frames->items[depth++] = frame;
-            depth += read_known_frames(&resolver->definitions->ids[DEFINED_FRAME], &cursor,
-                                       &frames->items[depth]);
+            has_all_frames &= *frame != NO_INDEX;
+            depth += 1 + more;
         } else if (field.tag == NUMBER_TAG(Callstack_iid_tag)) {
             *entry = (struct entry){true, field.number, NO_INDEX};
         }
     }
-    frames->count = depth;
     entry->has_iid &= importer_was_whole(resolver->importer, &cursor);
-    return !entry->has_iid || !has_all_frames || importer_callstack(resolver->importer, &entry->id);
+    frames->count = entry->has_iid && has_all_frames ? depth : 0;
+    return true;
+}
+
+static bool resolve_callstack(const struct resolver *resolver, struct span message,
+                              struct entry *entry)
+{
+    return read_callstack(resolver, message, &resolver->importer->frame_ids, entry) &&
+           importer_callstack(resolver->importer, &entry->id);
 }
 
 static bool resolve_entry(const struct resolver *resolver, enum definition_kind kind,
@@ -280,14 +284,10 @@ static bool resolve_entry(const struct resolver *resolver, enum definition_kind 
     }
 }
 
-static bool define(const struct resolver *resolver, enum definition_kind kind, struct span message)
+static bool define(const struct resolver *resolver, enum definition_kind kind, struct span message,
+                   struct entry entry)
 {
     struct definitions *definitions = resolver->definitions;
-    if (!definitions->ids)
-        definitions->ids = calloc(DEFINITION_KINDS, sizeof *definitions->ids);
-    struct entry entry;
-    if (!definitions->ids || !resolve_entry(resolver, kind, message, &entry))
-        return false;
     if (!entry.has_iid || id_map_get(&definitions->ids[kind], entry.iid) != NO_INDEX)
         return true;
     if (entry.id == NO_INDEX) {
@@ -299,6 +299,45 @@ static bool define(const struct resolver *resolver, enum definition_kind kind, s
             return false;
     }
     return id_map_set(&definitions->ids[kind], entry.iid, entry.id);
+}
+
+static bool define_all(const struct resolver *resolver, enum definition_kind kind,
+                       struct cursor cursor, uint32_t field_number)
+{
+    for (struct span message; cursor_find(&cursor, field_number, &message);) {
+        struct entry entry;
+        if (!resolve_entry(resolver, kind, message, &entry) ||
+            !define(resolver, kind, message, entry))
+            return false;
+    }
+    return true;
+}
+
+/* The recorder's table of callstacks is too large for the cache. So each callstack is announced,
+ * and recorded only after the next one has been read. */
+static bool define_callstacks(const struct resolver *resolver, struct cursor cursor,
+                              uint32_t field_number)
+{
+    struct importer *importer = resolver->importer;
+    struct span message = {0}, next_message = {0};
+    struct entry entry = {0};
+    for (bool has_next = true; has_next; message = next_message) {
+        struct entry next = {.id = NO_INDEX};
+        index_array *frames = &importer->next_frame_ids;
+        has_next = cursor_find(&cursor, field_number, &next_message);
+        if (has_next && !read_callstack(resolver, next_message, frames, &next))
+            return false;
+        if (has_next && !cursor_at_end(&cursor))
+            recorder_expect_callstack(importer->recorder, frames->items, frames->count);
+        if (entry.has_iid && (!importer_callstack(importer, &entry.id) ||
+                              !define(resolver, DEFINED_CALLSTACK, message, entry)))
+            return false;
+        index_array recorded = importer->frame_ids;
+        importer->frame_ids = *frames;
+        *frames = recorded;
+        entry = next;
+    }
+    return true;
 }
 
 bool definitions_add(struct importer *importer, struct definitions *definitions,
@@ -322,11 +361,14 @@ bool definitions_add(struct importer *importer, struct definitions *definitions,
         importer_was_whole(importer, &cursor);
 
     for (enum definition_kind kind = 0; kind < DEFINITION_KINDS; kind++) {
-        for (struct span entry;
-             extents[kind].at && cursor_find(&extents[kind], fields[kind], &entry);) {
-            if (!define(&resolver, kind, entry))
-                return false;
-        }
+        if (!extents[kind].at)
+            continue;
+        if (!definitions->ids)
+            definitions->ids = calloc(DEFINITION_KINDS, sizeof *definitions->ids);
+        if (!definitions->ids ||
+            !(kind == DEFINED_CALLSTACK ? define_callstacks(&resolver, extents[kind], fields[kind])
+                                        : define_all(&resolver, kind, extents[kind], fields[kind])))
+            return false;
     }
     return true;
 }

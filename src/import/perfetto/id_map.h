@@ -26,6 +26,18 @@ static inline uint32_t id_map_get(const struct id_map *map, uint64_t id)
     return id_map_get_sparse(map, id);
 }
 
+/* Replaces ids by their values, as far as the array has them and they are below `limit`. Returns
+ * how many it replaced. */
+static inline size_t id_map_replace_known(const struct id_map *map, uint32_t *ids, size_t count,
+                                          uint32_t limit)
+{
+    const index_array dense = map->dense;
+    size_t at = 0;
+    for (; at < count && ids[at] < dense.count && dense.items[ids[at]] - 1 < limit; at++)
+        ids[at] = dense.items[ids[at]] - 1;
+    return at;
+}
+
 /* Numbers ids from 0 in the order they are first seen. NO_INDEX if memory runs out. */
 static inline uint32_t id_map_number(struct id_map *map, uint64_t id)
 {

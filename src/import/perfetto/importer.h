@@ -16,7 +16,8 @@ struct importer {
 
     struct clocks clocks;
     struct sequences sequences;
-    index_array frame_ids; /* the callstack under construction, root first */
+    index_array frame_ids;      /* the callstack under construction, root first */
+    index_array next_frame_ids; /* the one after it, where a message has many */
     struct processes processes;
     dump_origin_array dumps;
     struct contents contents;

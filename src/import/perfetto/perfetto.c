@@ -149,6 +149,7 @@ void perfetto_destroy(struct importer *importer)
     free(importer->dumps.items);
     processes_free(&importer->processes);
     free(importer->frame_ids.items);
+    free(importer->next_frame_ids.items);
     sequences_free(&importer->sequences);
     clocks_free(&importer->clocks);
     free(importer);
