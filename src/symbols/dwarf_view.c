@@ -61,20 +61,37 @@ bool dwarf_sections_read(struct section_reader *reader, const char *suffix,
     return true;
 }
 
-static void write_file_header(struct view_image *image, Elf *model)
+/* These set a member of an Ehdr or Shdr at `header`, in the class and byte order of `model`. */
+#define SET_IN(type, header, member, value)                                     \
+    write_unsigned((header) + offsetof(type, member), sizeof((type){0}.member), \
+                   is_big_endian(model), value)
+#define SET(type, header, member, value)                                              \
+    (gelf_getclass(model) == ELFCLASS64 ? SET_IN(Elf64_##type, header, member, value) \
+                                        : SET_IN(Elf32_##type, header, member, value))
+
+static void write_image(struct view_image *image, Elf *model, const struct dwarf_sections *sections)
 {
+    size_t header_size = gelf_fsize(model, ELF_T_SHDR, 1, EV_CURRENT);
     uint8_t *header = memcpy(&image->file_header, elf_getident(model, NULL), EI_NIDENT);
-    bool is_64_bit = gelf_getclass(model) == ELFCLASS64, big_endian = is_big_endian(model);
-#define SET_IN(type, member, value) \
-    write_unsigned(header + offsetof(type, member), sizeof((type){0}.member), big_endian, value)
-#define SET(member, value) \
-    (is_64_bit ? SET_IN(Elf64_Ehdr, member, value) : SET_IN(Elf32_Ehdr, member, value))
-    SET(e_version, EV_CURRENT);
-    SET(e_type, ET_DYN);
-    SET(e_shoff, offsetof(struct view_image, section_headers));
-    SET(e_shentsize, gelf_fsize(model, ELF_T_SHDR, 1, EV_CURRENT));
-    SET(e_shnum, HEADER_COUNT);
-    SET(e_shstrndx, NAMES_INDEX);
+    SET(Ehdr, header, e_version, EV_CURRENT);
+    SET(Ehdr, header, e_type, ET_DYN);
+    SET(Ehdr, header, e_shoff, offsetof(struct view_image, section_headers));
+    SET(Ehdr, header, e_shentsize, header_size);
+    SET(Ehdr, header, e_shnum, HEADER_COUNT);
+    SET(Ehdr, header, e_shstrndx, NAMES_INDEX);
+
+    memcpy(image->names, section_names, sizeof section_names);
+    header = (uint8_t *)image->section_headers + NAMES_INDEX * header_size;
+    SET(Shdr, header, sh_name, NAME_BYTES - 1);
+    SET(Shdr, header, sh_type, SHT_STRTAB);
+    SET(Shdr, header, sh_offset, offsetof(struct view_image, names));
+    SET(Shdr, header, sh_size, sizeof section_names);
+    for (size_t i = 0; i < SECTION_COUNT; i++) {
+        header += header_size;
+        SET(Shdr, header, sh_name, i * NAME_BYTES);
+        SET(Shdr, header, sh_type, sections->of[i].size > 0 ? SHT_PROGBITS : SHT_NOBITS);
+        SET(Shdr, header, sh_size, 1);
+    }
 }
 
 static bool point_at(Elf_Data *data, struct span bytes)
@@ -87,35 +104,21 @@ static bool point_at(Elf_Data *data, struct span bytes)
     return true;
 }
 
-static bool add_section(Elf *elf, size_t kind, struct span bytes)
-{
-    Elf_Scn *section = elf_getscn(elf, FIRST_DWARF_INDEX + kind);
-    GElf_Shdr header = {.sh_name = (GElf_Word)(kind * NAME_BYTES),
-                        .sh_type = bytes.size > 0 ? SHT_PROGBITS : SHT_NOBITS,
-                        .sh_size = 1};
-    /* libdw asks for the one or the other, by its version. */
-    return gelf_update_shdr(section, &header) && point_at(elf_getdata(section, NULL), bytes) &&
-           point_at(elf_rawdata(section, NULL), bytes);
-}
-
 static bool build_file(struct dwarf_view *view, Elf *model, const struct dwarf_sections *sections)
 {
     view->image = calloc(1, sizeof *view->image);
     if (!view->image)
         return false;
-    write_file_header(view->image, model);
-    memcpy(view->image->names, section_names, sizeof section_names);
+    write_image(view->image, model, sections);
     view->elf = elf_memory((char *)view->image, sizeof *view->image);
-    GElf_Shdr names = {.sh_name = NAME_BYTES - 1,
-                       .sh_type = SHT_STRTAB,
-                       .sh_offset = offsetof(struct view_image, names),
-                       .sh_size = sizeof section_names};
-    Elf_Scn *section = elf_getscn(view->elf, NAMES_INDEX);
-    /* Reading the names makes libelf take up their new header. */
-    bool ok = gelf_update_shdr(section, &names) && elf_rawdata(section, NULL);
-    for (size_t i = 0; ok && i < SECTION_COUNT; i++)
-        ok = add_section(view->elf, i, sections->of[i]);
-    return ok;
+    for (size_t i = 0; i < SECTION_COUNT; i++) {
+        Elf_Scn *section = elf_getscn(view->elf, FIRST_DWARF_INDEX + i);
+        /* libdw asks for the one or the other, by its version. */
+        if (sections->of[i].size > 0 && !(point_at(elf_getdata(section, NULL), sections->of[i]) &&
+                                          point_at(elf_rawdata(section, NULL), sections->of[i])))
+            return false;
+    }
+    return true;
 }
 
 bool dwarf_view_open(struct dwarf_view *view, Elf *model, const struct dwarf_sections *sections)
