@@ -4,6 +4,10 @@
  */
 #include "java/level_walk.h"
 
+enum {
+    FEW_OBJECTS = 256
+};
+
 struct sorted_root {
     const char *class_name;
     struct java_root root;
@@ -76,107 +80,135 @@ static int compare_items(const void *a, const void *b)
     return COMPARE(((const struct java_waiting *)a)->item, ((const struct java_waiting *)b)->item);
 }
 
-/* Children are few, and mostly in order already. */
-static void sort_children(struct java_waiting *children, size_t count)
+/* An object's children are few, and mostly in order already. */
+static void sort_siblings(struct java_waiting *children, size_t count)
 {
     enum {
-        FEW = 16
+        FEW = 8
     };
     for (size_t i = 1; i < count; i++) {
-        uint32_t item = children[i].item;
-        if (children[i - 1].item < item)
+        struct java_waiting child = children[i];
+        if ((children[i - 1].holder != child.holder) | (children[i - 1].item < child.item))
             continue;
-        if (count > FEW) {
-            qsort(children, count, sizeof *children, compare_items);
-            return;
-        }
         size_t at = i;
-        for (; at > 0 && children[at - 1].item > item; at--)
-            children[at].item = children[at - 1].item;
-        children[at].item = item;
-    }
-}
-
-/* Queues the objects that no earlier one has referred to. */
-static bool queue_referred(struct java_level_walk *walk, struct java_object row, uint32_t holder)
-{
-    java_level *next = &walk->next_level;
-    if (row.reference_count == 0)
-        return true;
-    if (!array_reserve(next, row.reference_count))
-        return false;
-    const uint32_t *references = &walk->graph->references.items[row.first_reference];
-    struct java_waiting *children = next->items + next->count;
-    uint64_t *met = walk->met;
-    size_t count = 0;
-    for (uint32_t i = 0; i < row.reference_count; i++) {
-        if (!java_keeps_alive(references[i]))
+        for (; at > 0 && i - at < FEW && children[at - 1].holder == child.holder &&
+               children[at - 1].item > child.item;
+             at--)
+            children[at] = children[at - 1];
+        children[at] = child;
+        if (i - at < FEW)
             continue;
-        children[count] = (struct java_waiting){java_target(references[i]), holder};
-        count += meet(met, java_target(references[i]));
+        while (at > 0 && children[at - 1].holder == child.holder)
+            at--;
+        while (i + 1 < count && children[i + 1].holder == child.holder)
+            i++;
+        qsort(children + at, i + 1 - at, sizeof *children, compare_items);
     }
-    next->count += count;
-    sort_children(children, count);
-    return true;
 }
 
-static bool queue_dominated(struct java_level_walk *walk, uint32_t place, uint32_t holder)
-{
-    const struct java_dominated *order = walk->dominators->order;
-    for (uint32_t child = place + 1; child < order[place].end; child = order[child].end) {
-        if (!array_append(&walk->next_level, (struct java_waiting){child, holder}))
-            return false;
-    }
-    return true;
-}
-
-/* An object points to its references, and they to their bits. Each is fetched some visits ahead,
- * so that the cache misses overlap. */
-static inline __attribute__((always_inline)) void fetch_ahead(const struct java_level_walk *walk,
-                                                              size_t place)
+/* Copies SHORT_LIST references whatever the count, which spares most objects a branch on it. */
+static bool gather_references(const struct java_graph *graph, struct java_object row,
+                              uint32_t holder, java_level *out)
 {
     enum {
-        OBJECT_AHEAD = 48,
-        REFERENCES_AHEAD = 24
+        SHORT_LIST = 8
     };
-    const struct java_waiting *level = walk->level.items;
-    const struct java_object *objects = walk->graph->objects.items;
-    if (place + OBJECT_AHEAD >= walk->level.count)
-        return;
-    __builtin_prefetch(&objects[level[place + OBJECT_AHEAD].item]);
-    __builtin_prefetch(java_references(walk->graph, level[place + REFERENCES_AHEAD].item));
+    if (!array_reserve(out, (size_t)row.reference_count + SHORT_LIST))
+        return false;
+    const uint32_t *references = &graph->references.items[row.first_reference];
+    struct java_waiting *room = out->items + out->count;
+    uint32_t copied = 0;
+    if (graph->references.count - row.first_reference >= SHORT_LIST) {
+#pragma GCC unroll 8
+        for (; copied < SHORT_LIST; copied++)
+            room[copied] = (struct java_waiting){references[copied], holder};
+    }
+    for (; copied < row.reference_count; copied++)
+        room[copied] = (struct java_waiting){references[copied], holder};
+    out->count += row.reference_count;
+    return true;
 }
 
-static bool visit(struct java_level_walk *walk, uint32_t place, struct java_visit *out)
+/* Of the references from `first` on, keeps the objects that no earlier one has led to. */
+static void keep_unmet(uint64_t *met, java_level *level, size_t first)
 {
-    struct java_waiting waiting = walk->level.items[place];
-    uint32_t object =
-        walk->dominators ? walk->dominators->order[waiting.item].object : waiting.item;
-    struct java_object row = walk->graph->objects.items[object];
-    *out = (struct java_visit){object, waiting.holder, row.type, row.size};
-    if (walk->dominators)
-        return queue_dominated(walk, waiting.item, place);
-    fetch_ahead(walk, place);
-    return queue_referred(walk, row, place);
+    struct java_waiting *items = level->items;
+    size_t kept = first, count = level->count;
+    for (size_t i = first; i < count; i++) {
+        struct java_waiting next = items[i];
+        if (!java_keeps_alive(next.item))
+            continue;
+        next.item = java_target(next.item);
+        items[kept] = next;
+        kept += meet(met, next.item);
+    }
+    level->count = kept;
+    sort_siblings(items + first, kept - first);
+}
+
+/* An object leads to its references, and they to their bits. Taking a few objects through one step
+ * at a time lets their cache misses overlap. */
+static bool visit_by_references(struct java_level_walk *walk, uint32_t count,
+                                struct java_visit *visits)
+{
+    const struct java_graph *graph = walk->graph;
+    const struct java_waiting *level = &walk->level.items[walk->place];
+    size_t later = walk->level.count - walk->place - count;
+    struct java_object rows[FEW_OBJECTS];
+    for (uint32_t i = 0; i < count; i++) {
+        rows[i] = graph->objects.items[level[i].item];
+        __builtin_prefetch(&graph->references.items[rows[i].first_reference]);
+        visits[i] = (struct java_visit){level[i].item, level[i].holder, rows[i].type, rows[i].size};
+    }
+    size_t first = walk->next_level.count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (i < later)
+            __builtin_prefetch(&graph->objects.items[level[count + i].item]);
+        if (!gather_references(graph, rows[i], walk->place + i, &walk->next_level))
+            return false;
+    }
+    keep_unmet(walk->met, &walk->next_level, first);
+    return true;
+}
+
+static bool visit_by_dominators(struct java_level_walk *walk, uint32_t count,
+                                struct java_visit *visits)
+{
+    const struct java_dominated *order = walk->dominators->order;
+    for (uint32_t i = 0; i < count; i++) {
+        struct java_waiting waiting = walk->level.items[walk->place + i];
+        struct java_dominated own = order[waiting.item];
+        struct java_object row = walk->graph->objects.items[own.object];
+        visits[i] = (struct java_visit){own.object, waiting.holder, row.type, row.size};
+        for (uint32_t child = waiting.item + 1; child < own.end; child = order[child].end) {
+            if (!array_append(&walk->next_level, (struct java_waiting){child, walk->place + i}))
+                return false;
+        }
+    }
+    return true;
 }
 
 bool java_level_walk_next(struct java_level_walk *walk, size_t count, java_visit_array *visits)
 {
     visits->count = 0;
-    if (!array_reserve(visits, count + 1))
+    if (!array_reserve(visits, count + FEW_OBJECTS + 1))
         return false;
-    size_t made = 0;
-    while (made < count && walk->level.count > 0) {
-        if (!visit(walk, walk->place++, &visits->items[made++]))
+    while (visits->count < count && walk->level.count > 0) {
+        size_t left = walk->level.count - walk->place;
+        uint32_t few = left < FEW_OBJECTS ? (uint32_t)left : FEW_OBJECTS;
+        struct java_visit *room = visits->items + visits->count;
+        if (walk->dominators ? !visit_by_dominators(walk, few, room)
+                             : !visit_by_references(walk, few, room))
             return false;
-        if (walk->place < walk->level.count)
+        visits->count += few;
+        walk->place += few;
+        if (few < left)
             continue;
-        visits->items[made++] = (struct java_visit){.object = NO_INDEX};
+        visits->items[visits->count++] = (struct java_visit){.object = NO_INDEX};
         java_level done = walk->level;
         walk->level = walk->next_level;
         walk->next_level = done;
         walk->next_level.count = walk->place = 0;
     }
-    visits->count = made;
     return true;
 }
