@@ -15,7 +15,7 @@ bool array_grow(void *items_address, size_t *capacity, size_t count, size_t extr
 
     void *items;
     memcpy(&items, items_address, sizeof items);
-    items = realloc(items, grown * item_size);
+    items = realloc(items, platform_dense_size(grown * item_size));
     if (!items)
         return false;
     platform_advise_dense(items, grown * item_size);

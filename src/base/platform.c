@@ -58,13 +58,24 @@ int platform_open_temporary(void)
     return descriptor;
 }
 
+enum {
+    LEAST_DENSE_BYTES = 4 << 20,
+    HUGE_PAGE_BYTES = 2 << 20,
+    MALLOC_OVERHEAD_BYTES = 256, /* at most */
+};
+
+size_t platform_dense_size(size_t size)
+{
+    if (size < LEAST_DENSE_BYTES)
+        return size;
+    size_t pages = (size + MALLOC_OVERHEAD_BYTES + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES;
+    return pages * HUGE_PAGE_BYTES - MALLOC_OVERHEAD_BYTES;
+}
+
 void platform_advise_dense(void *block, size_t size)
 {
 #ifdef __linux__
-    enum {
-        LEAST_BYTES = 4 << 20
-    };
-    if (!block || size < LEAST_BYTES)
+    if (!block || size < LEAST_DENSE_BYTES)
         return;
     /* Advice on only a part of malloc's mapping would split it, and make realloc copy it. */
     size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);

@@ -22,6 +22,11 @@ int platform_open_temporary(void);
  * spare it most page faults and TLB misses. */
 void platform_advise_dense(void *block, size_t size);
 
+/* What to ask malloc for in place of `size`, for a block that will grow. Linux starts a mapping on
+ * a huge page only if it fills whole ones, and otherwise breaks them up whenever realloc moves it.
+ */
+size_t platform_dense_size(size_t size);
+
 /* Has malloc give each large block its own pages, so that it grows without a copy and goes back to
  * the system when freed. This holds for the whole process, so it is not for the library. */
 void platform_map_large_blocks(void);
