@@ -55,7 +55,8 @@ enum t2p_flag {
     T2P_FOLDED = 1 << 7,          /* write folded stacks instead of pprof */
     T2P_FROM_RELATIVE = 1 << 8,   /* from_ns counts from the start of the trace */
     T2P_TO_RELATIVE = 1 << 9,     /* to_ns counts from the start of the trace */
-    T2P_TIMED_DUMPS = 1 << 10     /* from_ns and to_ns select dumps too, by when they were taken */
+    T2P_TIMED_DUMPS = 1 << 10,    /* from_ns and to_ns select dumps too, by when they were taken */
+    T2P_DOMINATORS = 1 << 11      /* a Java heap's dominator tree, not its shortest paths */
 };
 
 /* Values of t2p_options.dump beside a dump's own number, which counts from 1. */

@@ -24,6 +24,7 @@ extern const struct command command_diff;
 extern const struct command command_report;
 extern const struct command command_query;
 extern const struct command command_export_db;
+extern const struct command command_hprof;
 extern const struct command command_java_heap_profile;
 extern const struct command command_symbolize;
 extern const struct command command_deobfuscate;

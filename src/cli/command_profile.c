@@ -202,7 +202,7 @@ const struct command command_profile = {
     .summary = "write a pprof profile for each process, heap and dump",
     .most_operands = 1,
     .options = FILTER_OPTIONS | STACK_OPTIONS | NAMING_OPTIONS | LOADING_OPTIONS | WRITING_OPTIONS |
-               OPTION(MERGE) | OPTION(THREAD_LABELS) | OPTION(PER_INTERVAL),
+               OPTION(MERGE) | OPTION(THREAD_LABELS) | OPTION(PER_INTERVAL) | OPTION(DOMINATORS),
     .run = run_profile,
 };
 
@@ -213,6 +213,6 @@ const struct command command_java_heap_profile = {
     .most_operands = 1,
     .options = OPTION(JAVA_HEAP) | OPTION(PID) | OPTION(PROCESS) | OPTION(DUMP) |
                OPTION(TIMESTAMPS) | OPTION(FROM) | OPTION(TO) | STACK_OPTIONS |
-               OPTION(PROGUARD_MAP) | LOADING_OPTIONS | WRITING_OPTIONS,
+               OPTION(PROGUARD_MAP) | LOADING_OPTIONS | WRITING_OPTIONS | OPTION(DOMINATORS),
     .run = run_java_heap_profile,
 };

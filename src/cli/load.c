@@ -29,6 +29,7 @@ enum exit_status load_trace(const char *path, const struct t2p_options *options,
     struct t2p_converter *loading = *converter = t2p_converter_create(options);
     if (!loading)
         return say_error(NULL, &(struct error){0});
+    loading->drops_java_graphs = stage == CONVERTER_SELECTED && !(options->flags & T2P_DOMINATORS);
     const char *name;
     bool ok = load_quietly(loading, path, &name) &&
               (stage != CONVERTER_SELECTED || converter_select(loading)) &&

@@ -21,6 +21,7 @@ static const struct command *const commands[] = {
     &command_report,
     &command_query,
     &command_export_db,
+    &command_hprof,
     &command_java_heap_profile,
     &command_symbolize,
     &command_deobfuscate,
@@ -31,8 +32,8 @@ static const struct command *const commands[] = {
 
 static bool find_command(const char *name, const struct command **command, struct error *error)
 {
-    static const char *const perfetto_modes[] = {"systrace", "json",   "ctrace", "text",
-                                                 "firefox",  "binary", "hprof"};
+    static const char *const perfetto_modes[] = {"systrace", "json",    "ctrace",
+                                                 "text",     "firefox", "binary"};
     for (size_t i = 0; commands[i]; i++) {
         *command = commands[i];
         if (strcmp(name, commands[i]->name) == 0)

@@ -33,6 +33,7 @@ const struct option_spec option_table[OPTION_COUNT] = {
     [OPTION_MERGE] = {"merge", .help = "one profile of all processes' perf samples"},
     [OPTION_THREAD_LABELS] = {"thread-labels", .help = "keep threads apart, for pprof -tagfocus"},
     [OPTION_PER_INTERVAL] = {"per-interval", .help = "write what each dump added"},
+    [OPTION_DOMINATORS] = {"dominators", .help = "put each Java object under what retains it"},
     [OPTION_NO_ANNOTATIONS] = {"no-annotations", .help = "leave out [jit] and ART's other tags"},
     [OPTION_SAMPLE_NAMES] = {"sample-names", "STYLE",
                              .help = "perfetto, or go for inuse_space and so on"},

@@ -150,6 +150,7 @@ static bool read_conversion(struct t2p_options *options, const struct call *call
                                                  [OPTION_STRICT] = T2P_STRICT,
                                                  [OPTION_THREAD_LABELS] = T2P_THREAD_LABELS,
                                                  [OPTION_MERGE] = T2P_MERGE,
+                                                 [OPTION_DOMINATORS] = T2P_DOMINATORS,
                                                  [OPTION_PER_INTERVAL] = T2P_PER_INTERVAL};
     for (size_t i = 0; i < call->options.count; i++)
         options->flags |= flags[call->options.items[i].id];

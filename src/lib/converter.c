@@ -71,6 +71,8 @@ static bool begin_load(struct t2p_converter *converter)
     converter->error = converter->option_error;
     if (converter->error.status == T2P_OK)
         converter->store = store_create(&converter->workers);
+    if (converter->store && converter->drops_java_graphs)
+        store_drop_java_graphs(converter->store);
     return converter->store != NULL;
 }
 

@@ -24,6 +24,7 @@ struct t2p_converter {
     struct warnings warnings;
     struct workers workers;
     struct store *store;
+    bool drops_java_graphs; /* set it before the load, if only profiles of shortest paths follow */
     struct trace trace;
     struct selection selection; /* of the filter, for the profiles that it writes */
     struct excerpt excerpt;

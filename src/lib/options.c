@@ -2,7 +2,7 @@
 
 /* The size of the options in the first release. */
 #define FIRST_OPTIONS_SIZE (offsetof(struct t2p_options, progress_context) + sizeof(void *))
-#define ALL_FLAGS (((uint32_t)T2P_TIMED_DUMPS << 1) - 1)
+#define ALL_FLAGS (((uint32_t)T2P_DOMINATORS << 1) - 1)
 
 static bool has_unknown_fields(const struct t2p_options *given)
 {

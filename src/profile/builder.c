@@ -1,6 +1,7 @@
 #include "profile/builder.h"
 
 #include "profile/comments.h"
+#include "profile/java_heap.h"
 #include "profile/kinds.h"
 #include "store/records.h"
 
@@ -40,25 +41,31 @@ bool builder_add_java_tree(const struct dump *dump, struct profile *profile, str
     uint32_t first_node = (uint32_t)profile->nodes.count;
     struct java_nodes nodes = java_nodes_of(trace->store, dump, error);
     bool ok = true;
-    for (struct java_node row; ok && java_nodes_next(&nodes, &row);) {
-        struct stack_node node = {row.parent == NO_INDEX ? NO_INDEX : first_node + row.parent,
-                                  trace->first_java_location + row.label};
-        struct sample sample = {
-            .stack = (uint32_t)profile->nodes.count,
-            .values = {[VALUE_LIVE_COUNT] = row.count, [VALUE_LIVE_BYTES] = row.size_bytes}};
-        ok = array_append(&profile->nodes, node) && array_append(&profile->samples, sample);
-    }
+    for (struct java_node row; ok && java_nodes_next(&nodes, &row);)
+        ok = profile_add_java_node(profile, first_node, &row);
     return java_nodes_end(&nodes) && ok;
 }
 
-static bool add_java_samples(const struct choice *choice, struct profile *profile,
-                             struct error *error)
+static bool add_dominator_tree(const struct dump *dump, struct profile *profile,
+                               struct error *error)
 {
-    for (uint32_t dump = choice->first_dump; dump <= choice->last_dump; dump++) {
-        if (!builder_add_java_tree(&profile->trace->dumps.items[dump], profile, error))
-            return false;
+    struct java_heap heap;
+    bool ok = java_heap_load(&heap, profile->trace, dump, error) &&
+              java_heap_add_dominator_tree(&heap, profile, error);
+    java_heap_free(&heap);
+    return ok;
+}
+
+static bool add_java_samples(const struct filter *filter, const struct choice *choice,
+                             struct profile *profile, struct error *error)
+{
+    bool ok = true;
+    for (uint32_t i = choice->first_dump; ok && i <= choice->last_dump; i++) {
+        const struct dump *dump = &profile->trace->dumps.items[i];
+        ok = filter->flags & T2P_DOMINATORS ? add_dominator_tree(dump, profile, error)
+                                            : builder_add_java_tree(dump, profile, error);
     }
-    return true;
+    return ok;
 }
 
 static bool add_stack_counts(const struct process_tally *tally, struct profile *profile)
@@ -101,6 +108,6 @@ bool builder_build(struct builder *builder, const struct choice *choice, struct 
         return add_perf_samples(selection, choice, profile);
     return (choice->summary.kind == T2P_KIND_HEAP
                 ? add_heap_samples(builder, choice, profile, error)
-                : add_java_samples(choice, profile, error)) &&
+                : add_java_samples(&selection->filter, choice, profile, error)) &&
            focus_apply(&selection->focus, profile);
 }

@@ -64,6 +64,11 @@ static void describe_process(struct commenter *commenter, const struct selection
         describe_events(commenter, &selection->perf.processes.items[choice->process].events);
     else
         describe_dump(commenter, choice, selection->filter.flags & T2P_PER_INTERVAL);
+    if (selection->filter.flags & T2P_DOMINATORS) {
+        buffer_append_text(&commenter->text,
+                           "dominator tree: a class's cumulative size is what it retains");
+        end_comment(commenter);
+    }
     add_warnings(commenter, commenter->trace->processes.items[choice->process].first_warning,
                  choice->summary.kind);
 }

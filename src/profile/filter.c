@@ -40,6 +40,7 @@ static uint32_t restrict_kinds(const struct filter *filter, uint32_t kinds,
          "--tid and --thread select perf samples"},
         {(filter->from.is_given || filter->to.is_given) && !(filter->flags & T2P_TIMED_DUMPS),
          T2P_KIND_PERF, "without T2P_TIMED_DUMPS, from_ns and to_ns select perf samples"},
+        {filter->flags & T2P_DOMINATORS, T2P_KIND_JAVA_HEAP, "--dominators is for Java heaps"},
         {filter->flags & T2P_MERGE, T2P_KIND_PERF, "--merge is for perf samples"},
     };
     kinds &= filter->kinds ? filter->kinds : ALL_KINDS;

@@ -24,6 +24,9 @@ static bool choose_dumps(struct selection *selection, uint32_t first, uint32_t l
     const struct trace *trace = selection->trace;
     const struct dump *dumps = trace->dumps.items;
     const struct heap *heap = &trace->heaps.items[dumps[last].heap].row;
+    /* A graph with no roots has no reachable object, and a warning that says so. */
+    if (heap->kind == T2P_KIND_JAVA_HEAP && first == last && dumps[last].live_count == 0)
+        return true;
     struct choice choice = choice_of_process(trace, (enum t2p_kind)heap->kind, heap->process);
     choice.summary.heap = heap->name;
     choice.summary.timestamp_ns = dumps[last].timestamp_ns;
@@ -58,7 +61,7 @@ static bool choose_each_time(struct selection *selection, const struct trace_hea
     bool ok = true, is_first_kept = true;
     uint32_t end = heap->first_dump + heap->dump_count;
     for (uint32_t first = heap->first_dump, last; ok && first < end; first = last + 1) {
-        bool changed = dumps[first].changed;
+        bool changed = dumps[first].changed || heap->row.kind == T2P_KIND_JAVA_HEAP;
         for (last = first;
              last + 1 < end && dumps[last + 1].timestamp_ns == dumps[first].timestamp_ns;)
             changed |= dumps[++last].changed;
