@@ -54,6 +54,11 @@ uint32_t deflate_checksum(struct span bytes)
     return crc32_gzip_refl(0, bytes.data, bytes.size);
 }
 
+uint32_t deflate_adler32(struct span bytes)
+{
+    return isal_adler32(1, bytes.data, bytes.size);
+}
+
 #else
 
 #include <zlib.h>
@@ -101,6 +106,11 @@ bool deflater_append(struct deflater *deflater, struct buffer *block, bool is_la
 uint32_t deflate_checksum(struct span bytes)
 {
     return (uint32_t)crc32_z(0, bytes.data, bytes.size);
+}
+
+uint32_t deflate_adler32(struct span bytes)
+{
+    return (uint32_t)adler32_z(1, bytes.data, bytes.size);
 }
 
 #endif

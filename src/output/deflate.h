@@ -20,4 +20,7 @@ bool deflater_append(struct deflater *deflater, struct buffer *block, bool is_la
 /* gzip's CRC-32. */
 uint32_t deflate_checksum(struct span bytes);
 
+/* zlib's Adler-32. */
+uint32_t deflate_adler32(struct span bytes);
+
 #endif

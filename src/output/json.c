@@ -8,6 +8,8 @@
 #include <unictype.h>
 #include <unistr.h>
 
+#include "base/decimal.h"
+
 static bool needs_escape(const struct json *json, ucs4_t character)
 {
     if (character < 0x80)
@@ -16,10 +18,21 @@ static bool needs_escape(const struct json *json, ucs4_t character)
     return uc_is_cntrl(character) || uc_is_property_bidi_control(character);
 }
 
+static bool is_plain(uint8_t byte)
+{
+    return byte >= ' ' && byte < 0x7f && byte != '"' && byte != '\\' && byte != '<' && byte != '&';
+}
+
 static void append_string(struct json *json, struct span text)
 {
     buffer_append_text(json->out, "\"");
     for (size_t at = 0; at < text.size;) {
+        size_t start = at;
+        while (at < text.size && is_plain(text.data[at]))
+            at++;
+        buffer_append(json->out, text.data + start, at - start);
+        if (at == text.size)
+            break;
         ucs4_t character;
         at += (size_t)u8_mbtouc(&character, text.data + at, text.size - at);
         uint8_t encoded[4];
@@ -116,7 +129,16 @@ void json_span(struct json *json, const char *key, struct span text)
 void json_integer(struct json *json, const char *key, int64_t value)
 {
     begin_value(json, key);
-    buffer_printf(json->out, "%" PRId64, value);
+    uint8_t *room = buffer_room(json->out, DECIMAL_ROOM);
+    if (room)
+        json->out->size += (size_t)(decimal_put_signed(room, value) - room);
+}
+
+void json_unsigned(struct json *json, const char *key, uint64_t value)
+{
+    uint8_t text[DECIMAL_ROOM];
+    json_verbatim(json, key,
+                  (struct span){text, (size_t)(decimal_put_unsigned(text, value) - text)});
 }
 
 void json_timestamp(struct json *json, const char *key, int64_t timestamp_ns)
@@ -134,6 +156,12 @@ void json_real(struct json *json, const char *key, double value)
             break;
     }
     write_literal(json, key, text);
+}
+
+void json_verbatim(struct json *json, const char *key, struct span text)
+{
+    begin_value(json, key);
+    buffer_append(json->out, text.data, text.size);
 }
 
 void json_bool(struct json *json, const char *key, bool value)

@@ -26,12 +26,16 @@ void json_text(struct json *json, const char *key, const char *text);
 void json_span(struct json *json, const char *key, struct span text);
 
 void json_integer(struct json *json, const char *key, int64_t value);
+void json_unsigned(struct json *json, const char *key, uint64_t value);
 
 /* A string of digits: many readers round numbers above 2^53, which is 104 days of nanoseconds. */
 void json_timestamp(struct json *json, const char *key, int64_t timestamp_ns);
 
 /* The shortest form that reads back as the same value; null if it is not finite. */
 void json_real(struct json *json, const char *key, double value);
+
+/* The text must be one JSON value. */
+void json_verbatim(struct json *json, const char *key, struct span text);
 
 void json_bool(struct json *json, const char *key, bool value);
 void json_null(struct json *json, const char *key);
