@@ -52,6 +52,8 @@ MAKEFLAGS += --no-print-directory
 
 all: $(PROGRAM) ## build the program and the libraries; installs nothing
 
+include proto/built_in_schema.mk
+
 $(PROGRAM): $(CLI_OBJECTS) $(MODULES)
 	$(call say,LINK) $(LINK) -o $@ $^ $(DEPENDENCY_LIBS)
 

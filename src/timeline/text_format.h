@@ -1,0 +1,20 @@
+/* Prints packets in protobuf's text format. */
+#ifndef TIMELINE_TEXT_FORMAT_H
+#define TIMELINE_TEXT_FORMAT_H
+
+#include "output/sink.h"
+#include "timeline/schema.h"
+
+struct text_printer {
+    const struct schema *schema;
+    bool skips_unknown;
+    struct buffer *out;
+    /* If set, `out` is written here whenever it is full. A failure marks `out` as failed. */
+    const struct sink *sink;
+    struct error *error;
+};
+
+/* Prints `packet { ... }`. It may read 8 bytes past the packet's end. */
+void text_print_packet(const struct text_printer *printer, uint32_t type, struct span packet);
+
+#endif
