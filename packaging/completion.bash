@@ -8,6 +8,7 @@ _trace_to_text_value() {
     --dump | --base) choices='first last peak' ;;
     --format) choices='pprof folded' ;;
     --sample-names) choices='perfetto go' ;;
+    --truncate) choices='start end' ;;
     esac
     case $placeholder in
     *FILE) ;;

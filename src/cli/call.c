@@ -42,11 +42,18 @@ static enum option_id id_of_code(int code)
     return id;
 }
 
+/* Perfetto's trace_processor_shell spells the commands `convert MODE` and `util MODE`. */
+static bool names_a_group(const char *word)
+{
+    return strcmp(word, "convert") == 0 || strcmp(word, "util") == 0;
+}
+
 static bool add_operand(struct call *call, const char *word)
 {
     if (call->command_name)
         return array_append(&call->operands, word);
-    call->command_name = word;
+    if (!names_a_group(word))
+        call->command_name = word;
     return true;
 }
 

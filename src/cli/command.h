@@ -30,5 +30,9 @@ extern const struct command command_symbolize;
 extern const struct command command_deobfuscate;
 extern const struct command command_bundle;
 extern const struct command command_decompress_packets;
+extern const struct command command_text;
+extern const struct command command_systrace;
+extern const struct command command_ctrace;
+extern const struct command command_json;
 
 #endif

@@ -27,13 +27,16 @@ static const struct command *const commands[] = {
     &command_deobfuscate,
     &command_bundle,
     &command_decompress_packets,
+    &command_text,
+    &command_systrace,
+    &command_ctrace,
+    &command_json,
     NULL,
 };
 
 static bool find_command(const char *name, const struct command **command, struct error *error)
 {
-    static const char *const perfetto_modes[] = {"systrace", "json",    "ctrace",
-                                                 "text",     "firefox", "binary"};
+    static const char *const perfetto_modes[] = {"firefox", "binary"};
     for (size_t i = 0; commands[i]; i++) {
         *command = commands[i];
         if (strcmp(name, commands[i]->name) == 0)
@@ -43,8 +46,8 @@ static bool find_command(const char *name, const struct command **command, struc
     for (size_t i = 0; i < COUNT_OF(perfetto_modes); i++) {
         if (strcmp(name, perfetto_modes[i]) == 0)
             return wrong_call(error,
-                              "the mode %s is not about profiles, and this program does not have "
-                              "it; use Perfetto's traceconv or trace_processor_shell",
+                              "the mode %s is not one that this program has; use Perfetto's "
+                              "traceconv or trace_processor_shell",
                               name);
     }
     return wrong_call(error,

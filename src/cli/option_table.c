@@ -60,6 +60,13 @@ const struct option_spec option_table[OPTION_COUNT] = {
     [OPTION_NO_AUTO_PROGUARD_MAPS] = {"no-auto-proguard-maps",
                                       .help = "look only where told to for maps"},
 
+    [OPTION_DESCRIPTOR] = {"descriptor", "FILE", "learn messages from what `protoc -o` wrote",
+                           .repeats = true},
+    [OPTION_SKIP_UNKNOWN] = {"skip-unknown", .help = "leave out the fields that have no name"},
+    [OPTION_TRUNCATE] = {"truncate", "WHICH", "keep 140 MB of kernel events, at the start or end",
+                         .letter = 't'},
+    [OPTION_FULL_SORT] = {"full-sort", .help = "changes nothing: events are always in order"},
+
     [OPTION_STRICT] = {"strict", .help = "fail on a damaged trace"},
     [OPTION_JOBS] = {"jobs", "N", "use at most N threads", .letter = 'j'},
     [OPTION_VERBOSE] = {"verbose", .help = "say what is written"},

@@ -58,7 +58,7 @@ collect() {
 
 @test "traceconv's other modes are refused by name" {
     local mode
-    for mode in systrace json ctrace text firefox binary; do
+    for mode in firefox binary; do
         run -2 "$t2p" "$mode" --truncate start "$testdata/demo-single.pftrace"
         contains "$output" "mode $mode"
         contains "$output" "traceconv"
