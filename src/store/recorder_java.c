@@ -96,6 +96,14 @@ bool recorder_java_graph(struct recorder *recorder, uint32_t process,
            (!recorder_keeps_java_graphs(recorder) || keep_graph(&recording, notes->is_incomplete));
 }
 
+bool recorder_java_label(struct recorder *recorder, uint32_t process, const char *class_name,
+                         enum java_root_type root_type, bool is_native, uint32_t *id)
+{
+    struct java_label_row_key key = {.root_type = root_type, .is_native = is_native};
+    return find_class(recorder, process, class_name, "", &key.java_class) &&
+           find_label(recorder, key, id);
+}
+
 bool recorder_java_marker(struct recorder *recorder, uint32_t process, const char *text)
 {
     struct java_label_row_key key = {.root_type = JAVA_NO_ROOT};

@@ -27,6 +27,10 @@ static inline bool recorder_keeps_java_graphs(const struct recorder *recorder)
 bool recorder_java_graph(struct recorder *recorder, uint32_t process,
                          const struct java_graph *graph, struct java_graph_notes *notes);
 
+/* The label of a node, for an input that holds the tree and not the graph. */
+bool recorder_java_label(struct recorder *recorder, uint32_t process, const char *class_name,
+                         enum java_root_type root_type, bool is_native, uint32_t *id);
+
 /* Records a node that stands for no class, such as a message. */
 bool recorder_java_marker(struct recorder *recorder, uint32_t process, const char *text);
 

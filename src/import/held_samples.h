@@ -1,0 +1,65 @@
+/* Samples of a file that says what they mean only after them: perf.data and simpleperf's report
+ * end with their names, build ids and pids. Frames and stacks are kept once each, under ids of
+ * their own, and the samples wait in the store. */
+#ifndef IMPORT_HELD_SAMPLES_H
+#define IMPORT_HELD_SAMPLES_H
+
+#include "store/recorder.h"
+
+/* The importer gives `file` and `symbol` their meaning. */
+struct held_frame {
+    uint64_t address;
+    uint32_t file;
+    uint32_t symbol;
+};
+
+/* `thread` and `event` are the importer's own indexes, counted from 0. */
+struct held_sample {
+    int64_t time_ns;
+    int64_t weight;
+    uint32_t stack; /* NO_INDEX for no sample, but the moment when the thread got a CPU again */
+    uint32_t thread;
+    uint32_t event;
+    uint32_t cpu;
+};
+
+struct held_samples {
+    struct recorder *recorder;
+    struct table frames;
+    struct string_pool stacks;
+    struct record_writer samples;
+};
+
+/* Each function records one of the importer's things, and is called once for each that is used. */
+struct held_meanings {
+    bool (*frame)(void *context, const struct held_frame *frame, uint32_t *id);
+    bool (*thread)(void *context, uint32_t thread, uint32_t *id);
+    bool (*event)(void *context, uint32_t event, uint32_t *id);
+    void *context;
+    /* The event whose samples are taken as a thread leaves its CPU, or NO_INDEX. Each of them also
+     * gives an "off-cpu" sample, whose weight is the time until the thread is next seen. */
+    uint32_t switch_event;
+};
+
+void held_samples_init(struct held_samples *held, struct recorder *recorder);
+void held_samples_free(struct held_samples *held);
+
+static inline bool held_samples_frame(struct held_samples *held, struct held_frame frame,
+                                      uint32_t *id)
+{
+    return table_intern_index(&held->frames, &frame, id, NULL);
+}
+
+/* `frames` starts at the leaf, and may be empty. */
+bool held_samples_stack(struct held_samples *held, const index_array *frames, uint32_t *id);
+
+/* The samples of one thread come in order of time. */
+static inline bool held_samples_add(struct held_samples *held, const struct held_sample *sample)
+{
+    return records_append(&held->samples, sample, sizeof *sample, held->recorder->error);
+}
+
+/* Gives all the samples to the recorder. */
+bool held_samples_release(struct held_samples *held, const struct held_meanings *meanings);
+
+#endif
