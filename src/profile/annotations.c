@@ -17,7 +17,7 @@ const char *annotation_suffix(enum annotation annotation)
 
 enum annotation annotation_of_mapping(const char *path)
 {
-    if (TEXT_STARTS_WITH_ANY(path, "/memfd:jit-cache", "/memfd:jit-zygote-cache"))
+    if (TEXT_STARTS_WITH_ANY(path, "/memfd:jit-cache", "/memfd:jit-zygote-cache", "[JIT "))
         return ANNOTATION_JIT;
     if (TEXT_STARTS_WITH_ANY(text_base_name(path), "libart.so", "libartd.so"))
         return ANNOTATION_COMMON_FRAME;

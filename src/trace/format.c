@@ -6,6 +6,7 @@
 #include "base/wire.h"
 #include "pprof.pb.h"
 #include "trace/decoder.h"
+#include "trace/foreign.h"
 
 enum {
     TAR_MAGIC_AT = 257,
@@ -15,34 +16,9 @@ enum {
     LAST_PPROF_FIELD = 15
 };
 
-static const struct foreign_format {
-    const char *magic;
-    const char *description;
-} foreign_formats[] = {
-    {"\177ELF",
-     "is an ELF file, not a trace; to name frames from it, give its folder to --symbols"},
-    {"SQLite format 3", "is an SQLite database, which cannot be read from a pipe or a container; "
-                        "give the path of the database itself"},
-    {"PERFILE2", "is a perf.data file of Linux perf or simpleperf, not a Perfetto trace"},
-    {"SIMPLEPERF", "is a simpleperf report, not a Perfetto trace"},
-    {"\3757zXZ", "is compressed with xz; unpack it first, or pipe it in from `xz -dc`"},
-    {"BZh", "is compressed with bzip2; unpack it first, or pipe it in from `bzip2 -dc`"},
-    {"7z\274\257\047\034", "is a 7-Zip archive; unpack it first"},
-    {"PK\5\6", "is an empty zip archive"},
-};
-
-static const struct foreign_format *find_foreign(struct span head)
-{
-    for (size_t i = 0; i < COUNT_OF(foreign_formats); i++) {
-        if (span_starts_with(head, foreign_formats[i].magic))
-            return &foreign_formats[i];
-    }
-    return NULL;
-}
-
 bool format_is_foreign(struct span head)
 {
-    return find_foreign(head) != NULL;
+    return foreign_by_magic(head) != NULL;
 }
 
 bool format_starts_with_zeros(struct span head)
@@ -221,7 +197,8 @@ static void quote_first_line(struct buffer *out, struct span text)
     size_t size = 0;
     while (size < text.size && size < MAX_QUOTED_BYTES && text.data[size] >= ' ')
         size++;
-    buffer_append_text(out, "is text, not a Perfetto trace; it begins \"");
+    buffer_append_text(
+        out, "is text, but neither folded stacks nor that of `perf script`; it begins \"");
     text_append_repaired(out, (struct span){text.data, size});
     buffer_append_text(out, "\"");
 }
@@ -229,15 +206,13 @@ static void quote_first_line(struct buffer *out, struct span text)
 static void describe_text(struct buffer *out, struct span text)
 {
     text = without_leading_space(without_utf8_mark(text));
-    if (is_json(text))
-        buffer_append_text(out, "is JSON, not a Perfetto protobuf trace; a JSON trace holds no "
-                                "heap or callstack profile, so give the original recording");
-    else if (span_starts_with(text, "packet {") || span_starts_with(text, "packet:"))
-        buffer_append_text(out, "is a trace in protobuf's text form; give the binary original, or "
-                                "encode it with Perfetto's `traceconv binary`");
-    else if (span_starts_with(text, "# tracer:") || span_starts_with(text, "TRACE:"))
-        buffer_append_text(out, "is a systrace text trace, which holds no profile; give the "
-                                "original Perfetto recording");
+    const char *foreign = foreign_text(text);
+    if (foreign)
+        buffer_append_text(out, foreign);
+    else if (is_json(text))
+        buffer_append_text(out,
+                           "is JSON, not a Perfetto protobuf trace; no JSON format is read, so "
+                           "give the original recording");
     else if (text.size == 0)
         buffer_append_text(out, "is empty but for white space");
     else
@@ -246,13 +221,13 @@ static void describe_text(struct buffer *out, struct span text)
 
 void format_describe(struct buffer *out, struct span head, bool is_cut)
 {
-    const struct foreign_format *foreign = find_foreign(head);
+    const char *foreign = foreign_by_magic(head);
     enum mangling mangling = format_mangling(head);
     if (head.size == 0 && !is_cut)
         buffer_append_text(out,
                            "is empty; check that the recording had ended before it was copied");
     else if (foreign)
-        buffer_append_text(out, foreign->description);
+        buffer_append_text(out, foreign);
     else if (mangling != MANGLING_NONE)
         format_describe_mangling(out, mangling);
     else if (is_cut && (head.size <= MAX_PREAMBLE_AND_TAG || !format_is_text(head)))
@@ -263,7 +238,7 @@ void format_describe(struct buffer *out, struct span head, bool is_cut)
         buffer_append_text(out, "starts with zeros and holds no packet, as when a device goes down "
                                 "before the file is written out; record it again");
     else if (is_pprof(head))
-        buffer_append_text(out, "is a pprof profile already, not a trace; open it with `pprof`");
+        buffer_append_text(out, "is a pprof profile, not a Perfetto trace");
     else
         buffer_append_text(out, "is not a Perfetto trace: it holds no whole packet");
 }

@@ -79,9 +79,9 @@ double() {
     contains "$output" 'UTF-16 text'
 }
 
-@test "our own profiles and a folder are named when given as the trace" {
+@test "a profile and a folder are named when given where packets are needed" {
     "$t2p" profile --dump last -o own.pb.gz "$trace"
-    run -1 "$t2p" profile own.pb.gz
+    run -1 "$t2p" decompress_packets own.pb.gz plain
     contains "$output" 'a pprof profile'
     run -1 "$t2p" profile tmp
     contains "$output" folder

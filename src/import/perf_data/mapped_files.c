@@ -108,7 +108,7 @@ bool mapped_files_record_frame(struct mapped_files *files, const struct held_fra
         .start = range->start,
         .end = range->end,
         .exact_offset = range->offset,
-        .flags = files->may_be_local ? MAPPING_MAY_BE_LOCAL : 0,
+        .flags = files->is_simpleperf ? 0 : MAPPING_MAY_BE_LOCAL,
         .path = range->path,
         .build_id = range->build_id == EMPTY_STRING && file ? file->build_id : range->build_id};
     struct frame_key key = {.rel_pc = frame->address};
@@ -118,6 +118,10 @@ bool mapped_files_record_frame(struct mapped_files *files, const struct held_fra
     } else {
         mapping.load_bias = range->start;
     }
+    /* simpleperf names each piece of ART's compiled code after a temporary file. */
+    if (range->addressing == ADDRESSING_JIT && files->is_simpleperf &&
+        !recorder_string(recorder, span_of_text("[JIT app cache]"), &mapping.path))
+        return false;
     return recorder_mapping(recorder, &mapping, &key.mapping) &&
            recorder_string(recorder, span_of_text(find_name(files, range, frame->address)),
                            &key.name) &&

@@ -51,7 +51,7 @@ struct mapped_files {
     struct table ranges;
     struct table files;
     struct arena names;
-    bool may_be_local;
+    bool is_simpleperf;
 };
 
 void mapped_files_init(struct mapped_files *files, struct recorder *recorder);

@@ -207,7 +207,7 @@ static bool read_recording(struct recording *recording)
         return refuse_header(recording, false);
     if (!recording->is_pipe_mode && !read_file_header(recording, &header))
         return false;
-    recording->files.may_be_local = !recording->is_simpleperf;
+    recording->files.is_simpleperf = recording->is_simpleperf;
     replay_init(recording);
     if (!skip_to_offset(stream, header.data.offset))
         return refuse_header(recording, true);
