@@ -4,7 +4,8 @@
 
 #include "base/buffer.h"
 
-/* Appends the demangled name, or `name` itself if it is not a mangled one. Thread-safe. */
+/* Appends the demangled name, or `name` itself if it is not a mangled one. What cannot be
+ * demangled, or would make the result too long, is shown as "...". Thread-safe. */
 void demangle_append(struct buffer *out, const char *name);
 
 #endif
