@@ -87,6 +87,9 @@ struct thread_key {
 bool recorder_process(struct recorder *recorder, struct process_key key, uint32_t *id);
 bool recorder_thread(struct recorder *recorder, struct thread_key key, uint32_t *id);
 
+/* For a thread that turns out to be of another process. Its key still finds it. */
+void recorder_move_thread(struct recorder *recorder, uint32_t thread, uint32_t process);
+
 /* Names can come at any time, and the last one wins. A main thread that is given no name takes its
  * process's. */
 void recorder_name_process(struct recorder *recorder, uint32_t process, uint32_t name);
@@ -170,6 +173,10 @@ bool recorder_event(struct recorder *recorder, const struct event_key *key, uint
 /* Samples come in any order, and equal ones need not be added up first. It is an error if a time,
  * a count or a weight is negative, or if all the counts or all the weights pass INT64_MAX. */
 bool recorder_sample(struct recorder *recorder, const struct perf_sample *sample);
+
+/* Lets `revise` change the thread of each sample so far. It may record threads and processes. */
+typedef bool revise_sample_fn(void *context, struct perf_sample *sample);
+bool recorder_revise_samples(struct recorder *recorder, revise_sample_fn *revise, void *context);
 
 /* Heaps. Record a dump's changes or nodes, then the dump, which takes all that came since the
  * dump before. Dumps come in any order. */

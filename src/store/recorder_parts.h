@@ -12,6 +12,7 @@ struct recorded_process {
 
 struct recorded_thread {
     struct thread_key key;
+    uint32_t process;
     uint32_t name;
 };
 

@@ -55,3 +55,16 @@ bool recorder_sample(struct recorder *recorder, const struct perf_sample *sample
     recorder_cover_time(recorder, sample->time_ns);
     return perf_samples_append(&recorder->samples, sample, recorder->error);
 }
+
+bool recorder_revise_samples(struct recorder *recorder, revise_sample_fn *revise, void *context)
+{
+    if (!records_flush(&recorder->samples, recorder->error))
+        return false;
+    struct perf_samples samples = perf_samples_of(recorder->store, recorder->error);
+    store_clear_key(recorder->store, STORE_PERF_SAMPLES, recorder->samples.key);
+    bool ok = true;
+    for (struct perf_sample sample; ok && perf_samples_next(&samples, &sample);)
+        ok = revise(context, &sample) &&
+             perf_samples_append(&recorder->samples, &sample, recorder->error);
+    return perf_samples_end(&samples) && ok;
+}

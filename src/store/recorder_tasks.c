@@ -13,7 +13,17 @@ bool recorder_process(struct recorder *recorder, struct process_key key, uint32_
 
 bool recorder_thread(struct recorder *recorder, struct thread_key key, uint32_t *id)
 {
-    return table_intern_index(&recorder->threads, &key, id, NULL);
+    bool added;
+    if (!table_intern_index(&recorder->threads, &key, id, &added))
+        return false;
+    if (added)
+        recorder_move_thread(recorder, *id, key.process);
+    return true;
+}
+
+void recorder_move_thread(struct recorder *recorder, uint32_t thread, uint32_t process)
+{
+    ((struct recorded_thread *)table_at(&recorder->threads, thread))->process = process;
 }
 
 void recorder_name_process(struct recorder *recorder, uint32_t process, uint32_t name)
@@ -43,11 +53,11 @@ bool recorder_write_tasks(struct recorder *recorder)
     }
     for (size_t i = 0; i < recorder->threads.count; i++) {
         const struct recorded_thread *thread = table_at(&recorder->threads, i);
-        const struct recorded_process *process = process_at(recorder, thread->key.process);
+        const struct recorded_process *process = process_at(recorder, thread->process);
         bool takes_process_name =
             thread->name == EMPTY_STRING && thread->key.tid == process->key.pid;
         struct thread row = {
-            thread->key.process, thread->key.tid,
+            thread->process, thread->key.tid,
             recorder_text(recorder, takes_process_name ? process->name : thread->name)};
         if (!row.name || !recorder_insert(recorder, STORE_THREADS, &row))
             return false;

@@ -209,7 +209,7 @@ struct perf_event {
     const char *rate;   /* such as "100 Hz" or "every 10 events"; "" if unknown */
     bool is_cpu_time;   /* samples stand for time on a CPU, as with a clock or cycles */
     const char *unit;   /* of its samples' weights; "" if they have none */
-    uint64_t period;    /* the weight of each sample, if it was sampled so; else 0 */
+    uint64_t period;    /* the weight of every sample; 0 if that varies or is not known */
     uint64_t frequency; /* samples a second, if it was sampled so; else 0 */
     bool is_off_cpu;    /* its weights are the time that threads were not running */
     /* A count of its samples is as good, so profiles carry the weight only when asked to. */

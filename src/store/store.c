@@ -125,7 +125,10 @@ static bool spool_row(struct store *store, enum store_table table, const void *r
     struct chain_key key = {table, layout->key.exists ? VALUE_OF(uint32_t, row, layout->key) : 0};
     bool is_new;
     struct chain *chain = table_intern(&store->chains, &key, &is_new);
-    if (!chain || !extend_chain(store, chain, is_new, layout->row_size + bytes.size))
+    if (!chain)
+        return false;
+    is_new |= chain->first_extent == NO_INDEX;
+    if (!extend_chain(store, chain, is_new, layout->row_size + bytes.size))
         return false;
     if (layout->order.exists) {
         int64_t order = VALUE_OF(int64_t, row, layout->order);
@@ -154,6 +157,13 @@ bool store_insert_pooled(struct store *store, enum store_table table, const void
     buffer_append(&store->rows[table], row, table_layouts[table].row_size);
     store->row_counts[table] += !store->rows[table].failed;
     return !store->rows[table].failed;
+}
+
+void store_clear_key(struct store *store, enum store_table table, uint32_t key)
+{
+    struct chain *chain = table_find(&store->chains, &(struct chain_key){table, key});
+    if (chain)
+        *chain = (struct chain){.key = chain->key, .first_extent = NO_INDEX};
 }
 
 bool store_flush(struct store *store, struct error *error)

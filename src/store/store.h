@@ -58,6 +58,9 @@ const char *store_text(struct store *store, struct span text);
 /* A faster store_insert, for a row that has no bytes, and whose text is all from store_text. */
 bool store_insert_pooled(struct store *store, enum store_table table, const void *row);
 
+/* Empties one key of a table that spills. A scan that has begun still gives the old rows. */
+void store_clear_key(struct store *store, enum store_table table, uint32_t key);
+
 /* Afterwards the store has no thread, and a read that fails loses
  * nothing and can be tried again. */
 bool store_flush(struct store *store, struct error *error);

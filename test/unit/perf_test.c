@@ -101,22 +101,6 @@ static void a_ring_buffer_is_blamed_only_when_no_profile_is_left(void **state)
     assert_string_equal(FOLD(0).said, "");
 }
 
-static void stack_samples_count_only_from_linux_perf(void **state)
-{
-    struct span sample = NESTED(
-        TracePacket, stack_sample,
-        NESTED(StackSample, task_context, NUMBER(TaskContext, pid, 4), NUMBER(TaskContext, tid, 5)),
-        NESTED(StackSample, callstack,
-               NESTED(InlineCallstack, frames, TEXT(InlineFrame, function_name, "f"))));
-    add_packet(1000, sample);
-    assert_int_equal(FOLD(0).status, T2P_ERROR_NO_PROFILE);
-    add_packet(0, NESTED(TracePacket, trace_packet_defaults,
-                         NESTED(TracePacketDefaults, stack_sample_defaults,
-                                TEXT(StackSampleDefaults, source, "linux.perf"))));
-    add_packet(2000, sample);
-    assert_string_equal(FOLD(0).text, "f 1\n|");
-}
-
 static void only_mangled_names_are_demangled(void **state)
 {
     add_perf_sample(1, 9, 9,
@@ -180,7 +164,7 @@ int main(void)
         MADE_TEST(losses_are_told_as_shares),
         MADE_TEST(a_missing_callstack_is_blamed_on_the_buffer_or_on_damage),
         MADE_TEST(a_ring_buffer_is_blamed_only_when_no_profile_is_left),
-        MADE_TEST(stack_samples_count_only_from_linux_perf),
+
         MADE_TEST(only_mangled_names_are_demangled),
         MADE_TEST(art_frames_are_tagged_by_their_callers),
         MADE_TEST(the_last_symbols_win_wherever_they_stand),

@@ -13,6 +13,8 @@ static const uint32_t interned_data_fields[DEFINITION_KINDS] = {
     [DEFINED_MAPPING_PATH] = InternedData_mapping_paths_tag,
     [DEFINED_SOURCE_PATH] = InternedData_source_paths_tag,
     [DEFINED_TASK] = InternedData_stack_sample_task_contexts_tag,
+    [DEFINED_EXECUTION] = InternedData_stack_sample_execution_contexts_tag,
+    [DEFINED_COUNTER] = InternedData_stack_sample_counter_descriptors_tag,
     [DEFINED_MAPPING] = InternedData_mappings_tag,
     [DEFINED_FRAME] = InternedData_frames_tag,
     [DEFINED_CALLSTACK] = InternedData_callstacks_tag,
@@ -96,12 +98,16 @@ static bool resolve_string(const struct resolver *resolver, struct span message,
     return recorder_string(resolver->importer->recorder, text, &entry->id);
 }
 
-static bool resolve_task(const struct resolver *resolver, struct span message, struct entry *entry)
+/* Keeps the message as it is. In each kind of them, the iid is the first field. */
+static bool resolve_message(const struct resolver *resolver, struct span message,
+                            struct entry *entry)
 {
-    TaskContext task = {0};
-    entry->has_iid =
-        importer_decode(resolver->importer, message, TaskContext_fields, &task) && task.has_iid;
-    entry->iid = task.iid;
+    struct cursor cursor = cursor_over(message);
+    for (struct wire_field field; cursor_field(&cursor, &field);) {
+        if (field.tag == NUMBER_TAG(TaskContext_iid_tag))
+            *entry = (struct entry){true, field.number, NO_INDEX};
+    }
+    entry->has_iid &= importer_was_whole(resolver->importer, &cursor);
     return recorder_string(resolver->importer->recorder, message, &entry->id);
 }
 
@@ -256,6 +262,8 @@ static bool read_callstack(const struct resolver *resolver, struct span message,
     }
     entry->has_iid &= importer_was_whole(resolver->importer, &cursor);
     frames->count = entry->has_iid && has_all_frames ? depth : 0;
+    if (entry->has_iid && depth == 0)
+        entry->id = EMPTY_CALLSTACK;
     return true;
 }
 
@@ -278,7 +286,9 @@ static bool resolve_entry(const struct resolver *resolver, enum definition_kind 
     case DEFINED_MAPPING:
         return resolve_mapping(resolver, message, entry);
     case DEFINED_TASK:
-        return resolve_task(resolver, message, entry);
+    case DEFINED_EXECUTION:
+    case DEFINED_COUNTER:
+        return resolve_message(resolver, message, entry);
     default:
         return resolve_string(resolver, message, entry);
     }
@@ -412,10 +422,11 @@ bool definitions_final_callstack(struct importer *importer, struct definitions *
            find_entry(&resolver, DEFINED_CALLSTACK, iid, resolve_callstack, id);
 }
 
-struct span definitions_task(const struct importer *importer, const struct definitions *definitions,
-                             uint64_t iid)
+struct span definitions_message(const struct importer *importer,
+                                const struct definitions *definitions, enum definition_kind kind,
+                                uint64_t iid)
 {
-    uint32_t message = look_up(definitions, DEFINED_TASK, iid);
+    uint32_t message = look_up(definitions, kind, iid);
     return message == NO_INDEX ? (struct span){0}
                                : string_pool_span(&importer->recorder->strings, message);
 }

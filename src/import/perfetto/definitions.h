@@ -15,11 +15,16 @@ enum definition_kind {
     DEFINED_MAPPING_PATH,
     DEFINED_SOURCE_PATH,
     DEFINED_TASK,
+    DEFINED_EXECUTION,
+    DEFINED_COUNTER,
     DEFINED_MAPPING,
     DEFINED_FRAME,
     DEFINED_CALLSTACK,
     DEFINITION_KINDS,
 };
+
+/* In place of the id of a callstack that is defined, but has no frames. */
+#define EMPTY_CALLSTACK ((uint32_t)INT32_MAX)
 
 /* Zeroed, it is empty. */
 struct definitions {
@@ -49,8 +54,9 @@ uint32_t definitions_callstack(const struct definitions *definitions, uint64_t i
 bool definitions_final_callstack(struct importer *importer, struct definitions *definitions,
                                  uint64_t iid, uint32_t *id);
 
-/* The TaskContext message with this iid, or an absent span. */
-struct span definitions_task(const struct importer *importer, const struct definitions *definitions,
-                             uint64_t iid);
+/* A task, an execution context or a counter, as its message. Absent if the iid is not defined. */
+struct span definitions_message(const struct importer *importer,
+                                const struct definitions *definitions, enum definition_kind kind,
+                                uint64_t iid);
 
 #endif

@@ -30,6 +30,7 @@ struct process_health {
     bool lost_sequence_start;
     uint64_t dump_entries;
     uint64_t unresolved_entries;
+    uint64_t empty_entries;
     uint64_t impossible_entries;
 
     bool has_unfinished_graph;
@@ -45,6 +46,7 @@ struct perf_health {
     uint64_t skipped;
     uint64_t lost_in_queue;
     uint64_t unresolved;
+    uint64_t empty;
     uint64_t unwind_errors;
     uint64_t kernel_records_lost;
     bool hit_guardrail;
@@ -54,6 +56,8 @@ struct perf_health {
 struct trace_health {
     int64_t start_ns; /* 0 until a packet has a time above 0 */
     int64_t end_ns;
+    int64_t tracing_started_ns; /* 0 if the trace does not say */
+    uint64_t repeated_packets;
     uint64_t packet_losses;
     uint64_t heap_index_gaps;
     uint64_t orphaned_packets;

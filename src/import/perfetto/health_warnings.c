@@ -9,6 +9,10 @@
 #define RING_BUFFER_REMEDY \
     "record with a larger buffer (size_kb), with fill_policy DISCARD, or with write_into_file"
 
+#define EMPTY_CALLSTACKS                                                                          \
+    " whose callstacks have no frames, so the totals are too low; the profiler could not unwind " \
+    "them"
+
 /* What the next warnings are about. */
 struct topic {
     struct importer *importer;
@@ -81,6 +85,9 @@ static void warn_of_heap(struct topic *topic, const struct process_health *healt
                           "it: " RING_BUFFER_REMEDY
                         : loss_remedy(topic));
     }
+    if (health->empty_entries > 0)
+        say(topic, "dropped " SHARE EMPTY_CALLSTACKS,
+            SHARE_OF(health->empty_entries, health->dump_entries, "heap samples"));
     if (health->impossible_entries > 0)
         say(topic,
             "dropped " SHARE " whose counters fall or overflow, and kept their earlier "
@@ -148,6 +155,9 @@ static void warn_of_perf(struct topic *topic, const struct trace_health *trace)
     if (health->unresolved > 0)
         say(topic, "dropped " SHARE " whose callstack or thread is not in the trace; %s",
             SHARE_OF(health->unresolved, health->samples, "perf samples"), loss_remedy(topic));
+    if (health->empty > 0)
+        say(topic, "dropped " SHARE EMPTY_CALLSTACKS,
+            SHARE_OF(health->empty, health->samples, "perf samples"));
     if (health->hit_guardrail)
         say(topic,
             "traced_perf hit its guardrail and stopped %.3f s into the %.3f s of the trace; "
@@ -180,6 +190,11 @@ static void warn_of_trace(struct topic *topic, const struct trace_health *health
         topic->importer->processes.profiled_processes.count == 0)
         say(topic, "a ring buffer overwrote the start of the trace, and any profile that was "
                    "there; " RING_BUFFER_REMEDY);
+    if (health->repeated_packets > 0)
+        say(topic,
+            "%" PRIu64 " profile packet%s in the input twice, as when a trace is joined to a copy "
+            "of itself, and counted once",
+            health->repeated_packets, health->repeated_packets == 1 ? " is" : "s are");
     if (health->chunks_discarded > 0)
         say(topic,
             "a trace buffer filled up and %" PRIu64 " chunk%s lost, so the end of the "

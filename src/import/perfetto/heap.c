@@ -27,6 +27,7 @@ struct heap_reader {
     struct heap_counters counters;
     bool has_index;
     uint64_t index;
+    uint64_t packet_count;
 };
 
 struct heap_reader *heap_reader_create(struct importer *importer, struct epoch *epoch)
@@ -114,7 +115,7 @@ static bool add_samples(struct heap_reader *reader, const ProcessHeapSamples *he
     struct pending_key key = {.timestamp = header->timestamp};
     struct task_key pid = {reader->epoch->machine, (uint32_t)header->pid};
     struct span name = header->heap_name.size > 0 ? header->heap_name : span_of_text("unknown");
-    if (!processes_find(importer, pid, &key.process) ||
+    if (!processes_find_dumped(importer, pid, time_ns, &key.process) ||
         !recorder_string(importer->recorder, name, &key.heap_name) ||
         !health_add_heap_header(&processes_at(importer, key.process)->health, header))
         return false;
@@ -154,10 +155,10 @@ static bool add_process_dump(struct heap_reader *reader, struct span message, in
     return ok;
 }
 
-/* Drops the samples whose callstacks are not in the trace. */
+/* Drops the samples whose callstacks are empty, or are not in the trace. */
 static bool resolve_callstacks(struct heap_reader *reader, struct pending_dump *pending)
 {
-    size_t kept = 0;
+    size_t kept = 0, empty = 0;
     for (size_t i = 0; i < pending->samples.count; i++) {
         struct heap_sample sample = pending->samples.items[i];
         sample.callstack = definitions_callstack(&reader->android_10, sample.iid);
@@ -165,14 +166,19 @@ static bool resolve_callstacks(struct heap_reader *reader, struct pending_dump *
             !definitions_final_callstack(reader->importer, &reader->epoch->definitions, sample.iid,
                                          &sample.callstack))
             return false;
-        if (sample.callstack != NO_INDEX)
+        empty += sample.callstack == EMPTY_CALLSTACK;
+        if (sample.callstack != NO_INDEX && sample.callstack != EMPTY_CALLSTACK)
             pending->samples.items[kept++] = sample;
     }
     struct process_health *health = &processes_at(reader->importer, pending->key.process)->health;
-    health->dump_entries += pending->samples.count;
-    health->unresolved_entries += pending->samples.count - kept;
-    health->lost_sequence_start |= kept < pending->samples.count && !reader->epoch->follows_clear;
+    size_t count = pending->samples.count;
     pending->samples.count = kept;
+    if (reader->counters.is_repeat)
+        return true;
+    health->dump_entries += count;
+    health->empty_entries += empty;
+    health->unresolved_entries += count - kept - empty;
+    health->lost_sequence_start |= kept + empty < count && !reader->epoch->follows_clear;
     return true;
 }
 
@@ -196,7 +202,7 @@ static bool commit_dump(struct heap_reader *reader, struct pending_dump *pending
                            pending->samples.count))
         return false;
     heap_counters_end_dump(&reader->counters, &dump);
-    return dumps_add(importer, &dump, origin);
+    return reader->counters.is_repeat || dumps_add(importer, &dump, origin);
 }
 
 /* The index counts a sequence's packets. After a clear it can go on, or start again. */
@@ -205,6 +211,7 @@ static void check_index(struct heap_reader *reader, uint64_t index)
     bool is_expected =
         reader->has_index ? index == reader->index + 1 : reader->epoch->may_continue_index;
     reader->importer->health.heap_index_gaps += !is_expected && index != 0;
+    reader->counters.gap_count += !is_expected;
     reader->has_index = true;
     reader->index = index;
 }
@@ -213,6 +220,7 @@ bool heap_reader_add_packet(struct heap_reader *reader, struct span packet, int6
 {
     if (!definitions_add(reader->importer, &reader->android_10, packet))
         return false;
+    reader->counters.is_repeat = reader->packet_count++ < reader->epoch->repeated_heap_packets;
     bool continued = false;
     struct cursor cursor = cursor_over(packet);
     for (struct wire_field field; cursor_field(&cursor, &field);) {

@@ -3,7 +3,7 @@
 #ifndef IMPORT_PERFETTO_HEAP_H
 #define IMPORT_PERFETTO_HEAP_H
 
-#include "import/perfetto/sequences.h"
+#include "import/perfetto/epoch.h"
 
 struct heap_reader;
 

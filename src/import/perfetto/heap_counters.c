@@ -18,6 +18,7 @@ struct counter {
     uint64_t freed_bytes;
     uint64_t idle_bytes;
     uint32_t generation;
+    uint32_t last_dump; /* the latest of its heap's dumps that had it */
 };
 
 /* Sums that change when a callstack drops out of a dump whose values stand alone. */
@@ -31,6 +32,9 @@ struct heap_progress {
     uint32_t key;
     bool ignores_frees;
     uint32_t generation; /* each dump_at_max dump starts one, forgetting the counters before */
+    uint32_t dump_count;
+    uint32_t gap_count;       /* heap_counters.gap_count at its latest dump */
+    uint32_t first_sure_dump; /* no packet was lost from this one on */
     struct dump_sums sums;
     struct dump_sums sums_before;
 };
@@ -59,6 +63,10 @@ bool heap_counters_begin_dump(struct importer *importer, struct heap_counters *c
                                         recorder_heap_key(importer->recorder, dump->heap)->name);
     heap->ignores_frees = span_equals(name, span_of_text(ART_HEAP_NAME));
     heap->generation += dump->stands_alone;
+    heap->dump_count++;
+    if (heap->gap_count != counters->gap_count)
+        heap->first_sure_dump = heap->dump_count + 1;
+    heap->gap_count = counters->gap_count;
     heap->sums_before = heap->sums;
     if (dump->stands_alone)
         heap->sums = (struct dump_sums){0};
@@ -91,11 +99,31 @@ static bool find_change(struct recorder *recorder, const struct counter *before,
     return recorder_reserve(recorder, total);
 }
 
-static bool add_sample(struct importer *importer, struct heap_progress *heap, struct dump *dump,
-                       const struct heap_sample *sample, struct counter *counter)
+/* heapprofd forgets a callstack that is all freed and then unused, and leaves it out of the next
+ * dump. If another heap keeps its iid alive, it comes back under that, counting from zero. Where
+ * packets were lost, its absence proves nothing, and only a counter that fell shows it. */
+static bool has_restarted(const struct heap_progress *heap, const struct counter *counter,
+                          const struct heap_sample *sample)
+{
+    if (counter->allocated_count != counter->freed_count ||
+        counter->allocated_bytes != counter->freed_bytes)
+        return false;
+    if (counter->last_dump + 1 >= heap->first_sure_dump)
+        return counter->last_dump + 1 < heap->dump_count;
+    return heap->dump_count > heap->first_sure_dump ||
+           sample->allocated_bytes < counter->allocated_bytes ||
+           sample->freed_bytes < counter->freed_bytes;
+}
+
+static bool add_sample(struct importer *importer, const struct heap_counters *counters,
+                       struct dump *dump, const struct heap_sample *sample, struct counter *counter)
 {
     struct counter_key key = counter->key;
+    struct heap_progress *heap = counters->current;
     struct counter zero = {.key = key};
+    if (!dump->stands_alone && has_restarted(heap, counter, sample))
+        *counter = zero;
+    counter->last_dump = heap->dump_count;
     const struct counter *base = counter->generation == heap->generation ? counter : &zero;
     const struct counter *shown_before =
         counter->generation + dump->stands_alone >= heap->generation ? counter : &zero;
@@ -118,7 +146,8 @@ static bool add_sample(struct importer *importer, struct heap_progress *heap, st
                                 sample->freed_count,
                                 sample->freed_bytes,
                                 sample->idle_bytes,
-                                heap->generation};
+                                heap->generation,
+                                heap->dump_count};
     if ((change.allocated_count | change.allocated_bytes | change.freed_count | change.freed_bytes |
          change.idle_bytes) == 0)
         return true;
@@ -126,7 +155,7 @@ static bool add_sample(struct importer *importer, struct heap_progress *heap, st
     heap->sums.allocated_count += change.allocated_count;
     heap->sums.allocated_bytes += change.allocated_bytes;
     heap->sums.idle_bytes += change.idle_bytes;
-    return recorder_heap_change(importer->recorder, &change);
+    return counters->is_repeat || recorder_heap_change(importer->recorder, &change);
 }
 
 bool heap_counters_add(struct importer *importer, struct heap_counters *counters, struct dump *dump,
@@ -145,7 +174,7 @@ bool heap_counters_add(struct importer *importer, struct heap_counters *counters
         if (!table_intern_all(&counters->counters, keys, size, indexes))
             return false;
         for (size_t i = 0; i < size; i++) {
-            if (!add_sample(importer, counters->current, dump, &batch[i],
+            if (!add_sample(importer, counters, dump, &batch[i],
                             table_at(&counters->counters, indexes[i])))
                 return false;
         }

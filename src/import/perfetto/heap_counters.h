@@ -22,6 +22,9 @@ struct heap_counters {
     struct table counters;
     struct table heaps;
     struct heap_progress *current; /* the heap of the dump in progress */
+    /* The reader sets these. */
+    bool is_repeat;     /* the dump was recorded before, so it only moves the counters on */
+    uint32_t gap_count; /* of the places where packets were lost */
 };
 
 void heap_counters_init(struct heap_counters *counters);

@@ -78,8 +78,8 @@ bool heap_graph_add_packet(struct importer *importer, struct heap_graph **graph,
         open->has_owner = true;
         open->pid = header.pid;
         open->time = time;
-        if (!processes_find(importer, (struct task_key){packet->machine_id, header.pid},
-                            &open->process))
+        if (!processes_find_dumped(importer, (struct task_key){packet->machine_id, header.pid},
+                                   time.ns, &open->process))
             return false;
     }
     /* A snapshot may have come between the graph's packets. */

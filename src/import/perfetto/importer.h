@@ -5,6 +5,7 @@
 #include "import/perfetto/clocks.h"
 #include "import/perfetto/contents.h"
 #include "import/perfetto/dumps.h"
+#include "import/perfetto/ftrace.h"
 #include "import/perfetto/health.h"
 #include "import/perfetto/perf.h"
 #include "import/perfetto/processes.h"
@@ -18,16 +19,21 @@ struct importer {
     struct sequences sequences;
     index_array frame_ids;      /* the callstack under construction, root first */
     index_array next_frame_ids; /* the one after it, where a message has many */
+    struct task_history tasks;
+    struct ftrace ftrace;
     struct processes processes;
+    struct table runs; /* see repeats.h */
     dump_origin_array dumps;
     struct contents contents;
     struct trace_health health;
 };
 
-/* Records frame_ids. The id of an empty callstack is NO_INDEX. */
+/* Records frame_ids. If there are none, `*id` stays as it is. */
 static inline bool importer_callstack(struct importer *importer, uint32_t *id)
 {
-    return recorder_callstack(importer->recorder, importer->frame_ids.items,
+
+    return importer->frame_ids.count == 0 ||
+           recorder_callstack(importer->recorder, importer->frame_ids.items,
                               importer->frame_ids.count, id);
 }
 

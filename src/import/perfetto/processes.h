@@ -1,19 +1,19 @@
-/* The processes and threads that profiles refer to, and the names that the trace has for them. */
+/* The processes and threads that have profile data, as the recorder's rows.
+ *
+ * That a pid was reused can show anywhere in the file, and it seldom was. So samples are recorded
+ * as if it never is, and those of a pid that turns out to be are moved at the end. */
 #ifndef IMPORT_PERFETTO_PROCESSES_H
 #define IMPORT_PERFETTO_PROCESSES_H
 
-#include "base/table.h"
 #include "import/perfetto/health.h"
-
-/* A pid or a tid. Each machine has its own. */
-struct task_key {
-    uint32_t machine;
-    uint32_t id;
-};
+#include "import/perfetto/task_history.h"
 
 struct profiled_process {
     bool is_known; /* false for a process that a file of another format brought */
     struct task_key key;
+    bool has_time;   /* false while it has only samples, until the end */
+    int64_t time_ns; /* one at which it had the pid */
+    bool time_may_be_late;
     struct process_health health;
 };
 
@@ -22,11 +22,9 @@ enum {
 };
 
 struct processes {
-    /* What the trace says of any task. Its order does not matter, so it is joined at the end. */
-    struct table described_processes;
-    struct table described_threads;
-    struct table packages;
     ARRAY(struct profiled_process) profiled_processes; /* by the recorder's id */
+    struct table by_lifetime;
+    struct table packages;
     struct table sampled_threads;
     uint32_t recent_threads[RECENT_THREADS]; /* guesses by tid, which spare a sample the hashing */
 };
@@ -34,21 +32,21 @@ struct processes {
 void processes_init(struct processes *processes);
 void processes_free(struct processes *processes);
 
-bool processes_add_tree(struct importer *importer, uint32_t machine, struct span tree);
-bool processes_add_packages(struct importer *importer, struct span list);
+/* The first name for a uid wins. */
+bool processes_add_package(struct importer *importer, uint64_t uid, struct span name);
 
-/* Give the store's id, adding the process or thread if it is new. */
-bool processes_find(struct importer *importer, struct task_key pid, uint32_t *process);
+/* These give the recorder's id, and add the process or thread if it is new. */
+
+/* The process that a dump of this time is of, going by the trace so far. */
+bool processes_find_dumped(struct importer *importer, struct task_key pid, int64_t time_ns,
+                           uint32_t *process);
+
 bool processes_find_thread(struct importer *importer, struct task_key pid, uint32_t tid,
-                           uint32_t *thread);
-
-bool processes_set_thread_pid(struct importer *importer, struct task_key tid, uint32_t pid);
-
-/* NO_INDEX if the trace has not said which process the thread is in. */
-uint32_t processes_thread_pid(const struct importer *importer, struct task_key tid);
+                           int64_t time_ns, uint32_t *thread);
 
 struct profiled_process *processes_at(const struct importer *importer, uint32_t process);
 
-bool processes_record_names(struct importer *importer);
+/* After the last sample: tells apart the tasks that shared an id, and names them all. */
+bool processes_finish(struct importer *importer);
 
 #endif

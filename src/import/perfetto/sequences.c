@@ -10,13 +10,6 @@ void sequences_init(struct sequences *sequences)
     *sequences = (struct sequences){.table = TABLE_OF(struct sequence)};
 }
 
-static void epoch_destroy(struct epoch *epoch)
-{
-    if (epoch)
-        definitions_clear(&epoch->definitions);
-    free(epoch);
-}
-
 void sequences_free(struct sequences *sequences)
 {
     for (size_t i = 0; i < sequences->table.count; i++) {
@@ -28,17 +21,6 @@ void sequences_free(struct sequences *sequences)
     for (size_t i = 0; i < sequences->waiting.count; i++)
         epoch_destroy(sequences->waiting.items[i]);
     free(sequences->waiting.items);
-}
-
-bool sequences_defer(struct importer *importer, struct epoch *epoch, const struct packet *packet,
-                     struct moment time)
-{
-    struct deferred_packet row = {epoch->id,       time.ns,
-                                  time.clock,      packet->payload_field,
-                                  packet->payload, (int64_t)packet->offset};
-    epoch->has_deferred = true;
-    epoch->has_untimed |= time.clock != NO_INDEX;
-    return recorder_row(importer->recorder, STORE_DEFERRED_PACKETS, &row, NULL);
 }
 
 /* Moves the deferred packets to a new key, with the times that the later snapshots give. */
@@ -115,11 +97,13 @@ static bool start_epoch(struct importer *importer, struct sequence *sequence,
     *sequence->epoch = (struct epoch){
         .id = importer->sequences.next_epoch_id++,
         .machine = packet->machine_id,
-        .defaults.perf_event = NO_INDEX,
+        .sequence_serial = sequence->serial,
+        .defaults.samples = NO_SAMPLE_DEFAULTS,
         .follows_clear = is_valid,
         .may_continue_index = may_continue_index,
     };
     sequence->is_valid = is_valid;
+    sequence->run = (struct run){0};
     sequence->damage_at_clear = importer->sequences.damage_count;
     return true;
 }
@@ -131,11 +115,7 @@ static bool set_defaults(struct importer *importer, struct packet_defaults *out,
     if (!importer_decode(importer, message, TracePacketDefaults_fields, &defaults))
         return true;
     out->clock_id = (uint32_t)defaults.timestamp_clock_id;
-    out->stack_samples_are_perf =
-        span_equals(defaults.stack_sample_defaults.source, span_of_text("linux.perf"));
-    out->perf_event = NO_INDEX;
-    return !defaults.perf_sample_defaults.has_timebase ||
-           perf_add_event(importer, &defaults.perf_sample_defaults.timebase, &out->perf_event);
+    return events_read_defaults(importer->recorder, &defaults, &out->samples);
 }
 
 /* Damaged bytes may have held a clear. If an iid changes its meaning, they did, and the old
@@ -196,6 +176,8 @@ struct sequence *sequences_update(struct importer *importer, const struct packet
         importer->sequences.recording_count++;
     sequence->has_unreported_loss |=
         has_state && tells_of_loss(&importer->sequences, sequence, packet);
+    if (sequence->recording != importer->sequences.recording_count)
+        sequence->run = (struct run){0};
     sequence->recording = importer->sequences.recording_count;
     if (clears || !sequence->epoch) {
         if (!start_epoch(importer, sequence, packet, clears))
@@ -215,19 +197,13 @@ struct sequence *sequences_update(struct importer *importer, const struct packet
     return sequence;
 }
 
-static bool end_sequences(struct importer *importer, bool is_last_trace)
+bool sequences_end_trace(struct importer *importer)
 {
     struct table *table = &importer->sequences.table;
     for (size_t i = 0; i < table->count; i++) {
         struct sequence *sequence = table_at(table, i);
         if (!heap_graph_finish(importer, &sequence->heap_graph, GRAPH_CUT_OFF))
             return false;
-        /* At the very end there is no use in freeing the store's pages for later rows. */
-        if (is_last_trace && sequence->epoch) {
-            if (!array_append(&importer->sequences.waiting, sequence->epoch))
-                return false;
-            sequence->epoch = NULL;
-        }
         if (!end_epoch(importer, sequence))
             return false;
     }
@@ -235,14 +211,9 @@ static bool end_sequences(struct importer *importer, bool is_last_trace)
     return true;
 }
 
-bool sequences_end_trace(struct importer *importer)
-{
-    return end_sequences(importer, false);
-}
-
 bool sequences_end_input(struct importer *importer)
 {
-    bool ok = end_sequences(importer, true);
+    bool ok = sequences_end_trace(importer);
     for (size_t i = 0; ok && i < importer->sequences.waiting.count; i++)
         ok = handle_deferred(importer, importer->sequences.waiting.items[i]);
     return ok;

@@ -1,0 +1,123 @@
+#include "import/perfetto/task_packets.h"
+
+#include "import/perfetto/importer.h"
+
+/* Where and when a packet was written. */
+struct source {
+    struct importer *importer;
+    uint32_t machine;
+    int64_t time_ns;
+};
+
+static bool add_fact(const struct source *source, uint64_t id, enum task_fact fact, uint32_t value)
+{
+    return task_history_add_fact(&source->importer->tasks,
+                                 (struct task_key){source->machine, (uint32_t)id}, fact, value,
+                                 source->time_ns, NULL);
+}
+
+static bool add_name(const struct source *source, uint64_t id, enum task_fact fact,
+                     struct span name)
+{
+    uint32_t string;
+    return name.size == 0 || (recorder_string(source->importer->recorder, name, &string) &&
+                              add_fact(source, id, fact, string));
+}
+
+static bool set_pid(const struct source *source, uint64_t tid, uint64_t pid)
+{
+    return task_history_set_pid(&source->importer->tasks,
+                                (struct task_key){source->machine, (uint32_t)tid}, (uint32_t)pid);
+}
+
+static bool add_process_entry(const struct source *source, struct span message)
+{
+    enum {
+        UIDS_PER_ANDROID_USER = 100000
+    };
+    ProcessEntry entry = {0};
+    struct cursor cursor = cursor_over(message);
+    struct span command;
+    if (!importer_decode(source->importer, message, ProcessEntry_fields, &entry) ||
+        !cursor_find(&cursor, ProcessEntry_cmdline_tag, &command))
+        return true;
+    /* A main thread's tid is its process's pid. */
+    return set_pid(source, entry.pid, entry.pid) &&
+           add_name(source, entry.pid, FACT_PROCESS_NAME, command) &&
+           (!entry.has_uid || add_fact(source, entry.pid, FACT_APP_ID,
+                                       (uint32_t)(entry.uid % UIDS_PER_ANDROID_USER)));
+}
+
+static bool add_thread_entry(const struct source *source, struct span message)
+{
+    ThreadEntry entry = {0};
+    return !importer_decode(source->importer, message, ThreadEntry_fields, &entry) ||
+           (add_name(source, entry.tid, FACT_THREAD_NAME, entry.name) &&
+            (!entry.has_tgid || set_pid(source, entry.tid, entry.tgid)));
+}
+
+bool task_packets_add_tree(struct importer *importer, const struct packet *packet, int64_t time_ns)
+{
+    struct source source = {importer, packet->machine_id, time_ns};
+    struct cursor cursor = cursor_over(packet->payload);
+    bool ok = true;
+    for (struct wire_field field; ok && cursor_field(&cursor, &field);) {
+        if (field.tag == BYTES_TAG(ProcessTree_processes_tag))
+            ok = add_process_entry(&source, field.bytes);
+        else if (field.tag == BYTES_TAG(ProcessTree_threads_tag))
+            ok = add_thread_entry(&source, field.bytes);
+    }
+    return ok;
+}
+
+static bool add_process_descriptor(const struct source *source, struct span message)
+{
+    ProcessDescriptor process = {0};
+    if (!message.data ||
+        !importer_decode(source->importer, message, ProcessDescriptor_fields, &process))
+        return true;
+    struct cursor cursor = cursor_over(message);
+    if (process.process_name.size == 0)
+        cursor_find(&cursor, ProcessDescriptor_cmdline_tag, &process.process_name);
+    return add_name(source, process.pid, FACT_DESCRIBED_PROCESS_NAME, process.process_name);
+}
+
+static bool add_thread_descriptor(const struct source *source, struct span message,
+                                  struct sample_stream *stream)
+{
+    ThreadDescriptor thread = {0};
+    if (!message.data ||
+        !importer_decode(source->importer, message, ThreadDescriptor_fields, &thread))
+        return true;
+    *stream = (struct sample_stream){(uint32_t)thread.pid, (uint32_t)thread.tid,
+                                     thread.reference_timestamp_us};
+    return add_name(source, thread.tid, FACT_THREAD_NAME, thread.thread_name) &&
+           (!thread.has_pid || set_pid(source, thread.tid, thread.pid));
+}
+
+bool task_packets_add_descriptor(struct importer *importer, const struct packet *packet,
+                                 int64_t time_ns, struct sample_stream *stream)
+{
+    struct source source = {importer, packet->machine_id, time_ns};
+    TrackDescriptor track = {0};
+    if (packet->payload_field == TracePacket_thread_descriptor_tag)
+        track.thread = packet->payload;
+    else if (packet->payload_field == TracePacket_process_descriptor_tag)
+        track.process = packet->payload;
+    else if (!importer_decode(importer, packet->payload, TrackDescriptor_fields, &track))
+        return true;
+    return add_process_descriptor(&source, track.process) &&
+           add_thread_descriptor(&source, track.thread, stream);
+}
+
+bool task_packets_add_packages(struct importer *importer, struct span list)
+{
+    struct cursor cursor = cursor_over(list);
+    for (struct span message; cursor_find(&cursor, PackagesList_packages_tag, &message);) {
+        PackageEntry entry = {0};
+        if (importer_decode(importer, message, PackageEntry_fields, &entry) &&
+            !processes_add_package(importer, entry.uid, entry.name))
+            return false;
+    }
+    return true;
+}
