@@ -1,6 +1,6 @@
-/* libtrace_to_text: turns Perfetto traces into pprof profiles.
+/* libtrace_to_text: turns traces into pprof profiles, and answers questions about them.
  *
- * Create a converter, load one trace into it, then write the profiles that it found. The
+ * Create a converter, load one trace into it, then write its profiles or ask it questions. The
  * library never prints, never exits and keeps no global state. One thread at a time may use a
  * converter; different converters are independent. Paths are bytes, and all other text is UTF-8.
  * A callback must return, and must not use the converter that called it.
@@ -17,8 +17,8 @@
 extern "C" {
 #endif
 
-#define T2P_VERSION "1.0.0"
-#define T2P_VERSION_NUMBER 10000 /* major * 10000 + minor * 100 + patch */
+#define T2P_VERSION "1.1.0"
+#define T2P_VERSION_NUMBER 10100 /* major * 10000 + minor * 100 + patch */
 
 /* The version of the library that is running, which may be later than T2P_VERSION. */
 const char *t2p_version(void);
@@ -56,7 +56,8 @@ enum t2p_flag {
     T2P_FROM_RELATIVE = 1 << 8,   /* from_ns counts from the start of the trace */
     T2P_TO_RELATIVE = 1 << 9,     /* to_ns counts from the start of the trace */
     T2P_TIMED_DUMPS = 1 << 10,    /* from_ns and to_ns select dumps too, by when they were taken */
-    T2P_DOMINATORS = 1 << 11      /* a Java heap's dominator tree, not its shortest paths */
+    T2P_DOMINATORS = 1 << 11,     /* a Java heap's dominator tree, not its shortest paths */
+    T2P_QUESTIONS_ONLY = 1 << 12  /* select no profiles to write, so that any trace loads */
 };
 
 /* Values of t2p_options.dump beside a dump's own number, which counts from 1. */
@@ -164,7 +165,7 @@ const char *t2p_converter_error(const struct t2p_converter *converter);
  * failed can leave warnings too. */
 const char *t2p_converter_warning(const struct t2p_converter *converter, size_t index);
 
-/* At least 1 after a load that succeeded, and 0 otherwise. */
+/* At least 1 after a load that succeeded, unless it was T2P_QUESTIONS_ONLY, and 0 otherwise. */
 size_t t2p_converter_profile_count(const struct t2p_converter *converter);
 
 /* Returns NULL past the last profile. */
@@ -180,6 +181,80 @@ enum t2p_status t2p_converter_write(struct t2p_converter *converter, size_t inde
 /* Writes every profile under its file name into `directory`, which must exist. The files
  * appear only once all of them are complete, and replace those of the same names. */
 enum t2p_status t2p_converter_write_files(struct t2p_converter *converter, const char *directory);
+
+enum t2p_question_flag {
+    T2P_AS_JSON = 1 << 0,   /* answer with JSON text in place of values */
+    T2P_AS_TABLES = 1 << 1, /* or with tables for a terminal */
+    T2P_TREE = 1 << 2,
+    T2P_HIDE_RUNTIME = 1 << 3,
+    T2P_SORT_TOTAL = 1 << 4,
+    T2P_NORMALIZE = 1 << 5
+};
+
+/* Zero the struct, set struct_size and the command, then set what you need. The flags and the other
+ * members mean what the command's options of the same names do. Nothing is kept after the call. */
+struct t2p_question {
+    size_t struct_size;  /* sizeof(struct t2p_question) */
+    const char *command; /* "info", "top", "leaks", "diff" or "why" */
+    uint32_t flags;      /* t2p_question_flag bits */
+    /* Its filters and its value apply to this question. NULL means the converter's own. */
+    const struct t2p_options *filters;
+    size_t limit; /* 0 is the command's default, and SIZE_MAX is all rows */
+    const char *fail_above;
+    const char *const *skips;
+    size_t skip_count;
+    const char *by;
+    const char *callers;
+
+    /* For diff. */
+    struct t2p_converter *before; /* holds the earlier trace; NULL compares two dumps of one */
+    const char *before_name;      /* what to call the two traces; either may be NULL */
+    const char *after_name;
+    int64_t base;        /* the dump before: a number or a t2p_dump */
+    t2p_write_fn *write; /* if it is set, it gets a pprof profile of the difference */
+    void *write_context;
+};
+
+enum t2p_verdict {
+    T2P_NO_VERDICT = 0, /* the question has no fail_above */
+    T2P_PASSED = 1,
+    T2P_UNDECIDED = 2, /* the trace cannot tell, or the question failed */
+    T2P_TRIPPED = 3
+};
+
+/* A part of an answer. It has the keys and the shape of the command's JSON. */
+struct t2p_value {
+    const char *key;  /* in its object; "" in an array */
+    const char *text; /* any string, number or truth; NULL for null, an array or an object */
+    int64_t integer;  /* a number or a timestamp; 1 for true */
+    double real;
+    size_t count; /* of the items of an array or an object */
+    const struct t2p_value *items;
+};
+
+/* It does not depend on its converter. Later releases may make it longer. */
+struct t2p_answer {
+    enum t2p_status status;
+    uint32_t verdict;   /* a t2p_verdict */
+    const char *reason; /* why the question failed, or else why the gate did not pass, or "" */
+    const char *const *warnings;
+    size_t warning_count;
+    const struct t2p_value *value; /* an object; NULL after a failure, or with T2P_AS_ flags */
+    const char *text;              /* with those flags; otherwise "" */
+    const char *hint;              /* how to get better tables, or "" */
+};
+
+/* Asks about the trace that the converter has read, any number of times. Returns NULL if memory
+ * runs out at once; any other failure is the answer's status. */
+struct t2p_answer *t2p_converter_ask(struct t2p_converter *converter,
+                                     const struct t2p_question *question);
+
+/* Frees the answer and all that it points to. Accepts NULL. */
+void t2p_answer_destroy(struct t2p_answer *answer);
+
+/* Follows keys and indexes from `value`, as in "heaps/0/leaks/0/function". Returns NULL if there is
+ * nothing there, or if `value` is NULL. */
+const struct t2p_value *t2p_value_find(const struct t2p_value *value, const char *path);
 
 #ifdef __cplusplus
 }

@@ -6,6 +6,7 @@ _trace_to_text_value() {
     case $option in
     --by) choices='site function library thread process' ;;
     --dump | --base) choices='first last peak' ;;
+    --sort) choices='self total' ;;
     --format) choices='pprof folded' ;;
     --sample-names) choices='perfetto go' ;;
     --truncate) choices='start end' ;;

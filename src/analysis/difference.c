@@ -1,5 +1,7 @@
 #include "analysis/difference.h"
 
+#include <math.h>
+
 struct span lasting_name(const char *function)
 {
     static const char *const endings[] = {" [clone .", " (.",         ".llvm.", ".__uniq.",
@@ -23,22 +25,20 @@ int64_t change_between(int64_t before, int64_t after)
     return change;
 }
 
-static struct site_names names_of(const struct ranking *ranking, uint32_t key)
+int64_t scaled(int64_t value, double scale)
 {
-    const struct trace *trace = ranking->sites->trace;
-    if (ranking->grouping != BY_THREAD && ranking->grouping != BY_PROCESS) {
-        struct site_names names = sites_names(ranking->sites, key);
-        names.offset = 0;
-        return names;
-    }
-    const char *name = ranking->grouping == BY_THREAD ? trace->threads.items[key].row.name
-                                                      : trace->processes.items[key].row.name;
-    return (struct site_names){
-        .function = name, .library = "", .file = "", .via = "", .app_frame = ""};
+    double product = (double)value * scale;
+    return fabs(product) < 0x1p63 ? llround(product) : product > 0 ? INT64_MAX : -INT64_MAX;
+}
+
+void scale_values(int64_t *values, const double *scales)
+{
+    for (enum value value = 0; value < VALUE_COUNT; value++)
+        values[value] = scaled(values[value], scales[value]);
 }
 
 /* A function is the same in a library of another name, as when a program was renamed. */
-static void append_identity(struct buffer *out, const struct site_names *names)
+void site_identity_append(struct buffer *out, const struct site_names *names)
 {
     struct span function = lasting_name(names->function);
     buffer_append(out, function.data, function.size);
@@ -56,9 +56,10 @@ static bool add_side(const struct ranking *ranking, enum side side, struct strin
     bool ok = true;
     for (size_t i = 0; ok && i < ranking->rows.count; i++) {
         const struct rank *row = &ranking->rows.items[i];
-        struct site_names names = names_of(ranking, row->key);
+        struct site_names names = ranking_names(ranking, row->key);
+        names.offset = 0;
         identity.size = 0;
-        append_identity(&identity, &names);
+        site_identity_append(&identity, &names);
         uint32_t index =
             identity.failed ? NO_INDEX : string_pool_intern(identities, buffer_span(&identity));
         ok = index != NO_INDEX && array_extend_to(&lines, (size_t)index + 1) &&
@@ -94,7 +95,8 @@ static int compare_changes(const void *a, const void *b)
     return COMPARE(left->order, right->order);
 }
 
-bool difference_find(const struct ranking rankings[SIDE_COUNT], change_array *changes)
+bool difference_find(const struct ranking rankings[SIDE_COUNT], const double *scales,
+                     change_array *changes)
 {
     struct string_pool identities = {0};
     /* The later side comes first, so that files and lines are today's. */
@@ -104,6 +106,8 @@ bool difference_find(const struct ranking rankings[SIDE_COUNT], change_array *ch
     size_t kept = 0;
     for (size_t i = 0; i < changes->count; i++) {
         struct change *change = &changes->items[i];
+        if (scales)
+            scale_values(change->values[BEFORE], scales);
         change->sizes[0] = size_of_change(change, rankings[AFTER].ranked);
         change->sizes[1] = size_of_change(change, VALUE_ALLOCATED_BYTES);
         if (memcmp(change->values[BEFORE], change->values[AFTER], sizeof change->values[0]) != 0)

@@ -1,5 +1,9 @@
 #include "analysis/ranking.h"
 
+const char *const grouping_words[] = {
+    [BY_SITE] = "site",     [BY_FUNCTION] = "function", [BY_LIBRARY] = "library",
+    [BY_THREAD] = "thread", [BY_PROCESS] = "process",   NULL};
+
 struct sum {
     uint32_t key;
     struct rank rank;
@@ -123,7 +127,7 @@ bool ranking_add(struct ranking *ranking, const struct profile *profile, uint32_
 
 /* qsort passes no context, so each row carries its own order. */
 struct ordered_rank {
-    int64_t order[3];
+    int64_t order[4];
     struct rank rank;
 };
 
@@ -144,9 +148,10 @@ static bool sort_rows(struct ranking *ranking)
         return false;
     for (size_t i = 0; i < ranking->rows.count; i++) {
         const struct rank *row = &ranking->rows.items[i];
-        ordered[i] = (struct ordered_rank){
-            {row->values[ranking->ranked], row->values[VALUE_ALLOCATED_BYTES], row->cumulative},
-            *row};
+        ordered[i] = (struct ordered_rank){{ranking->sorts_by_total ? row->cumulative : 0,
+                                            row->values[ranking->ranked],
+                                            row->values[VALUE_ALLOCATED_BYTES], row->cumulative},
+                                           *row};
     }
     qsort(ordered, ranking->rows.count, sizeof *ordered, compare_ranks);
     for (size_t i = 0; i < ranking->rows.count; i++)
@@ -190,6 +195,18 @@ bool ranking_finish(struct ranking *ranking)
         if (!is_zero && !array_append(&ranking->rows, sum->rank))
             return false;
     }
+    table_free(&ranking->sums);
     return sort_rows(ranking) &&
            (!ranking->is_perf || ranking->grouping != BY_SITE || merge_lines(ranking));
+}
+
+struct site_names ranking_names(const struct ranking *ranking, uint32_t key)
+{
+    const struct trace *trace = ranking->sites->trace;
+    if (ranking->grouping != BY_THREAD && ranking->grouping != BY_PROCESS)
+        return sites_names(ranking->sites, key);
+    const char *name = ranking->grouping == BY_THREAD ? trace->threads.items[key].row.name
+                                                      : trace->processes.items[key].row.name;
+    return (struct site_names){
+        .function = name, .library = "", .file = "", .via = "", .app_frame = ""};
 }

@@ -12,6 +12,9 @@ enum grouping {
     BY_PROCESS,
 };
 
+/* What --by takes, by grouping. NULL follows the last. */
+extern const char *const grouping_words[];
+
 struct rank {
     /* A thread or a process of the trace, or else a site. That of a function or a library holds
      * only its names. */
@@ -23,7 +26,8 @@ struct rank {
 struct ranking {
     struct sites *sites;
     enum grouping grouping;
-    enum value ranked; /* the value that orders the rows; set by the first profile */
+    enum value ranked;   /* the value that orders the rows; set by the first profile */
+    bool sorts_by_total; /* by `cumulative` first; set it before finishing */
     int64_t totals[VALUE_COUNT];
     ARRAY(struct rank) rows; /* the largest first, once it is finished; none is all zero */
     struct table sums;
@@ -50,5 +54,8 @@ bool ranking_add(struct ranking *ranking, const struct profile *profile, uint32_
 
 /* Makes the rows. Perf sites that differ only in their line become one, under the hottest line. */
 bool ranking_finish(struct ranking *ranking);
+
+/* The names of a row. That of a thread or a process is its `function`. */
+struct site_names ranking_names(const struct ranking *ranking, uint32_t key);
 
 #endif

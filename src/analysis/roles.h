@@ -70,6 +70,18 @@ bool roles_is_app_java(struct roles *roles, uint32_t location);
 /* The stack without what the allocator at its leaf called in its turn. */
 struct stack roles_end_at_allocator(struct roles *roles, struct stack stack);
 
+/* Whether a view without runtime frames leaves this function out. The kernel is no site, but its
+ * frames are what a profile of a system call is for. */
+static inline bool roles_is_hideable(struct roles *roles, uint32_t location,
+                                     const struct line *line)
+{
+    uint32_t mapping = roles->dictionary->locations.items[location].mapping;
+    enum role role = roles_of_line(roles, location, line);
+    if (mapping == NO_INDEX || roles->libraries[mapping].is_kernel)
+        return role == ROLE_SKIPPED;
+    return role != ROLE_PROGRAM && role != ROLE_UNNAMED;
+}
+
 /* The stack without the profiler's and the allocator's frames at its leaf. One frame always stays.
  */
 struct stack roles_trim(struct roles *roles, struct stack stack);

@@ -2,7 +2,7 @@
 
 static int64_t weight_at(const struct tree *tree, uint32_t node)
 {
-    return tree->nodes.items[node].values[tree->ranked];
+    return tree->nodes.items[node].amounts.weight;
 }
 
 /* No node has more than about 100 heavy children, so each is put in its place by a walk. */
@@ -40,8 +40,8 @@ static bool passes_on(const struct tree *tree, struct pruning pruning, uint32_t 
 
 static bool add_row(struct tree *tree, uint32_t node, struct tree_row row)
 {
-    row.site = tree->nodes.items[node].site;
-    add_values(row.values, tree->nodes.items[node].values);
+    row.names = tree->paths.labels.items[tree->nodes.items[node].label];
+    memcpy(row.values, tree->nodes.items[node].amounts.values, sizeof row.values);
     return array_append(&tree->rows, row);
 }
 

@@ -4,14 +4,19 @@
 
 #include "analysis/tree.h"
 
+struct tree_amounts {
+    int64_t weight;
+    int64_t values[SIDE_COUNT][VALUE_COUNT];
+};
+
 /* Node 0 stands above the roots. A parent comes before its children. */
 struct tree_node {
-    uint32_t site;
+    uint32_t label;
     uint32_t parent;
     uint32_t first_child;  /* the heaviest, or 0 */
     uint32_t next_sibling; /* or 0 */
     size_t first_stack, stack_count;
-    int64_t values[VALUE_COUNT];
+    struct tree_amounts amounts;
 };
 
 /* A lighter node is never shown. */

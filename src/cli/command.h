@@ -11,7 +11,7 @@ struct command {
     const char *summary;
     size_t least_operands;
     size_t most_operands;
-    uint64_t options; /* those that it takes, beside --help and --version */
+    uint64_t options; /* those that it takes, beside EVERY_COMMAND_OPTIONS */
     /* `options` holds what the filter, naming and conversion options say. */
     enum exit_status (*run)(const struct call *call, const struct t2p_options *options);
 };

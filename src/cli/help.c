@@ -27,7 +27,7 @@ void help_append_program(struct buffer *out, const struct command *const *comman
     for (size_t i = 0; commands[i]; i++)
         buffer_printf(out, "  %-20s%s\n", commands[i]->name, commands[i]->summary);
     buffer_printf(out, "\nOptions of %s:\n", command_profile.name);
-    append_options(out, command_profile.options | OPTION(HELP) | OPTION(VERSION));
+    append_options(out, command_profile.options | EVERY_COMMAND_OPTIONS | OPTION(VERSION));
     buffer_append_text(out, "\nWith no TRACE, or -, standard input is read.\n"
                             "See `" PROGRAM_NAME " COMMAND --help` and `man " PROGRAM_NAME "`.\n");
 }
@@ -36,5 +36,5 @@ void help_append_command(struct buffer *out, const struct command *command)
 {
     buffer_printf(out, "Usage: " PROGRAM_NAME " %s [OPTION]... %s\n  %s\n\nOptions:\n",
                   command->name, command->operands, command->summary);
-    append_options(out, command->options | OPTION(HELP));
+    append_options(out, command->options | EVERY_COMMAND_OPTIONS);
 }

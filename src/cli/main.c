@@ -60,7 +60,7 @@ static bool check_call(const struct call *call, const struct command *command, s
 {
     for (size_t i = 0; i < call->options.count; i++) {
         enum option_id id = call->options.items[i].id;
-        if (!(command->options >> id & 1))
+        if (!((command->options | EVERY_COMMAND_OPTIONS) >> id & 1))
             return wrong_call(error, "--%s does not apply to %s; see " PROGRAM_NAME " %s --help",
                               option_table[id].name, command->name, command->name);
     }
@@ -97,6 +97,8 @@ static enum exit_status run(struct call *call, struct settings *settings, int ar
          !find_command(call->command_name, &command, &error)) ||
         !is_parsed)
         return say_error(NULL, &error);
+    if (call_has(call, OPTION_QUIET))
+        say_no_warnings();
     if (call->given & (OPTION(HELP) | OPTION(VERSION)))
         return print_help_or_version(call, command);
     if (!command)

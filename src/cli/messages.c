@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "cli/progress.h"
 
+static bool is_quiet;
+
 static void PRINTF_LIKE(2, 0) say(const char *label, const char *format, va_list arguments)
 {
     struct buffer raw = {0}, escaped = {0};
@@ -34,8 +36,21 @@ void say_note(const char *format, ...)
     va_end(arguments);
 }
 
+void say_no_warnings(void)
+{
+    is_quiet = true;
+}
+
+void say_hint(const char *text)
+{
+    if (!is_quiet)
+        say_note("%s", text);
+}
+
 void say_warning(const char *format, ...)
 {
+    if (is_quiet)
+        return;
     va_list arguments;
     va_start(arguments, format);
     say("warning: ", format, arguments);

@@ -17,6 +17,12 @@ enum exit_status {
 void say_note(const char *format, ...) PRINTF_LIKE(1, 2);
 void say_warning(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Advice that is no warning. */
+void say_hint(const char *text);
+
+/* From now on, warnings and hints are dropped. */
+void say_no_warnings(void);
+
 /* Says those from `first` on, and returns how many there are. */
 size_t say_warnings(const struct warnings *warnings, size_t first);
 

@@ -7,10 +7,15 @@ _Static_assert(OPTION_COUNT <= 64, "a set of options is one uint64_t");
 const struct option_spec option_table[OPTION_COUNT] = {
     [OPTION_BY] = {"by", "WHAT", .help = "site, function, library, thread or process"},
     [OPTION_TREE] = {"tree", .help = "show a pruned top-down tree"},
+    [OPTION_CALLERS] = {"callers", "REGEX", .help = "show a tree up from these functions"},
+    [OPTION_HIDE_RUNTIME] = {"hide-runtime", .help = "leave runtime frames out of a tree"},
+    [OPTION_SORT] = {"sort", "ORDER", .help = "self, or total to rank with callees"},
     [OPTION_SKIP] = {"skip", "REGEX", "look past these functions for a site", .repeats = true},
     [OPTION_LIMIT] = {"limit", "N", .help = "show at most N rows of each table; 0 is all"},
-    [OPTION_FAIL_ABOVE] = {"fail-above", "RATE", .help = "exit 3 if a leak grows faster than RATE"},
+    [OPTION_FAIL_ABOVE] = {"fail-above", "LIMIT",
+                           .help = "exit 3 above LIMIT, such as 2MiB, 5% or 1MB/min"},
     [OPTION_BASE] = {"base", "WHICH", .help = "compare with this dump: first, last, peak or N"},
+    [OPTION_NORMALIZE] = {"normalize", .help = "compare shares, not amounts"},
     [OPTION_JSON] = {"json", .help = "print JSON"},
     [OPTION_CSV] = {"csv", .help = "print CSV"},
 
@@ -70,6 +75,7 @@ const struct option_spec option_table[OPTION_COUNT] = {
     [OPTION_STRICT] = {"strict", .help = "fail on a damaged trace"},
     [OPTION_JOBS] = {"jobs", "N", "use at most N threads", .letter = 'j'},
     [OPTION_VERBOSE] = {"verbose", .help = "say what is written"},
+    [OPTION_QUIET] = {"quiet", .help = "say no warnings", .letter = 'q'},
     [OPTION_HELP] = {"help", .help = "show this help", .letter = 'h'},
     [OPTION_VERSION] = {"version", .help = "show the version", .letter = 'v'},
 };

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/quantity.h"
 #include "base/text.h"
 #include "cli/messages.h"
 
@@ -93,18 +94,16 @@ static bool read_time(struct settings *settings, const struct call *call, enum o
         return true;
     int64_t *time_ns = id == OPTION_FROM ? &settings->from_ns : &settings->to_ns;
     *(id == OPTION_FROM ? &settings->options.from_ns : &settings->options.to_ns) = time_ns;
-    if (text[strspn(text, "0123456789")] == '\0')
+    if (text[strspn(text, "0123456789 \t\r\n")] == '\0')
         return call_parse_number(id, text, 0, INT64_MAX, time_ns, error);
 
-    char *unit;
-    double amount = strtod(text, &unit);
-    double ns = amount * (strcmp(unit, "s") == 0 ? 1e9 : strcmp(unit, "ms") == 0 ? 1e6 : NAN);
-    if (unit == text || !(ns >= 0 && ns < (double)INT64_MAX))
+    struct quantity time;
+    if (!quantity_parse(text, DIMENSION_NANOSECONDS, &time) || time.amount >= (double)INT64_MAX)
         return wrong_call(error,
                           "--%s takes the trace's nanoseconds, or a time from its start such as "
                           "2.5s or 300ms, not '%s'",
                           option_table[id].name, text);
-    *time_ns = llround(ns);
+    *time_ns = llround(time.amount);
     settings->options.flags |= id == OPTION_FROM ? T2P_FROM_RELATIVE : T2P_TO_RELATIVE;
     return true;
 }

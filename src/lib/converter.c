@@ -17,6 +17,8 @@ static bool adopt_options(struct t2p_converter *converter, const struct t2p_opti
     if (!options_adopt(&converter->options, options, &converter->error))
         return false;
     converter->filter = options_filter(&converter->options);
+    if (converter->filter.flags & T2P_QUESTIONS_ONLY)
+        return true;
     if (converter->filter.value && !(converter->filter.flags & T2P_FOLDED))
         return fail(&converter->error, T2P_ERROR_USAGE,
                     "--value needs --format folded; a pprof file holds every value");
@@ -129,17 +131,22 @@ bool converter_excerpt(struct t2p_converter *converter)
     return settle(converter, ok);
 }
 
+static bool wants_profiles(const struct t2p_converter *converter)
+{
+    return !(converter->options.flags & T2P_QUESTIONS_ONLY);
+}
+
 enum t2p_status t2p_converter_load(struct t2p_converter *converter, t2p_read_fn *read,
                                    void *context)
 {
-    if (converter_read(converter, read, context))
+    if (converter_read(converter, read, context) && wants_profiles(converter))
         converter_select(converter);
     return converter->error.status;
 }
 
 enum t2p_status t2p_converter_load_database(struct t2p_converter *converter, const char *path)
 {
-    if (converter_read_database(converter, path))
+    if (converter_read_database(converter, path) && wants_profiles(converter))
         converter_select(converter);
     return converter->error.status;
 }
@@ -170,7 +177,10 @@ static bool begin_write(struct t2p_converter *converter, size_t index)
 {
     converter->error = (struct error){0};
     if (converter->stage != CONVERTER_SELECTED)
-        return fail(&converter->error, T2P_ERROR_USAGE, "no trace is loaded");
+        return fail(&converter->error, T2P_ERROR_USAGE,
+                    wants_profiles(converter)
+                        ? "no trace is loaded"
+                        : "with T2P_QUESTIONS_ONLY there are no profiles to write");
     return index < converter->selection.choices.count ||
            fail(&converter->error, T2P_ERROR_USAGE, "there is no profile %zu", index);
 }

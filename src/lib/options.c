@@ -2,11 +2,11 @@
 
 /* The size of the options in the first release. */
 #define FIRST_OPTIONS_SIZE (offsetof(struct t2p_options, progress_context) + sizeof(void *))
-#define ALL_FLAGS (((uint32_t)T2P_DOMINATORS << 1) - 1)
+#define ALL_FLAGS (((uint32_t)T2P_QUESTIONS_ONLY << 1) - 1)
 
-static bool has_unknown_fields(const struct t2p_options *given)
+bool options_have_unknown_fields(const void *given, size_t given_size, size_t known_size)
 {
-    for (size_t at = sizeof *given; at < given->struct_size; at++) {
+    for (size_t at = known_size; at < given_size; at++) {
         if (((const uint8_t *)given)[at] != 0)
             return true;
     }
@@ -44,8 +44,8 @@ bool options_adopt(struct t2p_options *options, const struct t2p_options *given,
         return true;
     if (given->struct_size < FIRST_OPTIONS_SIZE)
         return fail(error, T2P_ERROR_USAGE, "set struct_size to sizeof(struct t2p_options)");
-    if (has_unknown_fields(given) || (given->flags & ~ALL_FLAGS) || (given->kinds & ~ALL_KINDS) ||
-        given->dump < T2P_DUMP_FIRST)
+    if (options_have_unknown_fields(given, given->struct_size, sizeof *given) ||
+        (given->flags & ~ALL_FLAGS) || (given->kinds & ~ALL_KINDS) || given->dump < T2P_DUMP_FIRST)
         return fail(error, T2P_ERROR_USAGE,
                     "an option is set that libtrace_to_text " T2P_VERSION " does not know");
     if (has_missing_list(given))

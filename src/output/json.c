@@ -9,6 +9,7 @@
 #include <unistr.h>
 
 #include "base/decimal.h"
+#include "base/text.h"
 
 static bool needs_escape(const struct json *json, ucs4_t character)
 {
@@ -69,21 +70,40 @@ static void begin_value(struct json *json, const char *key)
     json->needs_comma = true;
 }
 
-static void write_literal(struct json *json, const char *key, const char *literal)
+static void add_to_tree(struct json *json, const char *key, struct span text, int64_t integer,
+                        double real)
 {
+    json->out->failed = json->out->failed || !value_tree_add(json->tree, key, text, integer, real);
+}
+
+static void write_literal(struct json *json, const char *key, const char *literal, int64_t integer,
+                          double real)
+{
+    if (json->tree) {
+        add_to_tree(json, key, span_of_text(literal), integer, real);
+        return;
+    }
     begin_value(json, key);
     buffer_append_text(json->out, literal);
 }
 
 static void begin_container(struct json *json, const char *key, const char *bracket)
 {
-    write_literal(json, key, bracket);
+    if (json->tree) {
+        json->out->failed = json->out->failed || !value_tree_begin(json->tree, key);
+        return;
+    }
+    write_literal(json, key, bracket, 0, 0);
     json->depth++;
     json->needs_comma = false;
 }
 
 static void end_container(struct json *json, const char *bracket)
 {
+    if (json->tree) {
+        json->out->failed = json->out->failed || !value_tree_end(json->tree);
+        return;
+    }
     if (json->needs_comma && json->depth <= json->indented_depth)
         start_line(json, json->depth - 1);
     buffer_append_text(json->out, bracket);
@@ -122,12 +142,31 @@ void json_text(struct json *json, const char *key, const char *text)
 
 void json_span(struct json *json, const char *key, struct span text)
 {
+    if (json->tree) {
+        struct buffer repaired = {0};
+        text_append_repaired(&repaired, text);
+        add_to_tree(json, key, span_of_text(buffer_text(&repaired)), 0, 0);
+        json->out->failed |= repaired.failed;
+        buffer_free(&repaired);
+        return;
+    }
     begin_value(json, key);
     append_string(json, text);
 }
 
+static void write_integer(struct json *json, const char *key, int64_t value, const char *quote)
+{
+    char text[32];
+    (void)snprintf(text, sizeof text, "%s%" PRId64 "%s", quote, value, quote);
+    write_literal(json, key, text, value, (double)value);
+}
+
 void json_integer(struct json *json, const char *key, int64_t value)
 {
+    if (json->tree) {
+        write_integer(json, key, value, "");
+        return;
+    }
     begin_value(json, key);
     uint8_t *room = buffer_room(json->out, DECIMAL_ROOM);
     if (room)
@@ -143,33 +182,43 @@ void json_unsigned(struct json *json, const char *key, uint64_t value)
 
 void json_timestamp(struct json *json, const char *key, int64_t timestamp_ns)
 {
-    begin_value(json, key);
-    buffer_printf(json->out, "\"%" PRId64 "\"", timestamp_ns);
+    write_integer(json, key, timestamp_ns, json->tree ? "" : "\"");
 }
 
 void json_real(struct json *json, const char *key, double value)
 {
-    char text[32] = "null";
-    for (int digits = DBL_DIG; isfinite(value) && digits <= DBL_DECIMAL_DIG; digits++) {
+    if (!isfinite(value)) {
+        json_null(json, key);
+        return;
+    }
+    char text[32];
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         (void)snprintf(text, sizeof text, "%.*g", digits, value);
         if (strtod(text, NULL) == value)
             break;
     }
-    write_literal(json, key, text);
+    write_literal(json, key, text, fabs(value) < 0x1p63 ? llround(value) : 0, value);
 }
 
 void json_verbatim(struct json *json, const char *key, struct span text)
 {
+    if (json->tree) {
+        add_to_tree(json, key, text, 0, 0);
+        return;
+    }
     begin_value(json, key);
     buffer_append(json->out, text.data, text.size);
 }
 
 void json_bool(struct json *json, const char *key, bool value)
 {
-    write_literal(json, key, value ? "true" : "false");
+    write_literal(json, key, value ? "true" : "false", value, value);
 }
 
 void json_null(struct json *json, const char *key)
 {
-    write_literal(json, key, "null");
+    if (json->tree)
+        add_to_tree(json, key, (struct span){0}, 0, 0);
+    else
+        write_literal(json, key, "null", 0, 0);
 }

@@ -4,12 +4,14 @@
 #define OUTPUT_JSON_H
 
 #include "base/buffer.h"
+#include "output/value_tree.h"
 
-/* Set the first three members and zero the rest. */
+/* Set the first four members and zero the rest. */
 struct json {
     struct buffer *out;
-    size_t indented_depth; /* members this deep or less get a line each; 0 writes one line */
-    bool is_in_html;       /* escape '<' and '&' too, for a <script> element */
+    size_t indented_depth;   /* members this deep or less get a line each; 0 writes one line */
+    bool is_in_html;         /* escape '<' and '&' too, for a <script> element */
+    struct value_tree *tree; /* if it is set, the values go there, and `out` only shows a failure */
     size_t depth;
     bool needs_comma;
 };

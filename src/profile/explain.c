@@ -69,8 +69,13 @@ static bool explain_kinds(struct inquiry *inquiry)
     if (held & filter_kinds(inquiry->filter))
         return true;
     for (const struct kind_names *kind = kind_table; kind < kind_table + KIND_COUNT; kind++) {
-        if (held & kind->kind)
+        /* An option is offered only if the others would let it select something. */
+        struct filter changed = *inquiry->filter;
+        changed.kinds = kind->kind;
+        if ((held & kind->kind) && filter_kinds(&changed) != 0)
             listing_add(&inquiry->listing, "%s (%s)", kind->plural, kind->option);
+        else if (held & kind->kind)
+            listing_add(&inquiry->listing, "%s", kind->plural);
     }
     const char *restriction = filter_restriction(inquiry->filter, held);
     if (restriction)

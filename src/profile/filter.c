@@ -18,36 +18,47 @@ struct filter filter_with_last_dump(struct filter filter)
     return filter;
 }
 
-/* Options that make sense for some kinds only. */
-struct restriction {
-    bool is_given;
-    uint32_t kinds;
-    const char *text;
-};
+void filter_need(struct filter *filter, uint32_t kinds, const char *text)
+{
+    size_t at = 0;
+    while (at + 1 < MOST_NEEDS && filter->needs[at].kinds != 0)
+        at++;
+    uint32_t before = filter->needs[at].kinds ? filter->needs[at].kinds : ALL_KINDS;
+    filter->needs[at] = (struct restriction){kinds & before, text};
+}
 
 /* Returns what is left of `kinds`. If none is, `last` is the restriction that ruled them out. */
 static uint32_t restrict_kinds(const struct filter *filter, uint32_t kinds,
                                struct restriction *last)
 {
-    const struct restriction restrictions[] = {
+    const struct {
+        bool is_given;
+        struct restriction restriction;
+    } options[] = {
         /* traceconv ignores --timestamps beside --perf, so its callers may pass both. */
-        {picks_dumps(filter) && filter->kinds != T2P_KIND_PERF, T2P_KIND_HEAP | T2P_KIND_JAVA_HEAP,
-         "--dump and --timestamps select heap and Java dumps"},
-        {filter->heap != NULL, T2P_KIND_HEAP, "--heap selects heapprofd's heaps"},
-        {filter->flags & T2P_PER_INTERVAL, T2P_KIND_HEAP,
-         "--per-interval is for heapprofd's heaps"},
-        {filter->tid_count > 0 || filter->thread, T2P_KIND_PERF,
-         "--tid and --thread select perf samples"},
+        {picks_dumps(filter) && filter->kinds != T2P_KIND_PERF,
+         {T2P_KIND_HEAP | T2P_KIND_JAVA_HEAP,
+          "--dump and --timestamps select heap and Java dumps"}},
+        {filter->heap != NULL, {T2P_KIND_HEAP, "--heap selects heapprofd's heaps"}},
+        {filter->flags & T2P_PER_INTERVAL,
+         {T2P_KIND_HEAP, "--per-interval is for heapprofd's heaps"}},
+        {filter->tid_count > 0 || filter->thread,
+         {T2P_KIND_PERF, "--tid and --thread select perf samples"}},
         {(filter->from.is_given || filter->to.is_given) && !(filter->flags & T2P_TIMED_DUMPS),
-         T2P_KIND_PERF, "without T2P_TIMED_DUMPS, from_ns and to_ns select perf samples"},
-        {filter->flags & T2P_DOMINATORS, T2P_KIND_JAVA_HEAP, "--dominators is for Java heaps"},
-        {filter->flags & T2P_MERGE, T2P_KIND_PERF, "--merge is for perf samples"},
+         {T2P_KIND_PERF, "without T2P_TIMED_DUMPS, from_ns and to_ns select perf samples"}},
+        {filter->flags & T2P_DOMINATORS, {T2P_KIND_JAVA_HEAP, "--dominators is for Java heaps"}},
+        {filter->flags & T2P_MERGE, {T2P_KIND_PERF, "--merge is for perf samples"}},
     };
     kinds &= filter->kinds ? filter->kinds : ALL_KINDS;
-    for (size_t i = 0; kinds != 0 && i < COUNT_OF(restrictions); i++) {
-        *last = restrictions[i];
-        if (last->is_given)
+    for (size_t i = 0; kinds != 0 && i < COUNT_OF(options); i++) {
+        if (options[i].is_given) {
+            *last = options[i].restriction;
             kinds &= last->kinds;
+        }
+    }
+    for (size_t i = 0; kinds != 0 && i < MOST_NEEDS && filter->needs[i].kinds != 0; i++) {
+        *last = filter->needs[i];
+        kinds &= last->kinds;
     }
     return kinds;
 }

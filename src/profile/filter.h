@@ -16,6 +16,16 @@ struct time_bound {
     int64_t ns;
 };
 
+/* A reason to keep some kinds only. */
+struct restriction {
+    uint32_t kinds;   /* 0 if it is not in force */
+    const char *text; /* "--heap selects heapprofd's heaps" */
+};
+
+enum {
+    MOST_NEEDS = 4
+};
+
 /* Zeroed, it keeps everything. The members mean what those of t2p_options do, and what they point
  * to is borrowed. */
 struct filter {
@@ -32,11 +42,15 @@ struct filter {
     const char *thread;
     struct time_bound from, to;
     const char *focus, *ignore;
+    struct restriction needs[MOST_NEEDS]; /* those of the question, which no option lifts */
 
     /* How the profiles of that part are made. */
     uint32_t flags;
     const char *value;
 };
+
+/* Keeps only `kinds`. If the trace has none of them, the error starts with `text`. */
+void filter_need(struct filter *filter, uint32_t kinds, const char *text);
 
 /* The same filter, but of the last dump of each heap unless it picks dumps itself. */
 struct filter filter_with_last_dump(struct filter filter);

@@ -136,3 +136,10 @@ const struct sample_type *sample_types_find(const struct sample_types *types, en
     }
     return NULL;
 }
+
+struct figure sample_type_figure(const struct sample_type *type, int64_t amount)
+{
+    return sample_type_is_bytes(type)  ? units_bytes(amount)
+           : sample_type_is_time(type) ? units_duration(amount)
+                                       : units_count(amount);
+}

@@ -2,6 +2,7 @@
 #ifndef PROFILE_KINDS_H
 #define PROFILE_KINDS_H
 
+#include "base/units.h"
 #include "profile/filter.h"
 
 /* A place among a sample's values. Heaps have them all, and Java heaps the live ones. */
@@ -62,5 +63,13 @@ static inline bool sample_type_is_bytes(const struct sample_type *type)
 {
     return strcmp(type->unit, "bytes") == 0;
 }
+
+static inline bool sample_type_is_time(const struct sample_type *type)
+{
+    return strcmp(type->unit, "nanoseconds") == 0;
+}
+
+/* An amount of the value, as people read it. */
+struct figure sample_type_figure(const struct sample_type *type, int64_t amount);
 
 #endif

@@ -39,7 +39,7 @@ is() {
     run -3 "$t2p" leaks --fail-above 50MB/min "$continuous"
     run -0 "$t2p" leaks --fail-above 1.2M "$continuous"
     is "$(ask .failed leaks --fail-above 1k "$continuous")" true
-    for rate in fast -1 1,000 5MB/day nan; do
+    for rate in fast -1 1,000 5MB/week nan; do
         run -2 "$t2p" leaks --fail-above="$rate" "$continuous"
     done
 }

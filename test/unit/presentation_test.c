@@ -1,9 +1,9 @@
 /* Units, tables and JSON. */
 #include <math.h>
 
+#include "base/units.h"
 #include "output/json.h"
 #include "output/table.h"
-#include "output/units.h"
 #include "support/naming_fixture.h"
 
 static void units_round_at_their_edges(void **state)

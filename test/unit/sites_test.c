@@ -286,13 +286,14 @@ static void assert_tree(struct analysis *analysis, size_t most_rows, const char 
 {
     struct profile profile = analysis_last_profile(analysis);
     struct tree tree;
-    tree_init(&tree, &analysis->sites);
-    assert_true(tree_add(&tree, &profile) && tree_finish(&tree, most_rows));
+    tree_init(&tree, (struct tree_shape){0});
+    assert_true(tree_add(&tree, AFTER, &analysis->sites, &profile) &&
+                tree_finish(&tree, VALUE_LIVE_BYTES, NULL, most_rows));
     struct buffer text = {0};
     for (const struct tree_row *row = tree.rows.items; row < tree.rows.items + tree.rows.count;
          row++)
-        buffer_printf(&text, "%u+%u %s %d|", row->depth, row->frames_left_out,
-                      analysis_site_text(analysis, row->site), (int)row->values[VALUE_LIVE_BYTES]);
+        buffer_printf(&text, "%u+%u %s %d|", row->depth, row->frames_left_out, row->names.function,
+                      (int)row->values[AFTER][VALUE_LIVE_BYTES]);
     assert_string_equal(buffer_text(&text), expected);
     buffer_free(&text);
     tree_free(&tree);
@@ -335,7 +336,7 @@ static void two_builds_are_matched_by_names(void **state)
         rank_last_profile(&rankings[side], &analyses[side], BY_SITE);
 
     change_array changes = {0};
-    assert_true(difference_find(rankings, &changes));
+    assert_true(difference_find(rankings, NULL, &changes));
     assert_int_equal(changes.count, 2);
     assert_string_equal(changes.items[0].names.function, "freed");
     assert_int_equal(changes.items[0].values[AFTER][VALUE_ALLOCATED_BYTES], 500);

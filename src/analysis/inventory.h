@@ -1,8 +1,8 @@
-/* What info shows, and its two forms. */
-#ifndef CLI_INVENTORY_H
-#define CLI_INVENTORY_H
+/* info: what a trace holds, and how far it can be trusted. */
+#ifndef ANALYSIS_INVENTORY_H
+#define ANALYSIS_INVENTORY_H
 
-#include "cli/answer.h"
+#include "analysis/request.h"
 #include "profile/unnamed.h"
 
 struct listed_process {
@@ -15,7 +15,8 @@ struct listed_process {
 
 struct inventory {
     const struct trace *trace;
-    const struct filter *options;
+    const struct filter *filter;
+    const struct warnings *warnings; /* all of the request's, which are a part of what info shows */
     ARRAY(struct listed_process) processes; /* by process */
     size_t kept_processes;
     index_array heaps; /* that the filters keep */
@@ -26,7 +27,8 @@ struct inventory {
 
 /* Fills a zeroed inventory, which the caller frees even after a failure. Why `profile` would find
  * nothing is one of the warnings. */
-bool inventory_take(struct inventory *inventory, struct answer *answer, struct source *source);
+bool inventory_find(struct inventory *inventory, const struct trace *trace,
+                    const struct request *request, struct warnings *warnings, struct error *error);
 void inventory_free(struct inventory *inventory);
 
 /* Steps through the dumps of a heap that the filters keep. The next is NULL at the end. */
@@ -40,8 +42,5 @@ const struct dump *dump_walk_next(struct dump_walk *walk);
 
 /* ART's heap records no frees. */
 bool heap_has_live_values(const struct heap *heap);
-
-void inventory_print_text(const struct inventory *inventory, struct answer *answer);
-void inventory_print_json(const struct inventory *inventory, struct json *json);
 
 #endif

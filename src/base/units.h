@@ -1,7 +1,7 @@
 /* Numbers as people read them. Each comes back by value, so `units_bytes(size).text` can be passed
  * on as an argument: it lives until the end of that statement. */
-#ifndef OUTPUT_UNITS_H
-#define OUTPUT_UNITS_H
+#ifndef BASE_UNITS_H
+#define BASE_UNITS_H
 
 #include <stdint.h>
 

@@ -1,5 +1,5 @@
-#include "cli/describe.h"
-#include "cli/inventory.h"
+#include "output/describe.h"
+#include "output/inventory.h"
 #include "store/statistics.h"
 
 static const char *const trace_statistics[] = {STAT_PACKET_LOSSES,
@@ -15,6 +15,7 @@ static const char *const trace_statistics[] = {STAT_PACKET_LOSSES,
                                                STAT_PERF_UNRESOLVED,
                                                STAT_PERF_UNWIND_ERRORS,
                                                STAT_PERF_KERNEL_RECORDS_LOST,
+                                               STAT_PERF_GUARDRAIL_NS,
                                                NULL};
 
 static const char *const process_statistics[] = {STAT_FROM_STARTUP,       STAT_DISCONNECTED,
@@ -129,7 +130,7 @@ static void print_unnamed(struct json *json, const unnamed_array *libraries)
     json_end_array(json);
 }
 
-void inventory_print_json(const struct inventory *inventory, struct json *json)
+void inventory_write_json(const struct inventory *inventory, struct json *json)
 {
     const struct trace *trace = inventory->trace;
     json_timestamp(json, "start_ns", trace_statistic(trace, NO_INDEX, STAT_START_NS));

@@ -3,8 +3,8 @@
 
 #include "analysis/difference.h"
 #include "base/text.h"
-#include "cli/describe.h"
-#include "cli/inventory.h"
+#include "output/describe.h"
+#include "output/inventory.h"
 #include "profile/filter.h"
 #include "store/statistics.h"
 
@@ -13,10 +13,10 @@ enum {
     LONGEST_BAR = 40
 };
 
-static void begin_section(struct answer *answer, const char *title)
+static void begin_section(struct text_page *page, const char *title)
 {
-    answer_break(answer);
-    answer_line(answer, "%s", title);
+    text_page_break(page);
+    text_page_line(page, "%s", title);
 }
 
 /* `headings` end with NULL. A table has words in its last column or columns, and figures before. */
@@ -31,15 +31,15 @@ static struct text_table table_of(size_t figure_columns, const char *const *head
 #define TABLE(figure_columns, ...) \
     table_of(figure_columns, (const char *const[]){__VA_ARGS__, NULL})
 
-static void print_contents(const struct trace *trace, struct answer *answer)
+static void print_contents(const struct trace *trace, struct text_page *page)
 {
     int64_t start_ns = trace_statistic(trace, NO_INDEX, STAT_START_NS);
     int64_t end_ns = trace_statistic(trace, NO_INDEX, STAT_END_NS);
     if (end_ns > start_ns)
-        answer_line(answer, "Packets over %s, from %" PRId64 " to %" PRId64 " ns",
-                    units_duration(change_between(start_ns, end_ns)).text, start_ns, end_ns);
+        text_page_line(page, "Packets over %s, from %" PRId64 " to %" PRId64 " ns",
+                       units_duration(change_between(start_ns, end_ns)).text, start_ns, end_ns);
     else
-        answer_line(answer, "Packets");
+        text_page_line(page, "Packets");
     int64_t bytes = 0;
     for (size_t i = 0; i < trace->contents.count; i++)
         bytes += trace->contents.items[i].bytes;
@@ -51,7 +51,7 @@ static void print_contents(const struct trace *trace, struct answer *answer)
         text_table_add(&table, units_share(content->bytes, bytes).text);
         text_table_add(&table, content->name);
     }
-    text_table_finish(&table, &answer->out);
+    text_table_finish(&table, &page->out);
 }
 
 static void add_holdings(struct text_table *table, const struct listed_process *process)
@@ -69,11 +69,11 @@ static void add_holdings(struct text_table *table, const struct listed_process *
     buffer_free(&text);
 }
 
-static void print_processes(const struct inventory *inventory, struct answer *answer)
+static void print_processes(const struct inventory *inventory, struct text_page *page)
 {
     if (inventory->kept_processes == 0)
         return;
-    begin_section(answer, "Processes");
+    begin_section(page, "Processes");
     struct text_table table = TABLE(1, "PID", "HOLDS", "NAME");
     for (size_t i = 0; i < inventory->processes.count; i++) {
         const struct process *row = &inventory->trace->processes.items[i].row;
@@ -87,10 +87,10 @@ static void print_processes(const struct inventory *inventory, struct answer *an
         else
             text_table_add(&table, row->name[0] ? row->name : "(not recorded)");
     }
-    text_table_finish(&table, &answer->out);
+    text_table_finish(&table, &page->out);
 }
 
-static void print_heap(const struct inventory *inventory, uint32_t index, struct answer *answer)
+static void print_heap(const struct inventory *inventory, uint32_t index, struct text_page *page)
 {
     const struct trace *trace = inventory->trace;
     const struct trace_heap *heap = &trace->heaps.items[index];
@@ -103,15 +103,15 @@ static void print_heap(const struct inventory *inventory, uint32_t index, struct
                            : 0;
     if (interval > 0)
         buffer_printf(&title, ", sampled every %s", units_bytes(interval).text);
-    begin_section(answer, buffer_text(&title));
-    answer->out.failed |= title.failed;
+    begin_section(page, buffer_text(&title));
+    page->out.failed |= title.failed;
     buffer_free(&title);
 
     struct text_table table =
         TABLE(5, "DUMP", "TIMESTAMP", "TAKEN AT", "LIVE", is_native ? "ALLOCATED" : "OBJECTS", "");
     int64_t start_ns = trace_statistic(trace, NO_INDEX, STAT_START_NS);
     uint32_t peak = has_live && heap->dump_count > 1
-                        ? filter_dump_number(inventory->options, trace, heap, T2P_DUMP_PEAK)
+                        ? filter_dump_number(inventory->filter, trace, heap, T2P_DUMP_PEAK)
                         : 0;
     struct dump_walk walk = inventory_dumps(inventory, index);
     for (const struct dump *dump; (dump = dump_walk_next(&walk));) {
@@ -126,30 +126,30 @@ static void print_heap(const struct inventory *inventory, uint32_t index, struct
                                : dump->number == peak ? "peak"
                                                       : "");
     }
-    text_table_finish(&table, &answer->out);
+    text_table_finish(&table, &page->out);
 }
 
-static void print_events(const struct inventory *inventory, struct answer *answer)
+static void print_events(const struct inventory *inventory, struct text_page *page)
 {
     const struct trace *trace = inventory->trace;
     if (!inventory->shows_perf || trace->perf_events.count == 0)
         return;
-    begin_section(answer, "Sampled event");
+    begin_section(page, "Sampled event");
     struct buffer text = {0};
     for (size_t i = 0; i < trace->perf_events.count; i++) {
         text.size = 0;
         perf_event_append(&trace->perf_events.items[i], &text);
-        answer_line(answer, "%*s%s", INDENT, "", buffer_text(&text));
+        text_page_line(page, "%*s%s", INDENT, "", buffer_text(&text));
     }
-    answer->out.failed |= text.failed;
+    page->out.failed |= text.failed;
     buffer_free(&text);
 }
 
-static void print_unnamed(const struct inventory *inventory, struct answer *answer)
+static void print_unnamed(const struct inventory *inventory, struct text_page *page)
 {
     if (inventory->unnamed.count == 0)
         return;
-    begin_section(answer,
+    begin_section(page,
                   "Libraries without names; give --symbols a folder with their unstripped files");
     struct text_table table = TABLE(1, "SHARE", "BUILD ID", "PATH");
     for (size_t i = 0; i < inventory->unnamed.count; i++) {
@@ -159,7 +159,7 @@ static void print_unnamed(const struct inventory *inventory, struct answer *answ
         text_table_printf(&table, "%s%s%s", library->path[0] ? library->path : "anonymous memory",
                           library->problem[0] ? ": " : "", library->problem);
     }
-    text_table_finish(&table, &answer->out);
+    text_table_finish(&table, &page->out);
 }
 
 static void add_share(struct text_table *table, int64_t part, int64_t whole, const char *what)
@@ -169,7 +169,7 @@ static void add_share(struct text_table *table, int64_t part, int64_t whole, con
     text_table_add(table, what);
 }
 
-static void print_perf_statistics(const struct inventory *inventory, struct answer *answer)
+static void print_perf_statistics(const struct inventory *inventory, struct text_page *page)
 {
     static const struct {
         const char *name, *what;
@@ -185,7 +185,7 @@ static void print_perf_statistics(const struct inventory *inventory, struct answ
     int64_t samples = trace_statistic(trace, NO_INDEX, STAT_PERF_SAMPLES);
     if (!inventory->shows_perf || samples == 0)
         return;
-    begin_section(answer, "traced_perf, for the whole trace");
+    begin_section(page, "traced_perf, for the whole trace");
     struct text_table table = TABLE(2, "", "", "");
     for (size_t i = 0; i < COUNT_OF(shares); i++) {
         int64_t count = trace_statistic(trace, NO_INDEX, shares[i].name);
@@ -195,7 +195,7 @@ static void print_perf_statistics(const struct inventory *inventory, struct answ
     int64_t lost = trace_statistic(trace, NO_INDEX, STAT_PERF_KERNEL_RECORDS_LOST);
     if (lost > 0)
         add_share(&table, lost, 0, "more were lost in the kernel");
-    text_table_finish(&table, &answer->out);
+    text_table_finish(&table, &page->out);
 }
 
 static struct figure microseconds(int64_t us)
@@ -204,7 +204,7 @@ static struct figure microseconds(int64_t us)
 }
 
 /* Empty bars at either end are left out. */
-static void print_histogram(const struct unwind_bucket *buckets, size_t end, struct answer *answer)
+static void print_histogram(const struct unwind_bucket *buckets, size_t end, struct text_page *page)
 {
     size_t first = 0;
     while (end > 0 && buckets[end - 1].count <= 0)
@@ -228,8 +228,8 @@ static void print_histogram(const struct unwind_bucket *buckets, size_t end, str
         text_table_add(&table, units_count(buckets[i].count).text);
         text_table_add(&table, bar);
     }
-    answer_break(answer);
-    text_table_finish(&table, &answer->out);
+    text_page_break(page);
+    text_table_finish(&table, &page->out);
 }
 
 static void add_time(struct text_table *table, int64_t us, const char *what)
@@ -240,13 +240,13 @@ static void add_time(struct text_table *table, int64_t us, const char *what)
 }
 
 static void print_heapprofd_statistics(const struct inventory *inventory, uint32_t process,
-                                       struct answer *answer)
+                                       struct text_page *page)
 {
     const struct trace *trace = inventory->trace;
     const struct listed_process *listed = &inventory->processes.items[process];
     int64_t samples = trace_statistic(trace, process, STAT_HEAP_SAMPLES);
     int64_t entries = trace_statistic(trace, process, STAT_DUMP_ENTRIES);
-    if (!listed->is_kept || !(filter_kinds(inventory->options) & T2P_KIND_HEAP) ||
+    if (!listed->is_kept || !(filter_kinds(inventory->filter) & T2P_KIND_HEAP) ||
         (samples == 0 && entries == 0))
         return;
     struct buffer title = {0};
@@ -254,8 +254,8 @@ static void print_heapprofd_statistics(const struct inventory *inventory, uint32
     trace_append_process(trace, process, &title);
     if (trace_statistic(trace, process, STAT_FROM_STARTUP))
         buffer_append_text(&title, " from its start");
-    begin_section(answer, buffer_text(&title));
-    answer->out.failed |= title.failed;
+    begin_section(page, buffer_text(&title));
+    page->out.failed |= title.failed;
     buffer_free(&title);
 
     struct text_table table = TABLE(2, "", "", "");
@@ -273,32 +273,31 @@ static void print_heapprofd_statistics(const struct inventory *inventory, uint32
         add_time(&table, trace_statistic(trace, process, STAT_SPINLOCK_BLOCKED_US),
                  "spent by the process waiting for heapprofd's lock");
     }
-    text_table_finish(&table, &answer->out);
+    text_table_finish(&table, &page->out);
     if (listed->bucket_count > 0)
         print_histogram(&inventory->buckets.items[listed->first_bucket], listed->bucket_count,
-                        answer);
+                        page);
 }
 
-static void print_health(struct answer *answer)
+static void print_health(const struct warnings *warnings, struct text_page *page)
 {
-    begin_section(answer, "Health");
-    if (!warnings_at(&answer->warnings, 0))
-        answer_line(answer, "%*sno warnings", INDENT, "");
-    for (size_t i = 0; warnings_at(&answer->warnings, i); i++)
-        answer_line(answer, "%*swarning: %s", INDENT, "", warnings_at(&answer->warnings, i));
-    answer->shows_warnings = true;
+    begin_section(page, "Health");
+    if (!warnings_at(warnings, 0))
+        text_page_line(page, "%*sno warnings", INDENT, "");
+    for (size_t i = 0; warnings_at(warnings, i); i++)
+        text_page_line(page, "%*swarning: %s", INDENT, "", warnings_at(warnings, i));
 }
 
-void inventory_print_text(const struct inventory *inventory, struct answer *answer)
+void inventory_write_text(const struct inventory *inventory, struct text_page *page)
 {
-    print_contents(inventory->trace, answer);
-    print_processes(inventory, answer);
+    print_contents(inventory->trace, page);
+    print_processes(inventory, page);
     for (size_t i = 0; i < inventory->heaps.count; i++)
-        print_heap(inventory, inventory->heaps.items[i], answer);
-    print_events(inventory, answer);
-    print_unnamed(inventory, answer);
-    print_perf_statistics(inventory, answer);
+        print_heap(inventory, inventory->heaps.items[i], page);
+    print_events(inventory, page);
+    print_unnamed(inventory, page);
+    print_perf_statistics(inventory, page);
     for (uint32_t i = 0; i < inventory->processes.count; i++)
-        print_heapprofd_statistics(inventory, i, answer);
-    print_health(answer);
+        print_heapprofd_statistics(inventory, i, page);
+    print_health(inventory->warnings, page);
 }

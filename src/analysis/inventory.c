@@ -1,6 +1,4 @@
-#include "cli/inventory.h"
-
-#include "profile/filter.h"
+#include "analysis/inventory.h"
 
 static bool load_buckets(struct inventory *inventory)
 {
@@ -24,7 +22,7 @@ static bool list_processes(struct inventory *inventory, const struct perf_tally 
     struct listed_process *processes = inventory->processes.items;
     for (uint32_t i = 0; i < trace->heaps.count; i++) {
         const struct heap *heap = &trace->heaps.items[i].row;
-        if (!filter_keeps_heap(inventory->options, trace, heap))
+        if (!filter_keeps_heap(inventory->filter, trace, heap))
             continue;
         processes[heap->process].kinds |= heap->kind;
         if (!array_append(&inventory->heaps, i))
@@ -40,35 +38,33 @@ static bool list_processes(struct inventory *inventory, const struct perf_tally 
     for (size_t i = 0; i < trace->processes.count; i++) {
         processes[i].is_kept =
             processes[i].kinds != 0 ||
-            (filter_kinds(inventory->options) == ALL_KINDS &&
-             filter_keeps_process(inventory->options, &trace->processes.items[i].row));
+            (filter_kinds(inventory->filter) == ALL_KINDS &&
+             filter_keeps_process(inventory->filter, &trace->processes.items[i].row));
         inventory->kept_processes += processes[i].is_kept;
     }
     return true;
 }
 
-bool inventory_take(struct inventory *inventory, struct answer *answer, struct source *source)
+bool inventory_find(struct inventory *inventory, const struct trace *trace,
+                    const struct request *request, struct warnings *warnings, struct error *error)
 {
-    struct t2p_converter *converter = source->converter;
-    inventory->trace = &converter->trace;
-    inventory->options = &converter->filter;
-    inventory->shows_perf = filter_kinds(&converter->filter) & T2P_KIND_PERF;
-
-    struct filter options = converter->filter;
-    if (options.dump == T2P_DUMP_ALL && options.timestamp_count == 0)
-        options.dump = DUMP_LAST_IF_ANY;
+    *inventory = (struct inventory){.trace = trace,
+                                    .filter = &request->filter,
+                                    .warnings = warnings,
+                                    .shows_perf = filter_kinds(&request->filter) & T2P_KIND_PERF};
+    struct filter filter = filter_with_last_dump(request->filter);
     struct selection selection = {0};
-    struct error *error = &converter->error;
-    bool ok = selection_build(&selection, &converter->trace, &options, &converter->warnings, error);
+    bool ok = filter_warnings(&filter, trace, warnings, error) &&
+              selection_build(&selection, trace, &filter, warnings, error);
     if (ok) {
         ok = unnamed_libraries_find(&selection, &inventory->unnamed, error);
     } else if (error->status == T2P_ERROR_NO_PROFILE) {
-        ok = warnings_add(&converter->warnings, "%s", error->message);
+        ok = warnings_add(warnings, "%s", error->message);
         *error = (struct error){0};
     }
     ok = ok && list_processes(inventory, &selection.perf) && load_buckets(inventory);
     selection_free(&selection);
-    return answer_adopt(answer, source, ok);
+    return ok;
 }
 
 void inventory_free(struct inventory *inventory)
@@ -85,10 +81,10 @@ struct dump_walk inventory_dumps(const struct inventory *inventory, uint32_t hea
     if (row->dump_count == 0)
         return (struct dump_walk){inventory, NULL, NULL};
     const struct dump *dumps = trace_dumps(inventory->trace, row);
-    if (inventory->options->dump == T2P_DUMP_ALL)
+    if (inventory->filter->dump == T2P_DUMP_ALL)
         return (struct dump_walk){inventory, dumps, dumps + row->dump_count};
     uint32_t number =
-        filter_dump_number(inventory->options, inventory->trace, row, inventory->options->dump);
+        filter_dump_number(inventory->filter, inventory->trace, row, inventory->filter->dump);
     return (struct dump_walk){inventory, dumps + number - (number > 0), dumps + number};
 }
 
@@ -96,7 +92,7 @@ const struct dump *dump_walk_next(struct dump_walk *walk)
 {
     while (walk->next != walk->end) {
         const struct dump *dump = walk->next++;
-        if (filter_keeps_dump(walk->inventory->options, walk->inventory->trace, dump))
+        if (filter_keeps_dump(walk->inventory->filter, walk->inventory->trace, dump))
             return dump;
     }
     return NULL;

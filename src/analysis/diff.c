@@ -1,0 +1,231 @@
+#include "analysis/diff.h"
+
+#include "analysis/titles.h"
+
+bool diff_prepare(struct request *request, struct error *error)
+{
+    if (request->normalizes && request->wants_profile)
+        return fail(error, T2P_ERROR_USAGE,
+                    "--normalize and -o do not go together; pprof has -normalize for two profiles");
+    return request_prepare_rows(request, error) && comparison_prepare(request, error);
+}
+
+static bool add_side(struct diff *diff, struct diff_table *table, enum side side,
+                     struct ranking *ranking, struct error *error)
+{
+    struct compared_side *compared = &diff->comparison.sides[side];
+    const struct group *group = table->pair.groups[side];
+    table->sampling.interval_bytes[side] = noise_interval_bytes(compared->selection.trace, group);
+    bool ok = true;
+    for (size_t i = 0; ok && i < group->choices.count; i++) {
+        const struct choice *choice = group->choices.items[i];
+        struct profile profile = {0};
+        ok =
+            builder_build(&compared->builder, choice, &profile, error) &&
+            ranking_add(ranking, &profile, choice->process) &&
+            (!diff->request->is_tree || tree_add(&table->tree, side, &compared->sites, &profile)) &&
+            (!diff->request->wants_profile ||
+             difference_profile_add(&diff->profile, &profile, side));
+        if (profile.types.count > table->types.count)
+            table->types = profile.types;
+        profile_free(&profile);
+    }
+    add_values(table->total.values[side], ranking->totals);
+    return ok && ranking_finish(ranking);
+}
+
+/* Counts of samples say little unless both traces took them alike. Shares do not mind the rate. */
+static bool note_unlike_events(const struct diff *diff, struct diff_table *table,
+                               struct warnings *warnings)
+{
+    struct buffer events[SIDE_COUNT] = {0};
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+        describe_events(&events[side], &diff->comparison.sides[side].selection,
+                        table->pair.groups[side]);
+    table->has_unlike_events =
+        !diff->request->normalizes &&
+        strcmp(buffer_text(&events[BEFORE]), buffer_text(&events[AFTER])) != 0;
+    bool ok = !table->has_unlike_events ||
+              warnings_add(warnings,
+                           "the traces sampled %s and %s, so their counts do not compare; record "
+                           "both alike, or compare shares with --normalize",
+                           buffer_text(&events[BEFORE]), buffer_text(&events[AFTER]));
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        ok &= !events[side].failed;
+        buffer_free(&events[side]);
+    }
+    return ok;
+}
+
+/* A value whose total is 0 on one side has no shares, and stays as it is. */
+static void normalize(struct diff_table *table)
+{
+    int64_t(*totals)[VALUE_COUNT] = table->total.values;
+    for (enum value value = 0; value < VALUE_COUNT; value++) {
+        bool has_shares = totals[BEFORE][value] > 0 && totals[AFTER][value] > 0;
+        table->scales[value] =
+            has_shares ? (double)totals[AFTER][value] / (double)totals[BEFORE][value] : 1;
+        if (has_shares)
+            totals[BEFORE][value] = totals[AFTER][value];
+    }
+    table->sampling.scales = table->scales;
+}
+
+static bool is_noise(const struct diff_table *table, const struct sample_type *type,
+                     const struct change *change)
+{
+    return noise_explains(&table->sampling, type, change->values[BEFORE], change->values[AFTER],
+                          change == &table->total ? 1 : table->changes.count);
+}
+
+bool diff_tree_row_is_noise(const struct diff_table *table, const struct tree_row *row)
+{
+    return noise_explains(&table->sampling, &table->types.items[table->types.shown],
+                          row->values[BEFORE], row->values[AFTER], table->changes.count);
+}
+
+static bool fill_table(struct diff *diff, struct diff_table *table, struct error *error)
+{
+    const struct request *request = diff->request;
+    struct ranking rankings[SIDE_COUNT];
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+        ranking_init(&rankings[side], &diff->comparison.sides[side].sites, request->grouping);
+    tree_init(&table->tree, (struct tree_shape){true, request->hides_runtime, request->callers});
+    table->sampling =
+        (struct sampling){.kind = table->pair.groups[AFTER]->kind, .is_one_run = !request->before};
+    bool ok = add_side(diff, table, BEFORE, &rankings[BEFORE], error) &&
+              add_side(diff, table, AFTER, &rankings[AFTER], error);
+    if (request->normalizes)
+        normalize(table);
+    const struct sample_type *ranked = &table->types.items[table->types.shown];
+    ok = ok && difference_find(rankings, table->sampling.scales, &table->changes) &&
+         tree_finish(&table->tree, ranked->value, table->sampling.scales, request->limit);
+    for (size_t i = 0; ok && i < table->changes.count; i++)
+        table->changes.items[i].is_noise = is_noise(table, ranked, &table->changes.items[i]);
+    table->total.is_noise = ok && is_noise(table, ranked, &table->total);
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+        ranking_free(&rankings[side]);
+    return ok;
+}
+
+static void judge_change(struct diff *diff, const struct diff_table *table,
+                         const struct sample_type *type, const struct change *change)
+{
+    const struct threshold *threshold = &diff->request->fail_above;
+    int64_t whole = table->total.values[BEFORE][type->value];
+    int64_t growth =
+        change_between(change->values[BEFORE][type->value], change->values[AFTER][type->value]);
+    if (diff->gate.verdict == T2P_TRIPPED || !gate_is_exceeded(threshold, growth, whole) ||
+        is_noise(table, type, change))
+        return;
+    struct buffer what = {0};
+    describe_group(&what, &diff->comparison.sides[AFTER].selection, table->pair.groups[AFTER]);
+    buffer_printf(&what, ": %s grew by %s", type->key, sample_type_figure(type, growth).text);
+    if (whole > 0)
+        buffer_printf(&what, " (%s of the total before)", units_share(growth, whole).text);
+    buffer_append_text(&what, change == &table->total ? " in all" : " in ");
+    if (change != &table->total)
+        site_append(&what, &change->names);
+    gate_trip(&diff->gate, "%s, which is over --fail-above %s", buffer_text(&what),
+              threshold->text);
+    diff->gate.reason.failed |= what.failed;
+    buffer_free(&what);
+}
+
+static void judge_table(struct diff *diff, const struct diff_table *table)
+{
+    const struct sample_type *type = gate_value(&diff->request->fail_above, &table->types);
+    if (!type)
+        return;
+    if (table->has_unlike_events && !sample_type_is_time(type)) {
+        gate_doubt(&diff->gate,
+                   "the traces were not sampled alike; record them again, or add --normalize");
+        return;
+    }
+    gate_pass(&diff->gate);
+    for (size_t i = 0; i < table->changes.count; i++)
+        judge_change(diff, table, type, &table->changes.items[i]);
+    judge_change(diff, table, type, &table->total);
+    gate_doubt_cut_profiles(&diff->gate, diff->comparison.sides[AFTER].selection.trace,
+                            table->pair.groups[AFTER]);
+    if (sample_type_is_bytes(type) &&
+        gate_is_exceeded(&diff->request->fail_above, diff->comparison.largest_unpaired_bytes,
+                         table->total.values[BEFORE][type->value]))
+        gate_doubt(&diff->gate,
+                   "a heap that holds %s has nothing to be compared with, as the warnings say; "
+                   "choose what to judge with --heap or --process",
+                   units_bytes(diff->comparison.largest_unpaired_bytes).text);
+}
+
+static bool judge(struct diff *diff)
+{
+    if (!diff->request->fail_above.text)
+        return true;
+    for (size_t i = 0; i < diff->tables.count; i++)
+        judge_table(diff, &diff->tables.items[i]);
+    const struct compared_side *sides = diff->comparison.sides;
+    if (sides[BEFORE].selection.focus.is_focus_unmatched &&
+        sides[AFTER].selection.focus.is_focus_unmatched)
+        gate_doubt(&diff->gate,
+                   "--focus matches no frame; check its spelling, and that the frames have names");
+    return gate_finish(&diff->gate, &diff->request->fail_above);
+}
+
+static bool finish_profile(struct diff *diff, const struct warnings *warnings)
+{
+    struct profile *profile = &diff->profile.profile;
+    difference_profile_finish(&diff->profile);
+    struct buffer text = {0};
+    bool ok = profile_add_comment(profile, "difference: the values after, less those before");
+    for (enum side side = BEFORE; ok && side < SIDE_COUNT; side++) {
+        text.size = 0;
+        comparison_describe_side(&text, &diff->comparison, diff->tables.items[0].pair, side);
+        ok = profile_add_comment(profile, buffer_text(&text));
+    }
+    for (size_t i = 0; ok && warnings_at(warnings, i); i++) {
+        text.size = 0;
+        buffer_printf(&text, "warning: %s", warnings_at(warnings, i));
+        ok = profile_add_comment(profile, buffer_text(&text));
+    }
+    ok = ok && !text.failed;
+    buffer_free(&text);
+    return ok;
+}
+
+bool diff_find(struct diff *diff, const struct trace *trace, const struct request *request,
+               struct warnings *warnings, struct error *error)
+{
+    diff->request = request;
+    const struct comparison *comparison = &diff->comparison;
+    if (!comparison_make(&diff->comparison, trace, request, warnings, error))
+        return false;
+    if (request->wants_profile && comparison->pairs.count > 1)
+        return fail(error, T2P_ERROR_NO_PROFILE,
+                    "-o writes one profile, but %zu kinds or heaps are compared; choose with "
+                    "--alloc, %s--java-heap or --heap",
+                    comparison->pairs.count,
+                    request->before && request->base == T2P_DUMP_ALL ? "--perf, " : "");
+    bool ok = array_extend_to(&diff->tables, comparison->pairs.count) &&
+              (!request->wants_profile || difference_profile_init(&diff->profile));
+    for (size_t i = 0; ok && i < diff->tables.count; i++) {
+        struct diff_table *table = &diff->tables.items[i];
+        table->pair = comparison->pairs.items[i];
+        enum t2p_kind kind = table->pair.groups[AFTER]->kind;
+        ok = request_rows_word(request, kind, &table->rows_word, warnings) &&
+             (kind != T2P_KIND_PERF || note_unlike_events(diff, table, warnings)) &&
+             fill_table(diff, table, error);
+    }
+    return ok && judge(diff) && (!request->wants_profile || finish_profile(diff, warnings));
+}
+
+void diff_free(struct diff *diff)
+{
+    for (size_t i = 0; i < diff->tables.count; i++) {
+        free(diff->tables.items[i].changes.items);
+        tree_free(&diff->tables.items[i].tree);
+    }
+    free(diff->tables.items);
+    difference_profile_free(&diff->profile);
+    comparison_free(&diff->comparison);
+    gate_free(&diff->gate);
+}

@@ -1,0 +1,44 @@
+/* The outcome of --fail-above. */
+#ifndef ANALYSIS_GATE_H
+#define ANALYSIS_GATE_H
+
+#include "analysis/groups.h"
+#include "base/quantity.h"
+#include "base/units.h"
+
+struct threshold {
+    const char *text; /* as it was typed; NULL if there is no gate */
+    struct quantity quantity;
+};
+
+/* Zeroed, it has no verdict. */
+struct gate {
+    enum t2p_verdict verdict;
+    struct buffer reason; /* one line: what tripped it, or why it cannot tell and what to do */
+};
+
+void gate_free(struct gate *gate);
+
+/* Tripping outranks being undecided, which outranks passing. The first reason for the verdict
+ * stays.
+ */
+void gate_pass(struct gate *gate);
+void gate_doubt(struct gate *gate, const char *format, ...) PRINTF_LIKE(2, 3);
+void gate_trip(struct gate *gate, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The value of a table that the threshold is about: the ranked one, unless a time asks for a
+ * clock's. NULL if the table has none in the threshold's unit. */
+const struct sample_type *gate_value(const struct threshold *threshold,
+                                     const struct sample_types *types);
+
+/* A share is of `whole`. */
+bool gate_is_exceeded(const struct threshold *threshold, int64_t amount, int64_t whole);
+
+/* Doubts the verdict if a profiler of the group's processes stopped before it had recorded all. */
+void gate_doubt_cut_profiles(struct gate *gate, const struct trace *trace,
+                             const struct group *group);
+
+/* For when the tables are judged: doubts a gate that had none to judge. False if memory ran out. */
+bool gate_finish(struct gate *gate, const struct threshold *threshold);
+
+#endif

@@ -1,0 +1,67 @@
+#include "analysis/titles.h"
+
+#include <inttypes.h>
+
+#include "profile/listing.h"
+
+static void append_heap_name(struct buffer *out, uint32_t kind, const char *name)
+{
+    if (kind == T2P_KIND_HEAP)
+        buffer_printf(out, ", heap %s", name);
+    else
+        buffer_append_text(out, ", Java heap");
+}
+
+void describe_heap(struct buffer *out, const struct trace *trace, uint32_t heap)
+{
+    const struct heap *row = &trace->heaps.items[heap].row;
+    trace_append_process(trace, row->process, out);
+    append_heap_name(out, row->kind, row->name);
+}
+
+void describe_events(struct buffer *out, const struct selection *selection,
+                     const struct group *group)
+{
+    struct listing events = {0};
+    struct buffer event = {0};
+    for (size_t i = 0; i < group->choices.count; i++) {
+        const index_array *used =
+            &selection->perf.processes.items[group->choices.items[i]->process].events;
+        for (size_t at = 0; at < used->count; at++) {
+            event.size = 0;
+            perf_event_append(&selection->trace->perf_events.items[used->items[at]], &event);
+            listing_add(&events, "%s", buffer_text(&event));
+        }
+    }
+    buffer_append_text(out, listing_text(&events));
+    out->failed |= event.failed || events.text.failed;
+    buffer_free(&event);
+    listing_free(&events);
+}
+
+void describe_group(struct buffer *out, const struct selection *selection,
+                    const struct group *group)
+{
+    const struct choice *first = group->choices.items[0];
+    if (group->choices.count == 1)
+        trace_append_process(selection->trace, first->process, out);
+    else
+        buffer_printf(out, "%zu processes", group->choices.count);
+    if (group->kind == T2P_KIND_PERF) {
+        buffer_append_text(out, ", perf event ");
+        describe_events(out, selection, group);
+        return;
+    }
+    append_heap_name(out, group->kind, group->heap);
+    int64_t dump = selection->filter.dump;
+    if (group->choices.count == 1)
+        buffer_printf(out, ", dump %" PRIu32 " of %" PRIu32, first->summary.dump,
+                      selection->trace->heaps.items[first->heap].dump_count);
+    else if (dump > 0)
+        buffer_printf(out, ", dump %" PRId64 " of each", dump);
+    else if (dump != T2P_DUMP_ALL)
+        buffer_printf(out, ", the %s dump of each",
+                      dump == T2P_DUMP_FIRST  ? "first"
+                      : dump == T2P_DUMP_PEAK ? "peak"
+                                              : "last");
+}
