@@ -128,24 +128,23 @@ uint64_t binary_code_size(Elf *elf, const GElf_Shdr *header)
     return header->sh_size;
 }
 
-/* Finds the first executable segment, with the offset that it has in the file on the device. A
- * debug-only file has dropped the contents, and so changed the offsets. But a linker puts each
+/* A debug-only file has dropped the contents, and so changed the offsets. But a linker puts each
  * segment at the first free offset that is congruent to its address. */
-static bool find_code_segment(Elf *elf, GElf_Phdr *segment)
+bool binary_next_code_segment(struct code_segments *segments, GElf_Phdr *segment)
 {
-    uint64_t free_offset = 0;
-    for (int i = 0; gelf_getphdr(elf, i, segment); i++) {
+    while (gelf_getphdr(segments->elf, segments->next++, segment)) {
         if (segment->p_type != PT_LOAD)
             continue;
         if (segment->p_align == 0)
             segment->p_align = 1;
-        uint64_t offset = free_offset + (segment->p_vaddr - free_offset) % segment->p_align;
+        uint64_t offset =
+            segments->free_offset + (segment->p_vaddr - segments->free_offset) % segment->p_align;
+        segments->free_offset = offset + segment->p_memsz;
         if (segment->p_flags & PF_X) {
             if (segment->p_filesz < segment->p_memsz)
                 segment->p_offset = offset;
             return true;
         }
-        free_offset = offset + segment->p_memsz;
     }
     return false;
 }
@@ -153,7 +152,7 @@ static bool find_code_segment(Elf *elf, GElf_Phdr *segment)
 uint64_t binary_address_correction(Elf *elf, const struct mapping *mapping)
 {
     GElf_Phdr code;
-    if (!find_code_segment(elf, &code))
+    if (!binary_next_code_segment(&(struct code_segments){.elf = elf}, &code))
         return 0;
     uint64_t address = code.p_vaddr, offset = code.p_offset;
     if (mapping->has_exact_offset) {

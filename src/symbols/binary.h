@@ -55,6 +55,16 @@ Elf_Scn *binary_section(Elf *elf, const char *name);
 /* The size of a section of code, even in a debug-only file that gives it as 0, as Dart's does. */
 uint64_t binary_code_size(Elf *elf, const GElf_Shdr *header);
 
+/* Set `elf` and zero the rest. */
+struct code_segments {
+    Elf *elf;
+    int next;
+    uint64_t free_offset;
+};
+
+/* Steps to the next executable segment, with the offset that it has in the file on the device. */
+bool binary_next_code_segment(struct code_segments *segments, GElf_Phdr *segment);
+
 /* What to add to the rel_pc of the mapping's frames to get addresses of this file: 0 unless the
  * device recorded too small a load bias. */
 uint64_t binary_address_correction(Elf *elf, const struct mapping *mapping);

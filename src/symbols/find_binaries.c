@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "symbols/apk.h"
 #include "symbols/file_walk.h"
+#include "symbols/local_files.h"
 #include "symbols/text_file.h"
 
 enum {
@@ -255,6 +256,8 @@ static bool suggest_under(struct string_pool *paths, const char *root,
 static bool suggest_paths(struct string_pool *paths, const struct mapping *mapping,
                           const struct t2p_options *options)
 {
+    if (!local_files_suggest(paths, mapping))
+        return false;
     if (options->symbol_root_count == 0)
         return true;
     bool ok = mapping->path[0] != '/' || suggest(paths, "%s", mapping->path);

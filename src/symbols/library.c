@@ -1,9 +1,9 @@
 #include "symbols/library.h"
 
 #include "base/text.h"
+#include "symbols/perf_map.h"
 
-/* An id becomes part of a file's name, so one that is not hex is as good as none. */
-static bool is_hex(const char *id)
+bool is_hex_id(const char *id)
 {
     return id[0] != '\0' && id[strspn(id, "0123456789abcdefABCDEF")] == '\0';
 }
@@ -13,16 +13,20 @@ static bool add_mapping(struct library_set *set, struct frame_table *table, uint
                         uint32_t *index)
 {
     struct named_mapping *named = &table->mappings.items[mapping];
-    if (!is_hex(named->row.build_id)) {
+    const char *path = named->row.path;
+    bool has_id = is_hex_id(named->row.build_id);
+    bool goes_by_name =
+        path[0] == '/' && (named->row.has_file_offsets || is_perf_map_name(text_base_name(path)));
+    if (!has_id && !goes_by_name) {
         named->search = SYMBOLS_NO_BUILD_ID;
         named->problem = "no build id was recorded";
         return true;
     }
-    *index = string_pool_intern(&set->build_ids, span_of_text(named->row.build_id));
+    *index = string_pool_intern(&set->build_ids, span_of_text(has_id ? named->row.build_id : path));
     if (*index == NO_INDEX || !array_extend_to(&set->libraries, (size_t)*index + 1))
         return false;
     struct library *library = &set->libraries.items[*index];
-    library->build_id = named->row.build_id;
+    library->build_id = has_id ? named->row.build_id : "";
     return array_append(&library->mappings, mapping);
 }
 

@@ -15,7 +15,7 @@ struct found_file {
 };
 
 struct library {
-    const char *build_id; /* hex */
+    const char *build_id; /* hex; "" for a file that is found by its name */
     index_array mappings;
     index_array frames; /* those that have no lines yet */
 
@@ -30,10 +30,13 @@ struct library {
 /* Zeroed, it is empty. */
 struct library_set {
     ARRAY(struct library) libraries;
-    struct string_pool build_ids; /* numbered as the libraries are */
+    struct string_pool build_ids; /* or else paths, numbered as the libraries are */
     struct arena paths;
     struct side_files side_files;
 };
+
+/* An id becomes part of a file's name, so one that is not hex is as good as none. */
+bool is_hex_id(const char *id);
 
 /* Gathers the frames that have no lines. Marks the mappings that have no build id. */
 bool library_set_init(struct library_set *set, struct frame_table *table);

@@ -4,11 +4,15 @@
 #include "symbols/apk.h"
 #include "symbols/breakpad.h"
 #include "symbols/debug_info.h"
+#include "symbols/file_offsets.h"
 #include "symbols/file_walk.h"
 #include "symbols/find_binaries.h"
 #include "symbols/find_breakpad.h"
+#include "symbols/find_by_name.h"
 #include "symbols/kallsyms.h"
+#include "symbols/local_files.h"
 #include "symbols/naming.h"
+#include "symbols/perf_map.h"
 #include "symbols/symbol_table.h"
 
 struct symbolizer {
@@ -19,16 +23,26 @@ struct symbolizer {
     pthread_mutex_t table_mutex; /* libraries have their own frames, but share the strings */
 };
 
-/* `elf` is NULL for a Breakpad file. */
+static const struct mapping *first_mapping(const struct symbolizer *symbolizer,
+                                           const struct library *library)
+{
+    return &symbolizer->table->mappings.items[library->mappings.items[0]].row;
+}
+
+/* `elf` is NULL for a text file, and `code_end` is 0 but for a Breakpad file. */
 static bool want_frames(struct lookup *lookup, const struct frame_table *table,
-                        const struct library *library, Elf *elf)
+                        const struct library *library, Elf *elf, uint64_t code_end)
 {
     uint32_t mapping = NO_INDEX;
     uint64_t correction = 0;
     for (size_t i = 0; i < library->frames.count; i++) {
         const struct frame *frame = &table->frames.items[library->frames.items[i]].row;
         const struct mapping *row = &table->mappings.items[frame->mapping].row;
-        if (frame->mapping != mapping)
+        if (elf && (row->has_file_offsets || mapping_is_perf_kernel(row)))
+            correction = file_offset_to_address(elf, row, frame->rel_pc) - frame->rel_pc;
+        else if (row->has_file_offsets)
+            correction = file_offset_breakpad_shift(row, code_end);
+        else if (frame->mapping != mapping && library->build_id[0])
             correction = elf ? binary_address_correction(elf, row) : -breakpad_load_address(row);
         mapping = frame->mapping;
         if (!lookup_add(lookup, library->frames.items[i], frame->rel_pc + correction))
@@ -48,16 +62,19 @@ static bool apply_results(struct symbolizer *symbolizer, struct library *library
 }
 
 /* A bad file costs its own library its names, and no other. */
-static bool read_breakpad_file(struct symbolizer *symbolizer, struct library *library,
-                               const char *path)
+static bool read_text_file(struct symbolizer *symbolizer, struct library *library, const char *path)
 {
+    bool is_breakpad = library->build_id[0] != '\0';
+    uint64_t code_end =
+        first_mapping(symbolizer, library)->has_file_offsets ? breakpad_code_end(path) : 0;
     struct lookup lookup = {0};
     struct text_file file = {0};
     struct error problem = {0};
-    bool ok = text_file_open(&file, path, "the Breakpad file", &problem) &&
-              want_frames(&lookup, symbolizer->table, library, NULL) &&
-              breakpad_read(&file, &lookup, &problem) &&
-              apply_results(symbolizer, library, &lookup);
+    bool ok =
+        text_file_open(&file, path, is_breakpad ? "the Breakpad file" : "the perf map", &problem) &&
+        want_frames(&lookup, symbolizer->table, library, NULL, code_end) &&
+        (is_breakpad ? breakpad_read : perf_map_read)(&file, &lookup, &problem) &&
+        apply_results(symbolizer, library, &lookup);
     text_file_close(&file);
     lookup_free(&lookup);
     if (ok)
@@ -73,8 +90,9 @@ static bool try_breakpad(void *context, size_t index, unsigned lane, struct erro
     struct symbolizer *symbolizer = context;
     const struct t2p_options *options = symbolizer->options;
     struct library *library = &symbolizer->set.libraries.items[index];
-    const char *name =
-        library_file_name(symbolizer->table->mappings.items[library->mappings.items[0]].row.path);
+    const char *name = library_file_name(first_mapping(symbolizer, library)->path);
+    if (!library->build_id[0])
+        return true;
     struct buffer path = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < options->breakpad_dir_count && library->search != SYMBOLS_FOUND;
@@ -82,7 +100,7 @@ static bool try_breakpad(void *context, size_t index, unsigned lane, struct erro
         enum symbol_search search =
             find_breakpad(options->breakpad_dirs[i], library->build_id, name, &path);
         if (search == SYMBOLS_FOUND)
-            ok = read_breakpad_file(symbolizer, library, buffer_text(&path));
+            ok = read_text_file(symbolizer, library, buffer_text(&path));
         else if (search == SYMBOLS_OTHER_BUILD)
             ok = library_set_problem(library, search, "another build: %s has another module id",
                                      buffer_text(&path));
@@ -125,7 +143,7 @@ static bool read_binary(struct symbolizer *symbolizer, struct library *library, 
     struct debug_info info = {0};
     bool has_dwarf = library->level >= DEBUG_DWARF_UNKNOWN_COMPRESSION;
     bool ok =
-        want_frames(&lookup, symbolizer->table, library, elf) &&
+        want_frames(&lookup, symbolizer->table, library, elf, 0) &&
         (!has_dwarf || debug_info_read(&info, elf, library->file.path, &symbolizer->set.side_files,
                                        &lookup, symbolizer->workers, error)) &&
         symbol_table_read(elf, &lookup, &info.problem) &&
@@ -142,6 +160,8 @@ static bool try_binary(void *context, size_t index, unsigned lane, struct error 
     struct library *library = &symbolizer->set.libraries.items[index];
     if (library->level == DEBUG_NO_FILE || library->frames.count == 0)
         return true;
+    if (!library->build_id[0] && is_perf_map_name(text_base_name(library->file.path)))
+        return read_text_file(symbolizer, library, library->file.path);
     if (library->level == DEBUG_CUT_SHORT)
         return judge_binary(library, "it is cut short or damaged; copy it again");
 
@@ -199,10 +219,12 @@ static bool name_from_binaries(struct symbolizer *symbolizer, struct warnings *w
 {
     const struct t2p_options *options = symbolizer->options;
     struct library_set *set = &symbolizer->set;
-    if (options->symbol_dir_count + options->symbol_root_count == 0 || set->libraries.count == 0)
+    if (set->libraries.count == 0 || (options->symbol_dir_count + options->symbol_root_count == 0 &&
+                                      !local_files_are_wanted(symbolizer->table)))
         return true;
     elf_version(EV_CURRENT);
-    return find_binaries(set, symbolizer->table, options, symbolizer->workers, warnings, error) &&
+    return find_by_name(set, symbolizer->table, options, symbolizer->workers, warnings, error) &&
+           find_binaries(set, symbolizer->table, options, symbolizer->workers, warnings, error) &&
            workers_run(symbolizer->workers, set->libraries.count, try_binary, symbolizer, error) &&
            publish_results(symbolizer, warnings);
 }
@@ -212,13 +234,15 @@ bool symbolize_frames(struct frame_table *table, const struct t2p_options *optio
 {
     if (options->kallsyms && !kallsyms_name_frames(table, options->kallsyms, warnings, error))
         return false;
-    if (options->symbol_dir_count + options->symbol_root_count + options->breakpad_dir_count == 0)
+    if (options->symbol_dir_count + options->symbol_root_count + options->breakpad_dir_count == 0 &&
+        !local_files_are_wanted(table))
         return true;
     struct symbolizer symbolizer = {table, options, workers,
                                     .table_mutex = PTHREAD_MUTEX_INITIALIZER};
     bool ok = library_set_init(&symbolizer.set, table) &&
               name_from_breakpad(&symbolizer, warnings, error) &&
-              name_from_binaries(&symbolizer, warnings, error);
+              name_from_binaries(&symbolizer, warnings, error) &&
+              (options->kallsyms || local_files_name_kernel(table));
     library_set_free(&symbolizer.set);
     return ok;
 }

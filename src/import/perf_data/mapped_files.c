@@ -113,8 +113,10 @@ bool mapped_files_record_frame(struct mapped_files *files, const struct held_fra
         .build_id = range->build_id == EMPTY_STRING && file ? file->build_id : range->build_id};
     struct frame_key key = {.rel_pc = frame->address};
     if (range->addressing == ADDRESSING_FILE) {
-        mapping.flags |= MAPPING_HAS_EXACT_OFFSET | MAPPING_HAS_FILE_OFFSETS;
-        key.rel_pc += range->offset - range->start;
+        bool is_placed = file && file->kind == FILE_ELF && file->first_offset != UINT64_MAX;
+        mapping.flags |= MAPPING_HAS_EXACT_OFFSET | (is_placed ? 0 : MAPPING_HAS_FILE_OFFSETS);
+        mapping.load_bias = is_placed ? file->first_address - file->first_offset : 0;
+        key.rel_pc += range->offset - range->start + mapping.load_bias;
     } else {
         mapping.load_bias = range->start;
     }

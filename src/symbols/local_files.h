@@ -1,0 +1,16 @@
+/* Where the machine that made a perf.data keeps its binaries and its kernel's names. All of them
+ * are used only if their build id is the recorded one. */
+#ifndef SYMBOLS_LOCAL_FILES_H
+#define SYMBOLS_LOCAL_FILES_H
+
+#include "symbols/frame_table.h"
+
+bool local_files_are_wanted(const struct frame_table *table);
+
+/* Adds the mapping's own path, perf's build-id cache and the system's debug files. */
+bool local_files_suggest(struct string_pool *paths, const struct mapping *mapping);
+
+/* Names kernel frames from the cache's copy of kallsyms, or from the running kernel's. */
+bool local_files_name_kernel(struct frame_table *table);
+
+#endif
