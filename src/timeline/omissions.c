@@ -77,6 +77,13 @@ static bool warn_of_unknown(const struct table *table, const char *start, struct
     return warn_and_free(warnings, start, &list, "; give Perfetto's schema with --descriptor");
 }
 
+static bool warn_of_count(struct warnings *warnings, const char *start, uint64_t count,
+                          const char *noun, const char *end)
+{
+    return count == 0 || warnings_add(warnings, "%s %" PRIu64 " %s%s, %s", start, count, noun,
+                                      plural(count), end);
+}
+
 bool omissions_warn(struct omissions *omissions, struct warnings *warnings)
 {
     struct buffer list = {0};
@@ -86,20 +93,16 @@ bool omissions_warn(struct omissions *omissions, struct warnings *warnings)
             buffer_printf(&list, "%s%" PRIu64 " %s%s%s", list.size > 0 ? "; " : "", count,
                           descriptions[i][0], plural(count), descriptions[i][1]);
     }
-    uint64_t losses = omissions->kernel_losses, times = omissions->unconverted_times;
     return warn_and_free(warnings, "left out: ", &list, "") &&
            warn_of_unknown(&omissions->unknown[UNKNOWN_FTRACE_EVENT],
                            "left out ftrace events of unknown kinds: ", warnings) &&
            warn_of_unknown(&omissions->unknown[UNKNOWN_ARGUMENT],
                            "left out track event arguments of unknown kinds: ", warnings) &&
-           (losses == 0 ||
-            warnings_add(warnings,
-                         "the kernel's buffer overflowed %" PRIu64 " time%s, so ftrace events are "
-                         "missing; record with a larger buffer_size_kb",
-                         losses, plural(losses))) &&
-           (times == 0 ||
-            warnings_add(warnings,
-                         "no clock snapshot converts the time of %" PRIu64 " event%s, which may be "
-                         "out of place",
-                         times, plural(times)));
+           warn_of_count(warnings, "the kernel's buffer overflowed", omissions->kernel_losses,
+                         "time",
+                         "so ftrace events are missing; raise ftrace_config's buffer_size_kb") &&
+           warn_of_count(warnings, "the recording lost packets", omissions->packet_losses, "time",
+                         "so events are missing; record with larger buffers") &&
+           warn_of_count(warnings, "no clock snapshot converts the time of",
+                         omissions->unconverted_times, "event", "which may be out of place");
 }

@@ -32,6 +32,7 @@ struct omissions {
     uint64_t counts[OMISSION_COUNT];
     struct table unknown[2];
     uint64_t kernel_losses;
+    uint64_t packet_losses;
     uint64_t unconverted_times;
 };
 

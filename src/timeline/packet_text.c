@@ -36,17 +36,12 @@ static bool print_large_packet(struct packet_text *text, struct span packet)
 {
     if (!pipeline_flush(text->pipeline))
         return false;
-    struct buffer padded = {0}, out = {0};
-    if (buffer_room(&padded, packet.size + PIPELINE_PADDING)) {
-        buffer_append(&padded, packet.data, packet.size);
-        memset(padded.data + padded.size, 0, PIPELINE_PADDING);
-        struct text_printer printer = printer_for(text->job, &out);
-        printer.sink = text->job->sink;
-        printer.error = text->error;
-        text_print_packet(&printer, text->job->schema->packet_type, buffer_span(&padded));
-    }
-    bool ok = !padded.failed && !out.failed && sink_drain(text->job->sink, &out, text->error);
-    buffer_free(&padded);
+    struct buffer out = {0};
+    struct text_printer printer = printer_for(text->job, &out);
+    printer.sink = text->job->sink;
+    printer.error = text->error;
+    text_print_packet(&printer, text->job->schema->packet_type, packet);
+    bool ok = sink_drain(text->job->sink, &out, text->error);
     buffer_free(&out);
     return ok;
 }

@@ -193,6 +193,10 @@ static bool read_packet(void *argument, uint32_t trace, const struct packet *pac
         &recording->sequences, (struct sequence_key){trace, packet->sequence_id});
     if (!sequence || !sequence_update(sequence, packet, recording->job->mode == TIMELINE_JSON))
         return false;
+    /* A sequence's first packet always says that it follows a loss. */
+    recording->omissions.packet_losses += packet->follows_loss && sequence->has_events;
+    sequence->has_events |= packet->payload_field == TracePacket_ftrace_events_tag ||
+                            packet->payload_field == TracePacket_track_event_tag;
     struct packet_context context = {
         .sequence = sequence,
         .scope = {packet->machine_id, table_index_of(&recording->sequences, sequence)}};

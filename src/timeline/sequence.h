@@ -21,6 +21,7 @@ struct sequence {
         uint32_t id;
     } key;
     bool is_valid; /* nothing was lost since its state was cleared */
+    bool has_events;
     struct table interned;
     struct arena copies;
     struct table counters;

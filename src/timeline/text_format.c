@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/decimal.h"
+#include "timeline/field_merge.h"
 #include "timeline/plain_text.h"
 
 enum {
@@ -24,6 +25,7 @@ struct printing {
     const struct text_printer *printer;
     const struct schema *schema;
     uint8_t *last_safe; /* STEP_ROOM bytes are free from here on */
+    bool may_repeat;    /* a singular field may have come twice */
 };
 
 static uint8_t *refill(struct printing *printing, uint8_t *at)
@@ -190,10 +192,15 @@ static uint8_t *put_message(struct printing *printing, uint8_t *at, uint32_t typ
 {
     const struct schema *schema = printing->schema;
     at = put(at, " {\n");
+    uint64_t singulars = 0; /* a bit for each number, modulo 64 */
     struct cursor cursor = cursor_over(bytes);
     for (struct wire_field wire; (at = make_room(printing, at)) && cursor_field(&cursor, &wire);) {
         const struct schema_field *field = schema_field(schema, type, wire.tag >> 3);
         bool fits = field && field->wire_type == (wire.tag & 7);
+        if (fits && field_is_merged(field)) {
+            printing->may_repeat |= singulars >> field->number % 64 & 1;
+            singulars |= (uint64_t)1 << field->number % 64;
+        }
         if (fits && field->wire_type == PB_WT_VARINT)
             at = put_number_line(schema, put_indent(at, depth), field, wire.number);
         else if (fits && field->wire_type != PB_WT_STRING)
@@ -220,12 +227,32 @@ static uint8_t *put_message(struct printing *printing, uint8_t *at, uint32_t typ
 
 /* NOLINTEND(misc-no-recursion) */
 
-void text_print_packet(const struct text_printer *printer, uint32_t type, struct span packet)
+/* Returns whether a singular field may have come twice. */
+static bool print_as_it_is(const struct text_printer *printer, uint32_t type, struct span packet)
 {
-    struct printing printing = {printer, printer->schema, NULL};
+    struct printing printing = {.printer = printer, .schema = printer->schema};
     uint8_t *at = refill(&printing, NULL);
     if (at)
         at = put_message(&printing, put(at, "packet"), type, packet, 1, 0);
     if (at)
         printer->out->size = (size_t)(at - printer->out->data);
+    return printing.may_repeat;
+}
+
+/* Repeats are rare, so a packet is merged only once printing it has shown one. What has gone to a
+ * sink cannot be taken back, so there it is merged first. That also gives it its padding. */
+void text_print_packet(const struct text_printer *printer, uint32_t type, struct span packet)
+{
+    size_t start = printer->out->size;
+    if (!printer->sink && !print_as_it_is(printer, type, packet))
+        return;
+    printer->out->size = start;
+    struct buffer merged = {0};
+    field_merge_message(printer->schema, type, packet, MAX_DEPTH, &merged);
+    size_t size = merged.size;
+    buffer_append(&merged, (uint8_t[8]){0}, 8);
+    printer->out->failed |= merged.failed;
+    if (!merged.failed)
+        print_as_it_is(printer, type, (struct span){merged.data, size});
+    buffer_free(&merged);
 }

@@ -14,7 +14,7 @@ struct text_printer {
     struct error *error;
 };
 
-/* Prints `packet { ... }`. It may read 8 bytes past the packet's end. */
+/* Prints `packet { ... }`. Unless there is a sink, it may read 8 bytes past the packet's end. */
 void text_print_packet(const struct text_printer *printer, uint32_t type, struct span packet);
 
 #endif
