@@ -34,16 +34,16 @@ struct counter {
     size_t depth;
     struct table nodes;
     uint32_t earlier_nodes;
-    index_array holder_nodes; /* for each object of the level before, the node of its children */
-    index_array level_nodes;  /* the same, for this level */
+    /* For each object that has children, the node that they go under. */
+    index_array parent_nodes; /* of the level before */
+    index_array level_nodes;
+    size_t parents_met;
 };
 
 static bool label_of(struct counter *counter, const struct java_visit *visit, bool is_native,
                      uint32_t *label)
 {
-    struct java_label_key key = {
-        visit->type, counter->depth == 1 ? (enum java_root_type)visit->holder : JAVA_NO_ROOT,
-        is_native};
+    struct java_label_key key = {visit->type, visit->root_type, is_native};
     if (!counter->tree->find_label(counter->tree->context, key, label))
         return false;
     if (key.root_type == JAVA_NO_ROOT && !is_native)
@@ -57,7 +57,8 @@ static bool key_of(struct counter *counter, const struct java_visit *visit, stru
         key->parent = NO_INDEX;
         return label_of(counter, visit, false, &key->label);
     }
-    *key = (struct node_key){counter->holder_nodes.items[visit->holder],
+    counter->parents_met += visit->is_first_child;
+    *key = (struct node_key){counter->parent_nodes.items[counter->parents_met - 1],
                              counter->type_labels[visit->type] - 1};
     if (counter->depth == MAX_JAVA_TREE_DEPTH + 1) {
         struct node_key fold = {.parent = key->parent};
@@ -116,10 +117,9 @@ static bool count_few(struct counter *counter, const struct java_visit *visits, 
                      : visits[i].size);
         if (!count_native(counter, &visits[i], nodes[i]))
             return false;
-        level->items[level->count + i] =
-            is_folded ? keys[i].parent : counter->earlier_nodes + nodes[i];
+        level->items[level->count] = is_folded ? keys[i].parent : counter->earlier_nodes + nodes[i];
+        level->count += visits[i].has_children;
     }
-    level->count += count;
     return true;
 }
 
@@ -138,10 +138,10 @@ static bool hand_over_nodes(struct counter *counter)
 
 static bool end_level(struct counter *counter)
 {
-    index_array done = counter->holder_nodes;
-    counter->holder_nodes = counter->level_nodes;
+    index_array done = counter->parent_nodes;
+    counter->parent_nodes = counter->level_nodes;
     counter->level_nodes = done;
-    counter->level_nodes.count = 0;
+    counter->level_nodes.count = counter->parents_met = 0;
     /* The folded levels share their nodes. */
     return counter->depth++ > MAX_JAVA_TREE_DEPTH || hand_over_nodes(counter);
 }
@@ -197,7 +197,7 @@ bool java_class_tree_make(struct java_class_tree *tree, const struct java_graph 
     free(batch.items);
     free(counter.type_labels);
     table_free(&counter.nodes);
-    free(counter.holder_nodes.items);
+    free(counter.parent_nodes.items);
     free(counter.level_nodes.items);
     return ok;
 }

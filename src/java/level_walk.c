@@ -5,8 +5,11 @@
 #include "java/level_walk.h"
 
 enum {
-    FEW_OBJECTS = 256
+    FEW_OBJECTS = 128,
+    SHORT_LIST = 6,
 };
+
+#define FIRST_CHILD (UINT32_C(1) << 31)
 
 struct sorted_root {
     const char *class_name;
@@ -29,13 +32,18 @@ static bool meet(uint64_t *met, uint32_t object)
     return !(word & bit);
 }
 
+static bool start_at(struct java_level_walk *walk, uint32_t item, uint32_t root_type)
+{
+    return array_append(&walk->level, item) && array_append(&walk->root_types, (uint8_t)root_type);
+}
+
 static bool start_at_roots(struct java_level_walk *walk)
 {
     const struct java_graph *graph = walk->graph;
     size_t count = graph->roots.count;
     struct sorted_root *roots = allocate_zeroed(count, sizeof *roots);
     walk->met = allocate_zeroed(graph->objects.count / 64 + 1, sizeof *walk->met);
-    bool ok = roots && walk->met && array_extend_to(&walk->level, count);
+    bool ok = roots && walk->met;
     for (size_t i = 0; ok && i < count; i++) {
         struct java_root root = graph->roots.items[i];
         roots[i] = (struct sorted_root){java_type_of(graph, root.object)->name, root};
@@ -44,7 +52,7 @@ static bool start_at_roots(struct java_level_walk *walk)
     if (ok)
         qsort(roots, count, sizeof *roots, compare_roots);
     for (size_t i = 0; ok && i < count; i++)
-        walk->level.items[i] = (struct java_waiting){roots[i].root.object, roots[i].root.type};
+        ok = start_at(walk, roots[i].root.object, roots[i].root.type);
     free(roots);
     return ok;
 }
@@ -55,8 +63,7 @@ static bool start_at_top(struct java_level_walk *walk)
     uint8_t *root_types = java_root_types(walk->graph);
     bool ok = root_types != NULL;
     for (uint32_t place = 0; ok && place < walk->dominators->count; place = order[place].end)
-        ok = array_append(&walk->level,
-                          (struct java_waiting){place, root_types[order[place].object]});
+        ok = start_at(walk, place, root_types[order[place].object]);
     free(root_types);
     return ok;
 }
@@ -71,79 +78,84 @@ bool java_level_walk_start(struct java_level_walk *walk, const struct java_graph
 void java_level_walk_free(struct java_level_walk *walk)
 {
     free(walk->met);
+    free(walk->root_types.items);
+    free(walk->children.items);
     free(walk->level.items);
     free(walk->next_level.items);
 }
 
 static int compare_items(const void *a, const void *b)
 {
-    return COMPARE(((const struct java_waiting *)a)->item, ((const struct java_waiting *)b)->item);
+    return COMPARE(((const struct java_child *)a)->item, ((const struct java_child *)b)->item);
 }
 
 /* An object's children are few, and mostly in order already. */
-static void sort_siblings(struct java_waiting *children, size_t count)
+static void sort_siblings(struct java_child *children, size_t count)
 {
     enum {
         FEW = 8
     };
     for (size_t i = 1; i < count; i++) {
-        struct java_waiting child = children[i];
-        if ((children[i - 1].holder != child.holder) | (children[i - 1].item < child.item))
+        struct java_child child = children[i];
+        if ((children[i - 1].parent != child.parent) | (children[i - 1].item < child.item))
             continue;
         size_t at = i;
-        for (; at > 0 && i - at < FEW && children[at - 1].holder == child.holder &&
+        for (; at > 0 && i - at < FEW && children[at - 1].parent == child.parent &&
                children[at - 1].item > child.item;
              at--)
             children[at] = children[at - 1];
         children[at] = child;
         if (i - at < FEW)
             continue;
-        while (at > 0 && children[at - 1].holder == child.holder)
+        while (at > 0 && children[at - 1].parent == child.parent)
             at--;
-        while (i + 1 < count && children[i + 1].holder == child.holder)
+        while (i + 1 < count && children[i + 1].parent == child.parent)
             i++;
         qsort(children + at, i + 1 - at, sizeof *children, compare_items);
     }
 }
 
 /* Copies SHORT_LIST references whatever the count, which spares most objects a branch on it. */
-static bool gather_references(const struct java_graph *graph, struct java_object row,
-                              uint32_t holder, java_level *out)
+static bool gather_references(struct java_level_walk *walk, struct java_object row, uint32_t parent)
 {
-    enum {
-        SHORT_LIST = 8
-    };
-    if (!array_reserve(out, (size_t)row.reference_count + SHORT_LIST))
+    const struct java_graph *graph = walk->graph;
+    if (!array_reserve(&walk->children, (size_t)row.reference_count + SHORT_LIST))
         return false;
     const uint32_t *references = &graph->references.items[row.first_reference];
-    struct java_waiting *room = out->items + out->count;
+    struct java_child *room = walk->children.items + walk->children.count;
     uint32_t copied = 0;
     if (graph->references.count - row.first_reference >= SHORT_LIST) {
 #pragma GCC unroll 8
         for (; copied < SHORT_LIST; copied++)
-            room[copied] = (struct java_waiting){references[copied], holder};
+            room[copied] = (struct java_child){references[copied], parent};
     }
     for (; copied < row.reference_count; copied++)
-        room[copied] = (struct java_waiting){references[copied], holder};
-    out->count += row.reference_count;
+        room[copied] = (struct java_child){references[copied], parent};
+    walk->children.count += row.reference_count;
     return true;
 }
 
-/* Of the references from `first` on, keeps the objects that no earlier one has led to. */
-static void keep_unmet(uint64_t *met, java_level *level, size_t first)
+/* Of the references that were gathered, keeps the objects that no earlier one has led to. */
+static void keep_unmet(struct java_level_walk *walk)
 {
-    struct java_waiting *items = level->items;
-    size_t kept = first, count = level->count;
-    for (size_t i = first; i < count; i++) {
-        struct java_waiting next = items[i];
-        if (!java_keeps_alive(next.item))
+    struct java_child *children = walk->children.items;
+    uint64_t *met = walk->met;
+    size_t kept = 0, count = walk->children.count;
+    for (size_t i = 0; i < count; i++) {
+        struct java_child child = children[i];
+        if (!java_keeps_alive(child.item))
             continue;
-        next.item = java_target(next.item);
-        items[kept] = next;
-        kept += meet(met, next.item);
+        child.item = java_target(child.item);
+        children[kept] = child;
+        kept += meet(met, child.item);
     }
-    level->count = kept;
-    sort_siblings(items + first, kept - first);
+    walk->children.count = kept;
+    sort_siblings(children, kept);
+}
+
+static struct java_visit visit_of(uint32_t object, struct java_object row, uint32_t item)
+{
+    return (struct java_visit){object, row.type, row.size, JAVA_NO_ROOT, item & FIRST_CHILD, false};
 }
 
 /* An object leads to its references, and they to their bits. Taking a few objects through one step
@@ -152,22 +164,23 @@ static bool visit_by_references(struct java_level_walk *walk, uint32_t count,
                                 struct java_visit *visits)
 {
     const struct java_graph *graph = walk->graph;
-    const struct java_waiting *level = &walk->level.items[walk->place];
+    const uint32_t *level = &walk->level.items[walk->place];
     size_t later = walk->level.count - walk->place - count;
     struct java_object rows[FEW_OBJECTS];
     for (uint32_t i = 0; i < count; i++) {
-        rows[i] = graph->objects.items[level[i].item];
-        __builtin_prefetch(&graph->references.items[rows[i].first_reference]);
-        visits[i] = (struct java_visit){level[i].item, level[i].holder, rows[i].type, rows[i].size};
+        rows[i] = graph->objects.items[level[i] & ~FIRST_CHILD];
+        size_t first = rows[i].first_reference, last = first + SHORT_LIST - 1;
+        __builtin_prefetch(&graph->references.items[first]);
+        __builtin_prefetch(&graph->references.items[last < graph->references.count ? last : first]);
+        visits[i] = visit_of(level[i] & ~FIRST_CHILD, rows[i], level[i]);
     }
-    size_t first = walk->next_level.count;
     for (uint32_t i = 0; i < count; i++) {
         if (i < later)
-            __builtin_prefetch(&graph->objects.items[level[count + i].item]);
-        if (!gather_references(graph, rows[i], walk->place + i, &walk->next_level))
+            __builtin_prefetch(&graph->objects.items[level[count + i] & ~FIRST_CHILD]);
+        if (!gather_references(walk, rows[i], i))
             return false;
     }
-    keep_unmet(walk->met, &walk->next_level, first);
+    keep_unmet(walk);
     return true;
 }
 
@@ -175,16 +188,40 @@ static bool visit_by_dominators(struct java_level_walk *walk, uint32_t count,
                                 struct java_visit *visits)
 {
     const struct java_dominated *order = walk->dominators->order;
+    const struct java_object *objects = walk->graph->objects.items;
+    const uint32_t *level = &walk->level.items[walk->place];
+    for (uint32_t i = 0; i < count; i++)
+        __builtin_prefetch(&objects[order[level[i] & ~FIRST_CHILD].object]);
     for (uint32_t i = 0; i < count; i++) {
-        struct java_waiting waiting = walk->level.items[walk->place + i];
-        struct java_dominated own = order[waiting.item];
-        struct java_object row = walk->graph->objects.items[own.object];
-        visits[i] = (struct java_visit){own.object, waiting.holder, row.type, row.size};
-        for (uint32_t child = waiting.item + 1; child < own.end; child = order[child].end) {
-            if (!array_append(&walk->next_level, (struct java_waiting){child, walk->place + i}))
+        uint32_t place = level[i] & ~FIRST_CHILD;
+        visits[i] = visit_of(order[place].object, objects[order[place].object], level[i]);
+        for (uint32_t child = place + 1; child < order[place].end; child = order[child].end) {
+            if (!array_append(&walk->children, (struct java_child){child, i}))
                 return false;
         }
     }
+    return true;
+}
+
+static bool visit_few(struct java_level_walk *walk, uint32_t count, struct java_visit *visits)
+{
+    walk->children.count = 0;
+    if (walk->dominators ? !visit_by_dominators(walk, count, visits)
+                         : !visit_by_references(walk, count, visits))
+        return false;
+    for (uint32_t i = 0; walk->root_types.count > 0 && i < count; i++)
+        visits[i].root_type = walk->root_types.items[walk->place + i];
+    index_array *next = &walk->next_level;
+    if (!array_reserve(next, walk->children.count))
+        return false;
+    uint32_t parent = NO_INDEX;
+    for (size_t i = 0; i < walk->children.count; i++) {
+        struct java_child child = walk->children.items[i];
+        next->items[next->count + i] = child.item | (child.parent != parent ? FIRST_CHILD : 0);
+        parent = child.parent;
+        visits[parent].has_children = true;
+    }
+    next->count += walk->children.count;
     return true;
 }
 
@@ -196,19 +233,17 @@ bool java_level_walk_next(struct java_level_walk *walk, size_t count, java_visit
     while (visits->count < count && walk->level.count > 0) {
         size_t left = walk->level.count - walk->place;
         uint32_t few = left < FEW_OBJECTS ? (uint32_t)left : FEW_OBJECTS;
-        struct java_visit *room = visits->items + visits->count;
-        if (walk->dominators ? !visit_by_dominators(walk, few, room)
-                             : !visit_by_references(walk, few, room))
+        if (!visit_few(walk, few, visits->items + visits->count))
             return false;
         visits->count += few;
         walk->place += few;
         if (few < left)
             continue;
         visits->items[visits->count++] = (struct java_visit){.object = NO_INDEX};
-        java_level done = walk->level;
+        index_array done = walk->level;
         walk->level = walk->next_level;
         walk->next_level = done;
-        walk->next_level.count = walk->place = 0;
+        walk->next_level.count = walk->root_types.count = walk->place = 0;
     }
     return true;
 }
