@@ -38,4 +38,6 @@ $(FUZZ_NAMES:%=seeds-%): seeds-%: $(BUILD)/%_fuzzer
 		{ cat $<.log; exit 1; }
 
 $(BUILD)/%_fuzzer: $(BUILD)/test/fuzz/%_fuzzer.o $(BUILD)/test/support/reading.o $(MODULES)
-	$(call say,LINK) $(LINK) -fsanitize=fuzzer -o $@ $^ $(DEPENDENCY_LIBS)
+	$(call say,LINK) $(LINK) -fsanitize=fuzzer -o $@ $(filter %.o,$^) $(MODULES) $(DEPENDENCY_LIBS)
+
+$(BUILD)/hprof_fuzzer: $(BUILD)/test/support/java_fixture.o
