@@ -1,5 +1,6 @@
 #include "output/name_packets.h"
 
+#include "base/radix_sort.h"
 #include "base/wire.h"
 #include "symbols/demangle.h"
 #include "symbols/text_file.h"
@@ -7,7 +8,8 @@
 
 enum {
     /* Readers hold a packet whole, and refuse one of 256 MiB. */
-    FULL_PACKET_BYTES = 4 << 20
+    FULL_PACKET_BYTES = 4 << 20,
+    PREFETCH_DISTANCE = 16,
 };
 
 /* Writes items into packets that all begin with the same fields. */
@@ -18,11 +20,10 @@ struct packet_writer {
     size_t packet, payload; /* from wire_begin; 0 if no packet is open */
 };
 
-/* A reader matches symbols to frames by these three, whatever the process. */
-struct symbol_place {
+/* A reader matches symbols to frames by path, build id and address, whatever the process. */
+struct module {
     const struct mapping *mapping;
-    uint64_t address;
-    uint32_t frame;
+    uint32_t index; /* of the mapping */
 };
 
 struct demangled_name {
@@ -33,6 +34,7 @@ struct demangled_name {
 struct symbol_encoder {
     struct packet_writer writer;
     struct table names;
+    struct demangled_name last_name;
     struct buffer name_text;
 };
 
@@ -90,18 +92,31 @@ static void begin_module(struct packet_writer *writer, const struct mapping *map
     wire_end(heading, id);
 }
 
-static bool append_line(struct symbol_encoder *encoder, const struct source_line *line)
+/* Makes the name the encoder's last. */
+static bool demangle_once(struct symbol_encoder *encoder, const char *linkage_name)
 {
-    struct buffer *out = encoder->writer.out, *text = &encoder->name_text;
+    uintptr_t key = (uintptr_t)linkage_name;
+    if (encoder->last_name.key == key)
+        return true;
+    struct buffer *text = &encoder->name_text;
     bool is_new;
-    struct demangled_name *name =
-        table_intern(&encoder->names, &(uintptr_t){(uintptr_t)line->function}, &is_new);
+    struct demangled_name *name = table_intern(&encoder->names, &key, &is_new);
     if (name && is_new) {
         name->start = text->size;
-        demangle_append(text, line->function);
+        demangle_append(text, linkage_name);
         name->size = text->size - name->start;
     }
     if (!name || text->failed)
+        return false;
+    encoder->last_name = *name;
+    return true;
+}
+
+static bool append_line(struct symbol_encoder *encoder, const struct source_line *line)
+{
+    struct buffer *out = encoder->writer.out, *text = &encoder->name_text;
+    const struct demangled_name *name = &encoder->last_name;
+    if (!demangle_once(encoder, line->function))
         return false;
     size_t start = wire_begin(out, AddressSymbols_lines_tag);
     wire_append_bytes(out, SymbolLine_function_name_tag,
@@ -125,47 +140,73 @@ static bool append_address(struct symbol_encoder *encoder, const struct named_fr
     return true;
 }
 
-static int compare_modules(const struct mapping *a, const struct mapping *b)
+static int compare_modules(const void *left, const void *right)
 {
-    if (a == b)
-        return 0;
+    const struct mapping *a = ((const struct module *)left)->mapping;
+    const struct mapping *b = ((const struct module *)right)->mapping;
     int by_path = strcmp(a->path, b->path);
     return by_path != 0 ? by_path : strcmp(a->build_id, b->build_id);
 }
 
-static int compare_places(const void *left, const void *right)
+/* By mapping, the place of its module in order of path. NULL if memory runs out. */
+static uint32_t *rank_modules(const struct frame_table *table)
 {
-    const struct symbol_place *a = left, *b = right;
-    int by_module = compare_modules(a->mapping, b->mapping);
-    if (by_module != 0)
-        return by_module;
-    return a->address != b->address ? COMPARE(a->address, b->address) : COMPARE(a->frame, b->frame);
+    size_t count = table->mappings.count;
+    struct module *modules = allocate_zeroed(count, sizeof *modules);
+    uint32_t *ranks = modules ? allocate_zeroed(count, sizeof *ranks) : NULL;
+    if (ranks) {
+        for (uint32_t i = 0; i < count; i++)
+            modules[i] = (struct module){&table->mappings.items[i].row, i};
+        qsort(modules, count, sizeof *modules, compare_modules);
+        for (size_t i = 1; i < count; i++)
+            ranks[modules[i].index] =
+                ranks[modules[i - 1].index] + (compare_modules(&modules[i - 1], &modules[i]) != 0);
+    }
+    free(modules);
+    return ranks;
+}
+
+/* Lists the frames to write, by module and then by address. Their keys are the modules' ranks. */
+static bool list_frames(const struct frame_table *table, keyed_index_array *frames)
+{
+    uint32_t *ranks = rank_modules(table);
+    bool ok = ranks != NULL;
+    for (uint32_t i = 0; ok && i < table->frames.count; i++) {
+        const struct frame *row = &table->frames.items[i].row;
+        /* A map in the trace has changed such a frame's lines, and would change them again. */
+        if (table->frames.items[i].is_looked_up && row->deobfuscated_name[0] == '\0')
+            ok = array_append(frames, (struct keyed_index){row->rel_pc, i, ranks[row->mapping]});
+    }
+    keyed_index_array scratch = {0};
+    ok = ok && radix_sort(frames, &scratch);
+    for (size_t i = 0; i < frames->count; i++)
+        frames->items[i].key = frames->items[i].extra;
+    ok = ok && radix_sort(frames, &scratch);
+    free(scratch.items);
+    free(ranks);
+    return ok;
 }
 
 bool name_packets_append_symbols(struct buffer *out, const struct frame_table *table)
 {
-    ARRAY(struct symbol_place) places = {0};
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < table->frames.count; i++) {
-        const struct named_frame *frame = &table->frames.items[i];
-        const struct mapping *mapping = &table->mappings.items[frame->row.mapping].row;
-        /* A map in the trace has changed such a frame's lines, and would change them again. */
-        if (frame->is_looked_up && frame->row.deobfuscated_name[0] == '\0')
-            ok = array_append(&places, (struct symbol_place){mapping, frame->row.rel_pc, i});
-    }
-    array_sort(&places, compare_places);
-
+    keyed_index_array places = {0};
+    bool ok = list_frames(table, &places);
     struct symbol_encoder encoder = {
         .writer = {.out = out, .payload_field = TracePacket_module_symbols_tag},
         .names = TABLE_OF(struct demangled_name),
     };
     for (size_t i = 0; ok && i < places.count; i++) {
-        const struct symbol_place *place = &places.items[i];
-        if (i == 0 || compare_modules(place[-1].mapping, place->mapping) != 0)
-            begin_module(&encoder.writer, place->mapping);
-        else if (place[-1].address == place->address)
+        const struct keyed_index *place = &places.items[i];
+        const struct named_frame *frames = table->frames.items, *frame = &frames[place->index];
+        if (i + PREFETCH_DISTANCE < places.count) {
+            __builtin_prefetch(&frames[place[PREFETCH_DISTANCE].index].row);
+            __builtin_prefetch(&frames[place[PREFETCH_DISTANCE].index].line_count);
+        }
+        if (i == 0 || place[-1].key != place->key)
+            begin_module(&encoder.writer, &table->mappings.items[frame->row.mapping].row);
+        else if (frames[place[-1].index].row.rel_pc == frame->row.rel_pc)
             continue;
-        ok = append_address(&encoder, &table->frames.items[place->frame]);
+        ok = append_address(&encoder, frame);
     }
     free(places.items);
     table_free(&encoder.names);

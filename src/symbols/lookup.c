@@ -1,5 +1,9 @@
 #include "symbols/lookup.h"
 
+enum {
+    PREFETCH_DISTANCE = 16
+};
+
 void lookup_free(struct lookup *lookup)
 {
     free(lookup->frames.items);
@@ -11,23 +15,19 @@ void lookup_free(struct lookup *lookup)
 
 bool lookup_add(struct lookup *lookup, uint32_t frame, uint64_t address)
 {
-    return array_append(&lookup->frames, (struct wanted_frame){address, frame});
-}
-
-static int compare_frames(const void *left, const void *right)
-{
-    const struct wanted_frame *a = left, *b = right;
-    return COMPARE(a->address, b->address);
+    return array_append(&lookup->frames, (struct keyed_index){address, frame, 0});
 }
 
 bool lookup_prepare(struct lookup *lookup)
 {
-    array_sort(&lookup->frames, compare_frames);
+    keyed_index_array scratch = {0};
+    bool is_sorted = radix_sort(&lookup->frames, &scratch);
+    free(scratch.items);
     lookup->addresses = allocate_zeroed(lookup->frames.count, sizeof *lookup->addresses);
-    if (!lookup->addresses)
+    if (!is_sorted || !lookup->addresses)
         return false;
     for (size_t i = 0; i < lookup->frames.count; i++) {
-        uint64_t address = lookup->frames.items[i].address;
+        uint64_t address = lookup->frames.items[i].key;
         if (lookup->count == 0 || address != lookup->addresses[lookup->count - 1])
             lookup->addresses[lookup->count++] = address;
     }
@@ -68,20 +68,52 @@ bool lookup_set_function(struct lookup *lookup, size_t index, const char *name)
     return true;
 }
 
+/* Whether the two have the same texts, and need nothing from their frames. */
+static bool differ_only_in_numbers(struct address_lines a, struct address_lines b)
+{
+    for (size_t i = 0; a.count == b.count && i < a.count; i++)
+        if (a.lines[i].function != b.lines[i].function || a.lines[i].file != b.lines[i].file ||
+            a.lines[i].function[0] == '\0' || a.lines[i].function[0] == '?')
+            return false;
+    return a.count == b.count && a.count > 0;
+}
+
+static bool copy_with_numbers(struct frame_table *table, struct named_frame *frame,
+                              const struct source_line *texts, struct address_lines numbers)
+{
+    struct source_line *lines = arena_allocate(&table->lines, numbers.count * sizeof *lines);
+    if (!lines)
+        return false;
+    for (size_t i = 0; i < numbers.count; i++) {
+        lines[i] = texts[i];
+        lines[i].line = texts[i].file[0] != '\0' ? numbers.lines[i].line : 0;
+    }
+    frame->lines = lines;
+    frame->line_count = numbers.count;
+    return true;
+}
+
+/* Neighbouring addresses are mostly in the same functions, whose names are then interned once. */
 bool lookup_apply(const struct lookup *lookup, struct frame_table *table)
 {
-    size_t index = 0;
-    for (size_t i = 0; i < lookup->frames.count; i++) {
-        struct wanted_frame wanted = lookup->frames.items[i];
-        if (lookup->addresses[index] != wanted.address)
-            index++;
+    const struct keyed_index *wanted = lookup->frames.items;
+    struct address_lines last = {0};
+    const struct source_line *last_interned = NULL;
+    for (size_t i = 0, index = 0; i < lookup->frames.count; i++) {
+        if (i + PREFETCH_DISTANCE < lookup->frames.count)
+            __builtin_prefetch(&table->frames.items[wanted[i + PREFETCH_DISTANCE].index].lines);
+        index += lookup->addresses[index] != wanted[i].key;
         struct address_lines result = lookup->results[index];
-        struct named_frame *frame = &table->frames.items[wanted.frame];
+        struct named_frame *frame = &table->frames.items[wanted[i].index];
         if (result.is_guess && frame->row.name[0] != '\0')
             continue;
-        if (!frame_table_set_lines(table, wanted.frame, result.lines, result.count))
+        if (last_interned && differ_only_in_numbers(result, last)
+                ? !copy_with_numbers(table, frame, last_interned, result)
+                : !frame_table_set_lines(table, wanted[i].index, result.lines, result.count))
             return false;
         frame->is_looked_up = frame->line_count > 0;
+        last = result;
+        last_interned = frame->lines;
     }
     return true;
 }

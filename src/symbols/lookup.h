@@ -3,6 +3,7 @@
 #ifndef SYMBOLS_LOOKUP_H
 #define SYMBOLS_LOOKUP_H
 
+#include "base/radix_sort.h"
 #include "symbols/frame_table.h"
 
 struct address_lines {
@@ -11,15 +12,10 @@ struct address_lines {
     bool is_guess; /* it does not replace a name that the device recorded */
 };
 
-struct wanted_frame {
-    uint64_t address;
-    uint32_t frame;
-};
-
 /* Zeroed, it is empty. Add frames, prepare it, have a reader fill it in, then apply it. */
 struct lookup {
-    ARRAY(struct wanted_frame) frames;
-    uint64_t *addresses; /* rising, with no repeats */
+    keyed_index_array frames; /* keyed by address */
+    uint64_t *addresses;      /* rising, with no repeats */
     struct address_lines *results;
     size_t count;
     struct arena memory; /* for the results */
