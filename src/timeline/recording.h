@@ -3,12 +3,12 @@
 #ifndef TIMELINE_RECORDING_H
 #define TIMELINE_RECORDING_H
 
-#include "import/perfetto/clocks.h"
 #include "timeline/omissions.h"
 #include "timeline/sequence.h"
 #include "timeline/threads.h"
 #include "timeline/timeline.h"
 #include "timeline/tracks.h"
+#include "trace/clocks.h"
 
 struct ftrace_recording {
     struct sorter events; /* see ftrace_events.h */

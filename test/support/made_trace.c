@@ -1,7 +1,7 @@
 #include "support/made_trace.h"
 
 #include "base/wire.h"
-#include "import/perfetto/clocks.h"
+#include "trace/clocks.h"
 
 static struct arena memory;
 static struct buffer trace;

@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "import/perfetto/clocks.h"
 #include "store/rows.h"
 #include "support/input_fixture.h"
 #include "support/made_trace.h"
+#include "trace/clocks.h"
 
 enum {
     PID = 42,

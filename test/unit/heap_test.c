@@ -1,6 +1,6 @@
 /* From heapprofd's packets to profiles: values, the choice of dumps, and health. */
-#include "import/perfetto/clocks.h"
 #include "support/made_trace.h"
+#include "trace/clocks.h"
 
 #define MALLOC "libc.malloc"
 

@@ -3,8 +3,8 @@
 #ifndef IMPORT_PERFETTO_DUMPS_H
 #define IMPORT_PERFETTO_DUMPS_H
 
-#include "import/perfetto/clocks.h"
 #include "store/recorder.h"
+#include "trace/clocks.h"
 
 struct importer;
 

@@ -4,9 +4,9 @@
 #ifndef IMPORT_PERFETTO_EPOCH_H
 #define IMPORT_PERFETTO_EPOCH_H
 
-#include "import/perfetto/clocks.h"
 #include "import/perfetto/definitions.h"
 #include "import/perfetto/events.h"
+#include "trace/clocks.h"
 #include "trace/packet.h"
 
 /* Deferred rows are keyed by epoch. This key is no epoch's; see counter_weights.h. */

@@ -114,7 +114,7 @@ bool events_find_default(struct recorder *recorder, struct sample_defaults *defa
     return ok;
 }
 
-static struct span unit_of(const CounterDescriptor *counter)
+static struct span unit_of(const SampleCounter *counter)
 {
     if (counter->unit == STACK_UNIT_NANOSECONDS ||
         span_equals(counter->unit_str, span_of_text("ns")))
@@ -130,14 +130,14 @@ static bool mentions_wall_time(const struct recorder *recorder, uint32_t string)
 }
 
 bool events_find_counter(struct recorder *recorder, struct sample_defaults *defaults,
-                         const CounterDescriptor *counter, bool has_weight, uint32_t *event)
+                         const SampleCounter *counter, bool has_weight, uint32_t *event)
 {
-    static const CounterDescriptor undescribed;
+    static const SampleCounter undescribed;
     struct span source = string_pool_span(&recorder->strings, defaults->source);
     if (!counter && !has_weight && span_equals(source, span_of_text("linux.perf")))
         return events_find_default(recorder, defaults, event);
 
-    const CounterDescriptor *described = counter ? counter : &undescribed;
+    const SampleCounter *described = counter ? counter : &undescribed;
     struct event_key key = {.name = defaults->source};
     if ((described->name.size > 0 && !recorder_string(recorder, described->name, &key.name)) ||
         (has_weight && !recorder_string(recorder, unit_of(described), &key.unit)))

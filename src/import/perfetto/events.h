@@ -11,7 +11,7 @@ struct sample_defaults {
     int64_t weight; /* of each PerfSample, or WEIGHT_FROM_COUNTER */
     /* Of a StackSample, as strings. */
     uint32_t source;
-    uint32_t counter; /* a CounterDescriptor message */
+    uint32_t counter; /* a SampleCounter message */
 };
 
 /* The kernel varies the period to keep up a frequency, so only the counter knows the weight. */
@@ -30,7 +30,7 @@ bool events_find_default(struct recorder *recorder, struct sample_defaults *defa
 
 /* The event of a StackSample. `counter` is NULL if the trace describes none. */
 bool events_find_counter(struct recorder *recorder, struct sample_defaults *defaults,
-                         const CounterDescriptor *counter, bool has_weight, uint32_t *event);
+                         const SampleCounter *counter, bool has_weight, uint32_t *event);
 
 /* The event of Chrome's samples. */
 bool events_find_wall_clock(struct recorder *recorder, uint32_t *event);

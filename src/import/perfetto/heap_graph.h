@@ -2,7 +2,7 @@
 #ifndef IMPORT_PERFETTO_HEAP_GRAPH_H
 #define IMPORT_PERFETTO_HEAP_GRAPH_H
 
-#include "import/perfetto/clocks.h"
+#include "trace/clocks.h"
 #include "trace/packet.h"
 
 struct importer;

@@ -2,7 +2,6 @@
 #ifndef IMPORT_PERFETTO_IMPORTER_H
 #define IMPORT_PERFETTO_IMPORTER_H
 
-#include "import/perfetto/clocks.h"
 #include "import/perfetto/contents.h"
 #include "import/perfetto/dumps.h"
 #include "import/perfetto/ftrace.h"
@@ -10,6 +9,7 @@
 #include "import/perfetto/perf.h"
 #include "import/perfetto/processes.h"
 #include "import/perfetto/sequences.h"
+#include "trace/clocks.h"
 
 struct importer {
     struct recorder *recorder;

@@ -139,8 +139,8 @@ static bool read_weight(struct importer *importer, struct epoch *epoch, const St
     sample->lacks_definition |= !bytes.data && message->primary_descriptor_iid != 0;
     if (!bytes.data && defaults->counter != EMPTY_STRING)
         bytes = string_pool_span(&importer->recorder->strings, defaults->counter);
-    CounterDescriptor counter = {0};
-    sample->is_usable &= importer_decode(importer, bytes, CounterDescriptor_fields, &counter);
+    SampleCounter counter = {0};
+    sample->is_usable &= importer_decode(importer, bytes, SampleCounter_fields, &counter);
     if (!sample->is_usable || sample->lacks_definition)
         return true;
 

@@ -1,4 +1,4 @@
-#include "import/perfetto/clocks.h"
+#include "trace/clocks.h"
 
 #include "trace.pb.h"
 

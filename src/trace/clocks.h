@@ -1,6 +1,6 @@
 /* Converts times to the trace's clock, through the snapshots seen so far. */
-#ifndef IMPORT_PERFETTO_CLOCKS_H
-#define IMPORT_PERFETTO_CLOCKS_H
+#ifndef TRACE_CLOCKS_H
+#define TRACE_CLOCKS_H
 
 #include "base/span.h"
 #include "base/table.h"
