@@ -1,12 +1,12 @@
-# The messages that `text` and `systrace` know by themselves: packet_types.proto and all that it
-# imports, as a FileDescriptorSet in the initializer of an array.
+# The messages that `text` and `systrace` know by themselves: a FileDescriptorSet, as the
+# initializer of an array. Later files win, so trace.proto with its rough types comes first.
 
-SCHEMA_PROTOS := $(addprefix proto/,packet_types.proto ftrace.proto trace.proto track_event.proto)
+SCHEMA_PROTOS := $(addprefix proto/,trace.proto ftrace.proto track_event.proto packet_types.proto)
 GENERATED_HEADERS += $(GENERATED)/built_in_schema.inc
 
-$(GENERATED)/built_in_schema.inc: $(SCHEMA_PROTOS)
+$(GENERATED)/built_in_schema.inc: $(SCHEMA_PROTOS) proto/built_in_schema.mk
 	@mkdir -p $(@D)
-	$(call say,PROTOC,$@) $(PROTOC) -Iproto --include_imports -o $(@:.inc=.bin) $<
+	$(call say,PROTOC,$@) $(PROTOC) -Iproto -o $(@:.inc=.bin) $(SCHEMA_PROTOS)
 	$(Q)od -An -v -tx1 $(@:.inc=.bin) | sed 's/[0-9a-f][0-9a-f]/0x&,/g' >$@
 
 $(GENERATED)/packet_types.pb.h $(GENERATED)/packet_types.pb.o: $(SCHEMA_PROTOS) | \

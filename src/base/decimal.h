@@ -40,19 +40,17 @@ static inline uint8_t *decimal_put_padded(uint8_t *out, uint32_t number, unsigne
     return decimal_put_digits(out, digits, 8 - zeroes);
 }
 
+uint8_t *decimal_put_large(uint8_t *out, uint64_t number);
+
+/* Each number's digits, and in the last byte how many they are. */
+extern const uint8_t decimal_small_numbers[1000][4];
+
 static inline uint8_t *decimal_put_unsigned(uint8_t *out, uint64_t number)
 {
-    const uint64_t group = 100000000;
-    if (number < group)
-        return decimal_put_padded(out, (uint32_t)number, 1);
-    uint64_t high = number / group;
-    if (high < group) {
-        out = decimal_put_padded(out, (uint32_t)high, 1);
-    } else {
-        out = decimal_put_padded(out, (uint32_t)(high / group), 1);
-        out = decimal_put_digits(out, decimal_digits((uint32_t)(high % group)), 8);
-    }
-    return decimal_put_digits(out, decimal_digits((uint32_t)(number % group)), 8);
+    if (number >= 1000)
+        return decimal_put_large(out, number);
+    memcpy(out, decimal_small_numbers[number], 4);
+    return out + decimal_small_numbers[number][3];
 }
 
 static inline uint8_t *decimal_put_signed(uint8_t *out, int64_t number)

@@ -17,6 +17,7 @@ void recording_init(struct recording *recording, struct timeline_job *job, struc
     memset(recording, 0, sizeof *recording);
     recording->job = job;
     recording->error = error;
+    recording->session = 1;
     recording->sequences = TABLE_OF(struct sequence);
     recording->ftrace.started_ns = UINT64_MAX;
     omissions_init(&recording->omissions);
@@ -186,6 +187,18 @@ static bool read_time(struct recording *recording, const struct packet *packet,
     return true;
 }
 
+/* A sequence's first packet in each session says that it follows a loss. */
+static void count_loss(struct recording *recording, struct sequence *sequence,
+                       const struct packet *packet)
+{
+    recording->session += packet->payload_field == TracePacket_trace_config_tag;
+    recording->omissions.packet_losses +=
+        packet->follows_loss && sequence->session == recording->session;
+    if (packet->payload_field == TracePacket_ftrace_events_tag ||
+        packet->payload_field == TracePacket_track_event_tag)
+        sequence->session = recording->session;
+}
+
 static bool read_packet(void *argument, uint32_t trace, const struct packet *packet)
 {
     struct recording *recording = argument;
@@ -193,10 +206,7 @@ static bool read_packet(void *argument, uint32_t trace, const struct packet *pac
         &recording->sequences, (struct sequence_key){trace, packet->sequence_id});
     if (!sequence || !sequence_update(sequence, packet, recording->job->mode == TIMELINE_JSON))
         return false;
-    /* A sequence's first packet always says that it follows a loss. */
-    recording->omissions.packet_losses += packet->follows_loss && sequence->has_events;
-    sequence->has_events |= packet->payload_field == TracePacket_ftrace_events_tag ||
-                            packet->payload_field == TracePacket_track_event_tag;
+    count_loss(recording, sequence, packet);
     struct packet_context context = {
         .sequence = sequence,
         .scope = {packet->machine_id, table_index_of(&recording->sequences, sequence)}};

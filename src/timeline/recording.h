@@ -48,6 +48,7 @@ struct recording {
 
     bool has_machine;
     uint32_t machine; /* the first that has events */
+    uint32_t session; /* counts the recordings that are joined end to end */
     uint64_t latest_ns;
 };
 

@@ -20,8 +20,8 @@ struct sequence {
         uint32_t trace;
         uint32_t id;
     } key;
-    bool is_valid; /* nothing was lost since its state was cleared */
-    bool has_events;
+    bool is_valid;    /* nothing was lost since its state was cleared */
+    uint32_t session; /* in which it last had an event, or 0 */
     struct table interned;
     struct arena copies;
     struct table counters;

@@ -121,6 +121,16 @@ END
     contains "$("$t2p" text trace 2>&1)" "buf: \"$text\""
 }
 
+@test "without a descriptor, text knows the types of proto/" {
+    local name
+    for name in kernel tracks; do
+        encode <"$made/$name.textproto" >trace
+        protoc -I"$root/proto" -I"$made" --decode=perfetto.protos.Trace trace_file.proto <trace |
+            sed 's/is_incremental: 1/is_incremental: true/; s/dropped: true/dropped: 1/' >wanted
+        "$t2p" text trace | diff wanted -
+    done
+}
+
 @test "text with a full descriptor encodes to the same bytes" {
     describe_vendor
     encode vendor >trace <<'END'

@@ -19,6 +19,8 @@ static void numbers_are_printed_as_printf_does(void **state)
         uint64_t number = random_below(&seed, UINT64_MAX) >> random_below(&seed, 64);
         if (i < 40)
             number = i % 2 ? (power *= 10) / 10 : power - 1;
+        else if (i < 1100)
+            number = (uint64_t)i - 40;
         uint8_t got[DECIMAL_ROOM];
         char wanted[DECIMAL_ROOM];
         *decimal_put_unsigned(got, number) = '\0';
