@@ -1,6 +1,7 @@
 #include "symbols/find_breakpad.h"
 
 #include <ctype.h>
+#include <dirent.h>
 #include <elf.h>
 #include <stdio.h>
 #include <strings.h>
@@ -81,6 +82,20 @@ static enum symbol_search check_module(const char *path, const char *id, const c
                : SYMBOLS_NOT_FOUND;
 }
 
+static bool holds_module_folder(const char *path)
+{
+    DIR *listing = opendir(path);
+    if (!listing)
+        return false;
+    const struct dirent *entry;
+    while ((entry = readdir(listing)) &&
+           strspn(entry->d_name, "0123456789ABCDEF") != GUID_DIGITS + 1)
+        continue;
+    bool is_found = entry != NULL;
+    closedir(listing);
+    return is_found;
+}
+
 static bool is_named_after(const char *path, const char *build_id)
 {
     const char *name = text_base_name(path);
@@ -98,7 +113,9 @@ enum symbol_search find_breakpad(const char *place, const char *build_id, const 
         (strcmp(library_name, "..") != 0 &&
          try_path(path, "%s/%s/%s/%s.sym", place, library_name, id.text, library_name)))
         return SYMBOLS_FOUND;
-    return try_path(path, "%s/%s.sym", place, library_name)
-               ? check_module(buffer_text(path), id.text, library_name)
-               : SYMBOLS_NOT_FOUND;
+    if (try_path(path, "%s/%s.sym", place, library_name))
+        return check_module(buffer_text(path), id.text, library_name);
+    /* A symbol store has a folder for each library, and in it one for each build. */
+    try_path(path, "%s/%s", place, library_name);
+    return holds_module_folder(buffer_text(path)) ? SYMBOLS_OTHER_BUILD : SYMBOLS_NOT_FOUND;
 }

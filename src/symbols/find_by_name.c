@@ -4,7 +4,7 @@
 #include "symbols/file_walk.h"
 #include "symbols/perf_map.h"
 
-struct namesake {
+struct candidate {
     uint32_t name;
     struct found_file file;
     enum debug_level level;
@@ -14,15 +14,15 @@ struct namesake {
 struct search {
     struct library_set *set;
     struct string_pool names;
-    ARRAY(struct namesake) found;
+    ARRAY(struct candidate) found;
     pthread_mutex_t mutex;
 };
 
 static bool visit_file(void *context, const char *path, bool is_empty, size_t order)
 {
     struct search *search = context;
-    struct namesake found = {string_pool_find(&search->names, span_of_text(text_base_name(path))),
-                             .level = DEBUG_SYMBOL_TABLE};
+    struct candidate found = {string_pool_find(&search->names, span_of_text(text_base_name(path))),
+                              .level = DEBUG_SYMBOL_TABLE};
     if (found.name == NO_INDEX || is_empty)
         return true;
     if (!is_perf_map_name(text_base_name(path))) {
@@ -51,9 +51,9 @@ static size_t likeness(const char *a, const char *b)
     return count + (count == 0);
 }
 
-static int compare_namesakes(const void *left, const void *right)
+static int compare_candidates(const void *left, const void *right)
 {
-    const struct namesake *a = left, *b = right;
+    const struct candidate *a = left, *b = right;
     return a->level != b->level ? COMPARE(b->level, a->level)
                                 : COMPARE(a->file.order, b->file.order);
 }
@@ -64,10 +64,10 @@ static bool choose_file(const struct search *search, struct library *library, co
 {
     const char *name = library_file_name(path);
     uint32_t index = string_pool_find(&search->names, span_of_text(name));
-    const struct namesake *best = NULL, *rival = NULL;
+    const struct candidate *best = NULL, *rival = NULL;
     size_t best_likeness = 0;
     for (size_t i = 0; i < search->found.count; i++) {
-        const struct namesake *found = &search->found.items[i];
+        const struct candidate *found = &search->found.items[i];
         size_t like = found->name == index ? likeness(found->file.path, path) : 0;
         if (like > best_likeness) {
             best = found;
@@ -132,7 +132,7 @@ bool find_by_name(struct library_set *set, const struct frame_table *table,
     ok = ok && (string_pool_count(&search.names) == 0 ||
                 (walk_trees(&walk, options->symbol_dirs, options->symbol_dir_count, error) &&
                  walk_files(&walk, &suggested, error)));
-    array_sort(&search.found, compare_namesakes);
+    array_sort(&search.found, compare_candidates);
     for (size_t i = 0; ok && i < set->libraries.count; i++) {
         struct library *library = &set->libraries.items[i];
         ok = library->build_id[0] ||

@@ -1,5 +1,5 @@
-/* Everything in a trace that can be given a name, in memory. The sources of names (symbol
- * packets, ELF and Breakpad files, kallsyms, R8 maps) each improve it in turn. */
+/* A trace's mappings, frames, classes and fields, in memory. Symbol packets, ELF and Breakpad
+ * files, kallsyms and R8 maps each add names to it in turn. */
 #ifndef SYMBOLS_FRAME_TABLE_H
 #define SYMBOLS_FRAME_TABLE_H
 

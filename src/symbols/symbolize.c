@@ -114,18 +114,18 @@ static bool try_breakpad(void *context, size_t index, unsigned lane, struct erro
     return ok;
 }
 
-/* `trouble` is why the file could not be read in full, or NULL. */
-static bool judge_binary(struct library *library, const char *trouble)
+/* `problem` is why the file could not be read in full, or NULL. */
+static bool record_outcome(struct library *library, const char *problem)
 {
     struct buffer file = {0};
     buffer_append_text(&file, library->file.path);
     if (library->file.member)
         buffer_printf(&file, "!%s", library->file.member);
     const char *name = buffer_text(&file);
-    library->warn = trouble != NULL;
+    library->warn = problem != NULL;
     bool ok;
-    if (trouble)
-        ok = library_set_problem(library, SYMBOLS_UNREADABLE, "%s: %s", name, trouble);
+    if (problem)
+        ok = library_set_problem(library, SYMBOLS_UNREADABLE, "%s: %s", name, problem);
     else if (library->level < DEBUG_DWARF_UNKNOWN_COMPRESSION && library->frames.count > 0)
         ok = library_set_problem(library, SYMBOLS_NO_DEBUG_DATA, "no debug data: %s is stripped",
                                  name);
@@ -147,7 +147,7 @@ static bool read_binary(struct symbolizer *symbolizer, struct library *library, 
         (!has_dwarf || debug_info_read(&info, elf, library->file.path, &symbolizer->set.side_files,
                                        &lookup, symbolizer->workers, error)) &&
         symbol_table_read(elf, &lookup, &info.problem) &&
-        apply_results(symbolizer, library, &lookup) && judge_binary(library, info.problem);
+        apply_results(symbolizer, library, &lookup) && record_outcome(library, info.problem);
     debug_info_free(&info);
     lookup_free(&lookup);
     return ok;
@@ -163,7 +163,7 @@ static bool try_binary(void *context, size_t index, unsigned lane, struct error 
     if (!library->build_id[0] && is_perf_map_name(text_base_name(library->file.path)))
         return read_text_file(symbolizer, library, library->file.path);
     if (library->level == DEBUG_CUT_SHORT)
-        return judge_binary(library, "it is cut short or damaged; copy it again");
+        return record_outcome(library, "it is cut short or damaged; copy it again");
 
     struct found_file file = library->file;
     struct binary binary = {0};
@@ -173,7 +173,7 @@ static bool try_binary(void *context, size_t index, unsigned lane, struct error 
         binary_open_bytes(&binary);
     bool ok = binary.elf
                   ? read_binary(symbolizer, library, binary.elf, error)
-                  : !binary.bytes.failed && judge_binary(library, "it cannot be opened again");
+                  : !binary.bytes.failed && record_outcome(library, "it cannot be opened again");
     binary_close(&binary);
     return ok;
 }

@@ -204,6 +204,20 @@ static void a_file_named_after_its_library_must_be_of_its_build(void **state)
     }
 }
 
+static void a_symbol_store_has_a_folder_for_each_build(void **state)
+{
+    struct naming *naming = *state;
+    naming_add_frame(naming, naming_add_mapping(naming, "/a/libx.so", "abcd"), 0xa00, "", 0);
+    naming_add_frame(naming, naming_add_mapping(naming, "/b/libx.so", "abce"), 0xa00, "", 0);
+    naming_run(naming, "mkdir -p libx.so/0000CDAB0000000000000000000000000");
+    naming_write(naming, "libx.so/0000CDAB0000000000000000000000000/libx.so.sym", symbols);
+    naming->options.breakpad_dirs = &naming->folder;
+    naming->options.breakpad_dir_count = 1;
+    assert_true(naming_symbolize(naming));
+    assert_string_equal(naming_shown(naming, 0), "early src/my file.cc:5");
+    assert_int_equal(naming->table.mappings.items[1].search, SYMBOLS_OTHER_BUILD);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -213,6 +227,7 @@ int main(void)
         NAMING_TEST(addresses_count_from_where_each_linker_loads_a_program),
         NAMING_TEST(a_file_that_cannot_be_used_is_not_called_missing),
         NAMING_TEST(a_bad_line_rejects_the_whole_file_and_is_named),
+        NAMING_TEST(a_symbol_store_has_a_folder_for_each_build),
         NAMING_TEST(a_build_id_cannot_name_another_file),
         NAMING_TEST(a_file_named_after_its_library_must_be_of_its_build),
     };

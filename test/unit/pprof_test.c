@@ -168,10 +168,39 @@ static void a_dump_has_the_same_bytes_alone_as_after_others(void **state)
     assert_true(span_equals(CONVERT(.dump = T2P_DUMP_LAST).last, gzipped));
 }
 
+/* pprof finds an address in the file as address - memory_start + file_offset. */
+static void a_library_inside_an_apk_has_its_own_offsets(void **state)
+{
+    const uint64_t start = 0x70005000, in_apk = 0x340000, code_offset = 0x5000, bias = 0x1000;
+    const uint64_t pc_offset = 0x5234;
+    struct span iid = NUMBER(InternedString, iid, 1);
+    add_packet(
+        0,
+        NESTED(
+            TracePacket, interned_data,
+            NESTED(InternedData, mapping_paths, iid, TEXT(InternedString, str, "base.apk!libx.so")),
+            NESTED(InternedData, mappings, iid, NUMBER(Mapping, start, start),
+                   NUMBER(Mapping, end, start + 0x1000), NUMBER(Mapping, start_offset, in_apk),
+                   NUMBER(Mapping, exact_offset, in_apk + code_offset),
+                   NUMBER(Mapping, load_bias, bias), NUMBER(Mapping, path_string_ids, 1)),
+            NESTED(InternedData, frames, iid, NUMBER(Frame, mapping_id, 1),
+                   NUMBER(Frame, rel_pc, pc_offset + bias)),
+            NESTED(InternedData, callstacks, iid, NUMBER(Callstack, frame_ids, 1))));
+    add_dump(100, 7, "libc.malloc", heap_sample(1, 10, 0));
+    struct span profile = CONVERT(.flags = T2P_NO_GZIP).last;
+    struct span mapping = entry_of(profile, pprof_Profile_mapping_tag, 0);
+    uint64_t address =
+        number_of(entry_of(profile, pprof_Profile_location_tag, 0), pprof_Location_address_tag);
+    assert_int_equal(number_of(mapping, pprof_Mapping_file_offset_tag), code_offset);
+    assert_int_equal(address - number_of(mapping, pprof_Mapping_memory_start_tag) + code_offset,
+                     pc_offset);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         MADE_TEST(a_file_holds_only_what_it_uses_and_says_what_it_is),
+        MADE_TEST(a_library_inside_an_apk_has_its_own_offsets),
         MADE_TEST(a_dump_has_the_same_bytes_alone_as_after_others),
         MADE_TEST(blocks_make_one_gzip_member_whatever_the_jobs),
     };
