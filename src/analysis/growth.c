@@ -16,6 +16,8 @@ struct running_total {
 struct tracker {
     struct growth *growth;
     struct sites *sites;
+    const struct focus *focus;
+    int64_t live_bytes;                 /* of all the series */
     ARRAY(struct running_total) totals; /* by series */
     index_array touched;                /* the series that changed since the last kept dump */
     index_array in_use;                 /* those that changed since a dump last stood alone */
@@ -29,10 +31,10 @@ static bool touch(struct tracker *tracker, uint32_t series)
 }
 
 /* NULL if memory runs out. */
-static struct running_total *total_of(struct tracker *tracker, uint32_t site)
+static struct running_total *total_of(struct tracker *tracker, uint32_t key)
 {
     bool is_new;
-    struct site_series *series = table_intern(&tracker->growth->series, &site, &is_new);
+    struct series *series = table_intern(&tracker->growth->series, &key, &is_new);
     if (!series)
         return NULL;
     if (is_new)
@@ -58,17 +60,21 @@ static bool start_from_zero(struct tracker *tracker)
         tracker->totals.items[series] = (struct running_total){.is_touched = true};
     }
     tracker->in_use.count = 0;
+    tracker->live_bytes = 0;
     return true;
 }
 
 static bool add_change(struct tracker *tracker, const struct heap_change *change)
 {
-    uint32_t site;
-    if (!sites_of_callstack(tracker->sites, (uint32_t)change->callstack, &site))
+    uint32_t key = (uint32_t)change->callstack;
+    if (!focus_keeps(tracker->focus, key))
+        return true;
+    if (tracker->sites && !sites_of_callstack(tracker->sites, key, &key))
         return false;
-    struct running_total *total = total_of(tracker, site);
+    struct running_total *total = total_of(tracker, key);
     if (!total)
         return false;
+    tracker->live_bytes += change->allocated_bytes - change->freed_bytes;
     total->live_bytes += change->allocated_bytes - change->freed_bytes;
     total->allocated_bytes += change->allocated_bytes;
     total->allocated_count += change->allocated_count;
@@ -89,19 +95,22 @@ static bool add_java_dump(struct tracker *tracker, const struct dump *dump, stru
     struct profile profile = {.trace = tracker->growth->trace};
     index_array sites = {0};
     bool ok = builder_add_java_tree(dump, &profile, error) &&
+              focus_apply(tracker->focus, &profile) &&
               sites_of_samples(tracker->sites, &profile, &sites);
     for (size_t i = 0; ok && i < sites.count; i++) {
         struct running_total *total = total_of(tracker, sites.items[i]);
         ok = total != NULL;
-        if (ok)
-            total->live_bytes += profile.samples.items[i].values[VALUE_LIVE_BYTES];
+        if (!ok)
+            break;
+        total->live_bytes += profile.samples.items[i].values[VALUE_LIVE_BYTES];
+        tracker->live_bytes += profile.samples.items[i].values[VALUE_LIVE_BYTES];
     }
     free(sites.items);
     profile_free(&profile);
     return ok;
 }
 
-static bool add_point(struct growth *growth, struct site_series *series, int64_t live_bytes)
+static bool add_point(struct growth *growth, struct series *series, int64_t live_bytes)
 {
     bool is_first = series->last_point == NO_INDEX;
     if (live_bytes == (is_first ? 0 : growth->points.items[series->last_point].live_bytes))
@@ -120,7 +129,7 @@ static bool keep_dump(struct tracker *tracker, uint32_t dump)
     struct growth *growth = tracker->growth;
     for (size_t i = 0; i < tracker->touched.count; i++) {
         struct running_total *total = &tracker->totals.items[tracker->touched.items[i]];
-        struct site_series *series = table_at(&growth->series, tracker->touched.items[i]);
+        struct series *series = table_at(&growth->series, tracker->touched.items[i]);
         total->is_touched = false;
         series->allocated_bytes = total->allocated_bytes;
         series->allocated_count = total->allocated_count;
@@ -132,23 +141,25 @@ static bool keep_dump(struct tracker *tracker, uint32_t dump)
     int64_t earliest_ns =
         growth->dumps.count > 0 ? growth->dumps.items[growth->dumps.count - 1].time_ns : 0;
     return array_append(&growth->dumps,
-                        (struct growth_dump){dump, time_ns > earliest_ns ? time_ns : earliest_ns});
+                        (struct growth_dump){dump, time_ns > earliest_ns ? time_ns : earliest_ns,
+                                             tracker->live_bytes});
 }
 
-bool growth_build(struct growth *growth, struct sites *sites, uint32_t heap,
-                  const struct filter *filter, struct error *error)
+bool growth_build(struct growth *growth, const struct selection *selection, struct sites *sites,
+                  uint32_t heap, struct error *error)
 {
-    const struct trace *trace = sites->trace;
+    const struct trace *trace = selection->trace;
     const struct trace_heap *row = &trace->heaps.items[heap];
-    *growth = (struct growth){.trace = trace, .heap = heap, .series = TABLE_OF(struct site_series)};
-    struct tracker tracker = {.growth = growth, .sites = sites};
+    *growth = (struct growth){.trace = trace, .heap = heap, .series = TABLE_OF(struct series)};
+    struct tracker tracker = {.growth = growth, .sites = sites, .focus = &selection->focus};
     bool ok = true;
     for (uint32_t i = 0; ok && i < row->dump_count; i++) {
         const struct dump *dump = &trace_dumps(trace, row)[i];
         ok = (!dump->stands_alone || start_from_zero(&tracker)) &&
              (row->row.kind == T2P_KIND_HEAP ? add_native_dump(&tracker, dump, error)
                                              : add_java_dump(&tracker, dump, error)) &&
-             (!filter_keeps_dump(filter, trace, dump) || keep_dump(&tracker, row->first_dump + i));
+             (!filter_keeps_dump(&selection->filter, trace, dump) ||
+              keep_dump(&tracker, row->first_dump + i));
     }
     free(tracker.totals.items);
     free(tracker.touched.items);
@@ -164,16 +175,17 @@ void growth_free(struct growth *growth)
     *growth = (struct growth){0};
 }
 
-void growth_expand(const struct growth *growth, const struct site_series *series,
-                   int64_t *live_bytes)
+int64_t growth_gain(const struct growth *growth, const struct series *series, size_t first,
+                    size_t last)
 {
-    int64_t level = 0;
-    uint32_t next = series->first_point;
-    for (size_t dump = 0; dump < growth->dumps.count; dump++) {
-        if (next != NO_INDEX && growth->points.items[next].dump == dump) {
-            level = growth->points.items[next].live_bytes;
-            next = growth->points.items[next].next;
-        }
-        live_bytes[dump] = level;
-    }
+    struct series_cursor cursor = {.next = series->first_point};
+    int64_t before = growth_advance(growth, &cursor, first);
+    return growth_advance(growth, &cursor, last) - before;
+}
+
+void growth_expand(const struct growth *growth, const struct series *series, int64_t *live_bytes)
+{
+    struct series_cursor cursor = {.next = series->first_point};
+    for (size_t dump = 0; dump < growth->dumps.count; dump++)
+        live_bytes[dump] = growth_advance(growth, &cursor, dump);
 }

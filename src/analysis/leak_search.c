@@ -1,11 +1,27 @@
 #include "analysis/leak_search.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
+#include "analysis/recording_gaps.h"
 #include "analysis/titles.h"
 #include "base/text.h"
+#include "store/statistics.h"
+
+enum {
+    LEAST_SAMPLES = 10, /* that a heap with too few dumps must gain to be doubted */
+    ALLOWED_SECONDS = 60,
+};
+
+#define NO_HEAP_JUDGED "no heap can be judged for leaks, as the warnings say"
+
+/* One heap while it is being judged. */
+struct trial {
+    struct leak_search *search;
+    struct judged_heap *heap;
+    struct work work;
+    const char *name;
+};
 
 bool leak_search_prepare(struct request *request, struct error *error)
 {
@@ -15,43 +31,189 @@ bool leak_search_prepare(struct request *request, struct error *error)
     return true;
 }
 
-static void judge(struct leak_search *search, const finding_array *findings)
+/* In bytes a second. */
+static double limit_of(const struct leak_search *search)
 {
-    const struct threshold *rate = &search->request->fail_above;
-    if (!rate->text)
-        return;
-    gate_pass(&search->gate);
-    /* A rate is rounded, and no leak is as slow as 0. */
-    if (findings->count > 0 && findings->items[0].behavior == BEHAVIOR_LEAK &&
-        fmax((double)findings->items[0].bytes_per_second, DBL_MIN) > rate->quantity.amount)
-        gate_trip(&search->gate,
-                  "a leak grows by %" PRId64 " bytes a second, which is over --fail-above %s",
-                  findings->items[0].bytes_per_second, rate->text);
+    return search->request->fail_above.text ? search->request->fail_above.quantity.amount : 0;
 }
 
-static bool search_heap(struct leak_search *search, uint32_t heap, struct warnings *warnings,
-                        struct error *error)
+static bool records_no_frees(const struct growth *growth)
 {
-    if (!array_extend_to(&search->heaps, search->heaps.count + 1))
-        return false;
-    struct judged_heap *judged = &search->heaps.items[search->heaps.count - 1];
-    if (!growth_build(&judged->growth, &search->sites, heap, &search->request->filter, error))
-        return false;
-    const char *obstacle = leaks_obstacle(&judged->growth);
-    if (!obstacle) {
-        bool ok = leaks_find(&judged->growth, &judged->findings);
-        judge(search, &judged->findings);
-        return ok;
-    }
+    return strcmp(growth->trace->heaps.items[growth->heap].row.name, ART_HEAP_NAME) == 0;
+}
+
+const char *leak_search_obstacle(const struct growth *growth)
+{
+    if (records_no_frees(growth))
+        return "ART records its allocations but no frees; record Java heap graphs "
+               "(android.java_hprof) with continuous_dump_config";
+    if (growth->dumps.count >= TREND_LEAST_DUMPS)
+        return growth_duration_ns(growth) > 0
+                   ? NULL
+                   : "all its dumps were taken at one moment; record with continuous_dump_config";
+    uint32_t recorded = growth->trace->heaps.items[growth->heap].dump_count;
+    if (recorded >= TREND_LEAST_DUMPS)
+        return "too few dumps are selected, since telling a leak takes 5 or more; select more of "
+               "the recording";
+    return recorded == 1
+               ? "too few dumps, since telling a leak takes 5 or more; record with "
+                 "continuous_dump_config"
+               : "too few dumps, since telling a leak takes 5 or more; record for longer, "
+                 "or with a shorter dump_interval_ms";
+}
+
+/* What the heap gained in dumps too few to show a trend, if that is more than the rate allows; or
+ * else 0. */
+static int64_t unexplained_gain(const struct trial *trial)
+{
+    const struct growth *growth = &trial->heap->growth;
+    const struct trace *trace = growth->trace;
+    /* heapprofd counts from 0 when it starts, but a Java heap is as old as its process. */
+    bool is_from_zero =
+        trace->heaps.items[growth->heap].dump_count == 1 && growth_is_native(growth);
+    int64_t first = is_from_zero ? 0 : growth->dumps.items[0].live_bytes, peak = first;
+    for (size_t i = 0; i < growth->dumps.count; i++)
+        peak = growth->dumps.items[i].live_bytes > peak ? growth->dumps.items[i].live_bytes : peak;
+    double recorded_ns = (double)trace_statistic(trace, NO_INDEX, STAT_END_NS) -
+                         (double)trace_statistic(trace, NO_INDEX, STAT_START_NS);
+    double seconds = fmax(trial->work.active.seconds[trial->work.active.count - 1],
+                          fmin(recorded_ns / 1e9, ALLOWED_SECONDS));
+    double allowed =
+        fmax(limit_of(trial->search) * seconds, LEAST_SAMPLES * trial->work.interval_bytes);
+    return (double)(peak - first) > allowed ? peak - first : 0;
+}
+
+static bool leave_out(struct trial *trial, const char *obstacle)
+{
+    const struct growth *growth = &trial->heap->growth;
+    size_t count = growth->dumps.count;
+    int64_t gain = count == 0 || records_no_frees(growth) ? 0 : unexplained_gain(trial);
+    return warnings_add(&trial->search->unjudged, "%s, with %zu dump%s, is not judged: %s",
+                        trial->name, count, plural(count), obstacle) &&
+           (gain == 0 || warnings_add(&trial->search->doubts, "%s grew by %s, but has %s",
+                                      trial->name, units_bytes(gain).text,
+                                      count < TREND_LEAST_DUMPS ? obstacle : "no history"));
+}
+
+static bool doubt_little_work(struct trial *trial)
+{
+    size_t intervals = trial->work.active.count - 1;
+    int64_t gain = intervals + 1 < TREND_LEAST_DUMPS ? unexplained_gain(trial) : 0;
+    trial->heap->is_in_doubt |= gain > 0;
+    return gain == 0 ||
+           warnings_add(&trial->search->doubts,
+                        "%s grew by %s, but was at work in only %zu interval%s between its dumps; "
+                        "keep it at work for longer, or record with a shorter dump_interval_ms",
+                        trial->name, units_bytes(gain).text, intervals, plural(intervals));
+}
+
+static double recent_rate(struct pace pace)
+{
+    return pace.trend.kind == TREND_RECENT ? pace.trend.bytes_per_second : 0;
+}
+
+static bool doubt_recent_growth(struct trial *trial)
+{
+    struct judged_heap *heap = trial->heap;
+    double rate = recent_rate(heap->spread.pace);
+    for (size_t i = 0; i < heap->findings.count; i++)
+        rate = fmax(rate, recent_rate(heap->findings.items[i].pace));
+    if (rate <= limit_of(trial->search))
+        return true;
+    heap->is_in_doubt = true;
+    return warnings_add(&trial->search->doubts,
+                        "%s grows by %s/s near the end, but too few dumps follow to show whether "
+                        "that goes on; record for longer",
+                        trial->name, units_bytes(rate_rounded(rate)).text);
+}
+
+static bool find_stacks(struct trial *trial, struct error *error)
+{
+    struct leak_search *search = trial->search;
+    struct judged_heap *heap = trial->heap;
+    if (!growth_is_native(&heap->growth) ||
+        (search->request->stacks == 0 && !spread_is_growing(&heap->spread)))
+        return true;
+    struct growth by_callstack;
+    bool ok = growth_build(&by_callstack, &search->selection, NULL, heap->growth.heap, error) &&
+              growing_stacks_build(&heap->stacks, &heap->findings, &heap->spread, &by_callstack,
+                                   &search->sites, search->request->stacks);
+    growth_free(&by_callstack);
+    return ok;
+}
+
+static bool judge(struct trial *trial, struct error *error)
+{
+    struct judged_heap *heap = trial->heap;
+    return findings_build(&heap->findings, &heap->growth, &trial->work) &&
+           spread_build(&heap->spread, &heap->growth, &trial->work, &heap->findings,
+                        &heap->bytes_per_second) &&
+           find_stacks(trial, error) && doubt_little_work(trial) && doubt_recent_growth(trial);
+}
+
+static void judged_heap_free(struct judged_heap *heap)
+{
+    growth_free(&heap->growth);
+    free(heap->findings.items);
+    spread_free(&heap->spread);
+    growing_stacks_free(&heap->stacks);
+}
+
+static bool search_heap(struct leak_search *search, uint32_t index, struct error *error)
+{
+    struct judged_heap heap = {0};
     struct buffer name = {0};
-    describe_heap(&name, search->sites.trace, heap);
-    size_t dumps = judged->growth.dumps.count;
-    bool ok = warnings_add(warnings, "%s, with %zu dump%s, is not judged: %s", buffer_text(&name),
-                           dumps, plural(dumps), obstacle) &&
-              !name.failed;
+    describe_heap(&name, search->sites.trace, index);
+    struct trial trial = {.search = search, .heap = &heap, .name = buffer_text(&name)};
+    bool ok = !name.failed &&
+              growth_build(&heap.growth, &search->selection, &search->sites, index, error) &&
+              (heap.growth.dumps.count == 0 || work_measure(&trial.work, &heap.growth));
+    const char *obstacle = ok ? leak_search_obstacle(&heap.growth) : NULL;
+    ok = ok && (obstacle ? leave_out(&trial, obstacle)
+                         : judge(&trial, error) && array_append(&search->heaps, heap));
+    if (!ok || obstacle)
+        judged_heap_free(&heap);
     buffer_free(&name);
-    growth_free(&judged->growth);
-    search->heaps.count--;
+    return ok;
+}
+
+static const struct judged_heap *fastest_leaking(const struct leak_search *search)
+{
+    const struct judged_heap *fastest = NULL;
+    for (size_t i = 0; i < search->heaps.count; i++) {
+        const struct judged_heap *heap = &search->heaps.items[i];
+        if (heap->bytes_per_second > (fastest ? fastest->bytes_per_second : limit_of(search)))
+            fastest = heap;
+    }
+    return fastest;
+}
+
+static bool conclude(struct leak_search *search)
+{
+    if (search->heaps.count == 0 && !warnings_at(&search->doubts, 0) &&
+        !warnings_add(&search->doubts, NO_HEAP_JUDGED))
+        return false;
+    const struct judged_heap *fastest = fastest_leaking(search);
+    const char *doubt = warnings_at(&search->doubts, 0);
+    search->conclusion = fastest ? CONCLUSION_LEAK
+                         : doubt ? CONCLUSION_CANNOT_TELL
+                                 : CONCLUSION_NO_LEAK;
+    if (!search->request->fail_above.text)
+        return true;
+    gate_pass(&search->gate);
+    if (doubt)
+        gate_doubt(&search->gate, "%s", doubt);
+    struct buffer name = {0};
+    if (fastest) {
+        describe_heap(&name, search->sites.trace, fastest->growth.heap);
+        gate_trip(&search->gate,
+                  "%s leaks %" PRId64 " bytes a second (%s/min), which is over --fail-above %s",
+                  buffer_text(&name), rate_rounded(fastest->bytes_per_second),
+                  units_bytes(rate_rounded(60 * fastest->bytes_per_second)).text,
+                  search->request->fail_above.text);
+    }
+    bool ok = !name.failed && !search->gate.reason.failed;
+    buffer_free(&name);
     return ok;
 }
 
@@ -60,29 +222,35 @@ bool leak_search_find(struct leak_search *search, const struct trace *trace,
 {
     search->request = request;
     struct filter filter = filter_with_last_dump(request->filter);
-    if (!request_select(&search->selection, trace, &filter, warnings, error) ||
-        !sites_init(&search->sites, trace, request->skips))
-        return false;
-    for (uint32_t i = 0; i < trace->heaps.count; i++) {
+    bool ok = request_select(&search->selection, trace, &filter, warnings, error) &&
+              sites_init(&search->sites, trace, request->skips) &&
+              recording_gaps_list(trace, &filter, &search->doubts);
+    for (uint32_t i = 0; ok && i < trace->heaps.count; i++) {
         const struct trace_heap *heap = &trace->heaps.items[i];
-        if (heap->has_samples && filter_keeps_heap(&filter, trace, &heap->row) &&
-            !search_heap(search, i, warnings, error))
-            return false;
+        if (heap->has_samples && filter_keeps_heap(&filter, trace, &heap->row))
+            ok = search_heap(search, i, error);
     }
+    for (size_t i = 0; ok && warnings_at(&search->unjudged, i); i++)
+        ok = warnings_add(warnings, "%s", warnings_at(&search->unjudged, i));
+    return ok && conclude(search);
+}
+
+bool leak_search_check(const struct leak_search *search, struct error *error)
+{
     return search->heaps.count > 0 ||
            fail(error, T2P_ERROR_NO_PROFILE,
-                "no heap can be judged for leaks, as the warnings say; `trace_to_text top` shows "
-                "what one dump holds, and `trace_to_text diff` compares two");
+                NO_HEAP_JUDGED "; `trace_to_text top` shows what one dump holds, and "
+                               "`trace_to_text diff` compares two");
 }
 
 void leak_search_free(struct leak_search *search)
 {
-    for (size_t i = 0; i < search->heaps.count; i++) {
-        growth_free(&search->heaps.items[i].growth);
-        free(search->heaps.items[i].findings.items);
-    }
+    for (size_t i = 0; i < search->heaps.count; i++)
+        judged_heap_free(&search->heaps.items[i]);
     free(search->heaps.items);
     sites_free(&search->sites);
     selection_free(&search->selection);
+    warnings_free(&search->doubts);
+    warnings_free(&search->unjudged);
     gate_free(&search->gate);
 }

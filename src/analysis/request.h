@@ -13,6 +13,9 @@ struct request {
     size_t limit; /* of the rows that a table shows; SIZE_MAX for all */
     struct threshold fail_above;
 
+    /* leaks */
+    size_t stacks; /* of each finding; 0 for none */
+
     /* top and diff */
     enum grouping grouping;
     bool is_tree;

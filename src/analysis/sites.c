@@ -101,9 +101,10 @@ static enum fitness fitness_of(struct sites *sites, uint32_t location)
                                                                  : of_role[role];
 }
 
-static struct site site_at_frame(struct sites *sites, uint32_t location)
+static struct site site_at_line(struct sites *sites, uint32_t location, const struct line *line)
 {
-    const struct function *function = naming_function(sites, location);
+    const struct function *function =
+        dictionary_function(&sites->trace->dictionary, line->function);
     const struct mapped_file *file =
         &sites->trace->dictionary.mappings.items[location_at(sites, location)->mapping];
     if (function->plain_name == 0)
@@ -115,7 +116,7 @@ static struct site site_at_frame(struct sites *sites, uint32_t location)
         .function = function->plain_name,
         .library = roles_is_java(&sites->roles, location) ? 0 : library_of(sites, location),
         .file = function->key.file,
-        .line = roles_naming_line(&sites->roles, location)->number};
+        .line = line->number};
 }
 
 /* Of the frames from `first` to the leaf: a program's library says more than the kernel, and that
@@ -155,7 +156,8 @@ static struct site site_of_stack(struct sites *sites, struct stack whole)
             best_at = at;
         }
     }
-    struct site site = site_at_frame(sites, stack.locations[best_at]);
+    struct site site = site_at_line(sites, stack.locations[best_at],
+                                    roles_naming_line(&sites->roles, stack.locations[best_at]));
     site.via = library_passed(sites, stack, best_at + 1);
     uint32_t leaf = whole.locations[whole.depth - 1];
     if (site.via == 0 && stack.depth < whole.depth && traits_of(sites, leaf)->is_kernel)
@@ -208,6 +210,12 @@ bool sites_of_samples(struct sites *sites, const struct profile *profile, index_
             return false;
     }
     return true;
+}
+
+bool sites_of_line(struct sites *sites, uint32_t location, const struct line *line, uint32_t *site)
+{
+    struct site found = site_at_line(sites, location, line);
+    return table_intern_index(&sites->table, &found, site, NULL);
 }
 
 bool sites_of_function(struct sites *sites, uint32_t location, const struct line *line,

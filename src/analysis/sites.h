@@ -51,6 +51,9 @@ bool sites_of_callstack(struct sites *sites, uint32_t callstack, uint32_t *site)
 /* Gives the site of each of the profile's samples, whatever its kind. */
 bool sites_of_samples(struct sites *sites, const struct profile *profile, index_array *of_sample);
 
+/* Gives a site for one of a frame's functions, inlined or not, whatever its role. */
+bool sites_of_line(struct sites *sites, uint32_t location, const struct line *line, uint32_t *site);
+
 /* Gives a site that holds only the names of one of a frame's functions and of its library, or,
  * with no `line`, of the library alone. */
 bool sites_of_function(struct sites *sites, uint32_t location, const struct line *line,

@@ -14,8 +14,11 @@ enum {
 
 static const double SAMPLING_DEVIATIONS = 1.5; /* for each step */
 static const double SLOWING_RATIO = 0.62;      /* of a quarter's gain to that of the one before */
-static const double TEARDOWN_SHARE = 0.05;     /* of the work */
-static const double LINE_TOLERANCE = 0.1;      /* as a share of the line's whole rise */
+static const double LEAST_SHARE = 0.33;        /* of the work, which the steps must span */
+static const double LONGEST_PAUSE = 0.52;  /* likewise; an array may double just after the middle */
+static const double LARGE_STEP = 0.05;     /* of the later gain */
+static const double TEARDOWN_SHARE = 0.05; /* of the work */
+static const double LINE_TOLERANCE = 0.1;  /* as a share of the line's whole rise */
 
 /* The dumps at which the floor took a step up, since it last stood still for good. */
 struct climb {
@@ -147,39 +150,71 @@ static bool has_stopped(const struct climb *climb, size_t dump, double longest_w
 {
     double pause = climb->history->seconds[dump] - seconds_of_step(climb, climb->steps);
     double whole = duration_of(climb->history);
-    return pause > 0.55 * whole || (longest_wait > 0 && pause > PAUSES_OUTLASTED * longest_wait &&
-                                    pause >= fmin(whole / QUARTERS, climb_seconds(climb)));
+    return pause > LONGEST_PAUSE * whole ||
+           (longest_wait > 0 && pause > PAUSES_OUTLASTED * longest_wait &&
+            pause >= fmin(whole / QUARTERS, climb_seconds(climb)));
 }
 
-static void find_steps(struct climb *climb)
+/* Finds the rises of more than `least` after the dump `first`. Returns the dump at which the growth
+ * stopped for good, or 0 if it did not. */
+static size_t find_steps(struct climb *climb, size_t first, double least)
+{
+    const struct history *history = climb->history;
+    size_t last = history->count - 1;
+    double reached = climb->floors[first], longest_wait = 0;
+    climb->steps = 0;
+    for (size_t i = first + 1; i <= last; i++) {
+        if (climb->floors[i] - reached <= least)
+            continue;
+        /* A step was taken when most of it was, not when the last crumb came. */
+        size_t step = i;
+        while (climb->floors[i] - climb->floors[step - 1] < least / 2)
+            step--;
+        bool begins = climb->steps == 0 ||
+                      (!climb->follows_line && has_stopped(climb, step - 1, longest_wait));
+        if (climb->steps > 0)
+            longest_wait =
+                fmax(longest_wait, history->seconds[step] - seconds_of_step(climb, climb->steps));
+        if (begins) {
+            /* A first step that took several dumps began before them. */
+            size_t start = step - 1;
+            while (start > first && climb->floors[start] - reached > least / 2)
+                start--;
+            climb->dumps[0] = start;
+            climb->steps = 0;
+        }
+        climb->dumps[++climb->steps] = step;
+        reached = climb->floors[i];
+    }
+    if (climb->steps == 0 || !has_stopped(climb, last, longest_wait))
+        return 0;
+    /* It may have gone on for part of another step. */
+    size_t stop = 2 * climb->dumps[climb->steps] - climb->dumps[climb->steps - 1];
+    climb->steps = 0;
+    return stop < last ? stop : last;
+}
+
+/* What the floor gains in the later half of the history, but for its largest rise. */
+static double later_gain(const struct climb *climb)
+{
+    size_t count = climb->history->count;
+    double largest = 0;
+    for (size_t i = count / 2 + 1; i < count; i++)
+        largest = fmax(largest, climb->floors[i] - climb->floors[i - 1]);
+    return climb->floors[count - 1] - climb->floors[count / 2] - largest;
+}
+
+/* A stray block after a long warm-up must not keep the warm-up going. So the large steps tell where
+ * growth stopped, and small ones must make a climb of their own after that. */
+static void find_climb(struct climb *climb)
 {
     const struct history *history = climb->history;
     size_t last = history->count - 1;
     climb->floors[last] = history->live_bytes[last];
     for (size_t i = last; i-- > 0;)
         climb->floors[i] = fmin(history->live_bytes[i], climb->floors[i + 1]);
-    double reached = climb->floors[0], longest_wait = 0;
-    for (size_t i = 1; i <= last; i++) {
-        if (climb->floors[i] - reached <= climb->noise)
-            continue;
-        bool begins =
-            climb->steps == 0 || (!climb->follows_line && has_stopped(climb, i - 1, longest_wait));
-        if (climb->steps > 0)
-            longest_wait =
-                fmax(longest_wait, history->seconds[i] - seconds_of_step(climb, climb->steps));
-        if (begins) {
-            /* A first step that took several dumps began before them. */
-            size_t start = i - 1;
-            while (start > 0 && climb->floors[start] - reached > climb->noise / 2)
-                start--;
-            climb->dumps[0] = start;
-            climb->steps = 0;
-        }
-        climb->dumps[++climb->steps] = i;
-        reached = climb->floors[i];
-    }
-    if (climb->steps > 0 && has_stopped(climb, last, longest_wait))
-        climb->steps = 0;
+    size_t stop = find_steps(climb, 0, fmax(climb->noise, LARGE_STEP * later_gain(climb)));
+    find_steps(climb, stop, climb->noise);
 }
 
 /* The floor when `share` of the climb has passed. Each step is spread over the wait before it, so
@@ -215,19 +250,26 @@ static bool is_slowing(const struct climb *climb)
     return gain_in(climb, 1, 2) <= SLOWING_RATIO * SLOWING_RATIO * gain_in(climb, 0, 2);
 }
 
-/* The pace of the later half, which a warm-up does not reach. */
+/* The pace of the later half, which a warm-up does not reach. If that of the whole is about the
+ * same, it is the more exact. */
 static struct trend later_pace(const struct climb *climb, enum trend_kind kind)
 {
     double a = gain_in(climb, 3, 6), b = gain_in(climb, 4, 6), c = gain_in(climb, 5, 6);
     double usual = 3 * fmax(fmin(a, b), fmin(fmax(a, b), c));
-    /* One large load among small steps is not their pace. */
-    double gain = a + b + c > 2 * usual ? usual : a + b + c;
+    /* Neither one large load nor a last interval that is cut short is the pace of the rest. */
+    double gain = a + b + c > 2 * usual ? usual : fmax(usual, a + b + c);
+    double pace = 2 * gain / climb_seconds(climb);
+    size_t first = climb->dumps[1], last = climb->dumps[climb->steps];
+    double whole_pace =
+        (climb->floors[last] - climb->floors[first]) /
+        fmax(seconds_of_step(climb, climb->steps) - seconds_of_step(climb, 1), 1e-9);
+    if (fabs(whole_pace - pace) <= pace / 4)
+        return (struct trend){kind, whole_pace, first, last};
     size_t middle = climb->steps - 1;
     while (middle > 0 &&
            seconds_of_step(climb, middle) - seconds_of_step(climb, 0) > climb_seconds(climb) / 2)
         middle--;
-    return (struct trend){kind, 2 * gain / climb_seconds(climb), climb->dumps[middle],
-                          climb->dumps[climb->steps]};
+    return (struct trend){kind, pace, climb->dumps[middle], last};
 }
 
 static enum trend_kind kind_of(const struct climb *climb)
@@ -242,7 +284,7 @@ static enum trend_kind kind_of(const struct climb *climb)
         return TREND_SLIGHT;
     if (is_slowing(climb))
         return TREND_SLOWING;
-    if (climb->steps >= LEAST_STEPS && climb_seconds(climb) >= duration_of(history) / QUARTERS)
+    if (climb->steps >= LEAST_STEPS && climb_seconds(climb) >= LEAST_SHARE * duration_of(history))
         return TREND_GROWING;
     return TREND_RECENT;
 }
@@ -265,7 +307,7 @@ struct trend trend_of(struct history history)
     struct climb climb = {.history = &history,
                           .follows_line = fall > noise && lows_follow(&history, &line)};
     climb.noise = climb.follows_line ? noise : fmax(noise, fall);
-    find_steps(&climb);
+    find_climb(&climb);
     enum trend_kind kind = kind_of(&climb);
     if (kind == TREND_NONE)
         return (struct trend){0};
@@ -274,4 +316,14 @@ struct trend trend_of(struct history history)
     trend.first++;
     trend.last++;
     return trend;
+}
+
+const char *trend_word(enum trend_kind kind)
+{
+    static const char *const words[] = {[TREND_NONE] = "none",
+                                        [TREND_SLIGHT] = "slight",
+                                        [TREND_SLOWING] = "slowing",
+                                        [TREND_RECENT] = "recent",
+                                        [TREND_GROWING] = "steady"};
+    return words[kind];
 }

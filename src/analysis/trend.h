@@ -35,4 +35,7 @@ struct trend {
 
 struct trend trend_of(struct history history);
 
+/* Such as "slowing". */
+const char *trend_word(enum trend_kind kind);
+
 #endif

@@ -70,6 +70,7 @@ bool inquiry_begin(struct inquiry *inquiry, const char *command, const struct ca
     };
     return read_flags(question, call, error) &&
            read_row_count(call, OPTION_LIMIT, &question->limit, error) &&
+           read_row_count(call, OPTION_STACKS, &question->stacks, error) &&
            settings_read_dump(call, OPTION_BASE, &question->base, error) &&
            create_converters(inquiry, call, first_trace, error);
 }

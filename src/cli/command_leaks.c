@@ -9,6 +9,7 @@ const struct command command_leaks = {
     .most_operands = 1,
     .options = OPTION(ALLOC) | OPTION(JAVA_HEAP) | OPTION(PID) | OPTION(PROCESS) | OPTION(HEAP) |
                OPTION(TIMESTAMPS) | OPTION(FROM) | OPTION(TO) | NAMING_OPTIONS | LOADING_OPTIONS |
-               OPTION(SKIP) | OPTION(LIMIT) | OPTION(FAIL_ABOVE) | OPTION(JSON),
+               OPTION(SKIP) | OPTION(LIMIT) | OPTION(STACKS) | STACK_OPTIONS | OPTION(FAIL_ABOVE) |
+               OPTION(JSON),
     .run = ask_and_print,
 };

@@ -36,6 +36,7 @@ static bool check_parts(const struct t2p_question *question, const struct questi
     } members[] = {
         {question->limit != 0, PART_ROWS, "limit"},
         {question->skip_count > 0, PART_ROWS, "skips"},
+        {question->stacks != 0, PART_STACKS, "stacks"},
         {question->by != NULL, PART_SHAPE, "by"},
         {question->callers != NULL, PART_SHAPE, "callers"},
         {question->flags & (T2P_TREE | T2P_HIDE_RUNTIME), PART_SHAPE, "a tree"},
@@ -134,6 +135,7 @@ bool question_parse(struct parsed_question *parsed, const struct t2p_converter *
     *request = (struct request){
         .skips = &parsed->skips,
         .limit = question->limit,
+        .stacks = question->stacks,
         .fail_above.text = question->fail_above,
         .is_tree = (question->flags & T2P_TREE) || question->callers,
         .hides_runtime = question->flags & T2P_HIDE_RUNTIME,

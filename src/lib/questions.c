@@ -42,7 +42,8 @@ static bool answer_leaks(const struct asking *asking)
 {
     struct leak_search leaks = {0};
     bool ok = leak_search_find(&leaks, &asking->converter->trace, asking->request, asking->warnings,
-                               asking->error);
+                               asking->error) &&
+              leak_search_check(&leaks, asking->error);
     if (ok && asking->json)
         leaks_write_json(&leaks, asking->json);
     else if (ok)
@@ -83,7 +84,8 @@ static bool answer_diff(const struct asking *asking)
 static const struct question_type question_types[] = {
     {"info", .answer = answer_inventory},
     {"top", PART_ROWS | PART_SHAPE | PART_SORT, 20, AMOUNTS, AMOUNTS_HELP, top_prepare, answer_top},
-    {"leaks", PART_ROWS, 10, DIMENSION_NONE | DIMENSION_BYTES | DIMENSION_BYTES_PER_SECOND,
+    {"leaks", PART_ROWS | PART_STACKS, 10,
+     DIMENSION_NONE | DIMENSION_BYTES | DIMENSION_BYTES_PER_SECOND,
      "bytes a second, such as 0, 50000, 64KiB/s or 10MB/min", leak_search_prepare, answer_leaks},
     {"diff", PART_ROWS | PART_SHAPE | PART_COMPARISON, 20, AMOUNTS, AMOUNTS_HELP, diff_prepare,
      answer_diff},

@@ -13,6 +13,7 @@ enum question_part {
     PART_SHAPE = 2, /* by, callers, T2P_TREE and T2P_HIDE_RUNTIME */
     PART_SORT = 4,
     PART_COMPARISON = 8, /* before, base, write and T2P_NORMALIZE */
+    PART_STACKS = 16,
 };
 
 /* One call of t2p_converter_ask. */

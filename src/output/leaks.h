@@ -6,9 +6,9 @@
 #include "output/json.h"
 #include "output/text_page.h"
 
-void leaks_write_text(const struct leak_search *leaks, struct text_page *page);
+void leaks_write_text(const struct leak_search *search, struct text_page *page);
 
 /* Writes members of an object that the caller has begun. */
-void leaks_write_json(const struct leak_search *leaks, struct json *json);
+void leaks_write_json(const struct leak_search *search, struct json *json);
 
 #endif

@@ -16,7 +16,7 @@ struct plotted_finding {
     } points[MOST_POINTS];
 };
 
-struct group {
+struct shortlist {
     ARRAY(struct plotted_finding) listed;
     int64_t count; /* listed or not */
 };
@@ -42,7 +42,7 @@ static bool plot(struct plotted_finding *plotted, const struct growth *growth)
 }
 
 /* Keeps the group's worst findings, in order. */
-static bool consider(struct group *group, const struct finding *finding, uint32_t source,
+static bool consider(struct shortlist *group, const struct finding *finding, uint32_t source,
                      const struct growth *growth)
 {
     group->count++;
@@ -64,14 +64,16 @@ static bool consider(struct group *group, const struct finding *finding, uint32_
 
 /* Writes why the heap cannot be judged, if it cannot. */
 static bool judge(const struct source *source, uint32_t number, struct sites *sites,
-                  struct group *groups, struct json *json, struct error *error)
+                  struct shortlist *groups, struct json *json, struct error *error)
 {
     struct growth growth;
     finding_array findings = {0};
-    bool ok = growth_build(&growth, sites, source->heap, &source->selection->filter, error) &&
-              leaks_find(&growth, &findings);
-    if (ok && leaks_obstacle(&growth))
-        json_text(json, NULL, leaks_obstacle(&growth));
+    struct work work;
+    bool ok = growth_build(&growth, source->selection, sites, source->heap, error);
+    if (ok && leak_search_obstacle(&growth))
+        json_text(json, NULL, leak_search_obstacle(&growth));
+    else
+        ok = ok && work_measure(&work, &growth) && findings_build(&findings, &growth, &work);
     for (size_t i = 0; ok && i < findings.count; i++)
         ok = consider(&groups[findings.items[i].behavior], &findings.items[i], number, &growth);
     free(findings.items);
@@ -101,7 +103,7 @@ static bool write_finding(const struct plotted_finding *plotted, struct names *n
     return ok;
 }
 
-static bool write_group(const struct group *group, const char *key, struct names *names,
+static bool write_group(const struct shortlist *group, const char *key, struct names *names,
                         struct table *sites, struct json *json)
 {
     bool ok = true;
@@ -124,7 +126,7 @@ bool findings_write(const source_array *sources, struct names *names, struct tab
         [BEHAVIOR_TRANSIENT] = "transient", [BEHAVIOR_ONE_TIME] = "oneTime",
         [BEHAVIOR_CHURN] = "churn",
     };
-    struct group groups[BEHAVIOR_COUNT] = {0};
+    struct shortlist groups[BEHAVIOR_COUNT] = {0};
     bool ok = true;
     json_begin_array(json, "obstacles");
     for (uint32_t i = 0; ok && i < sources->count; i++) {

@@ -2,7 +2,7 @@
 #ifndef REPORT_FINDINGS_H
 #define REPORT_FINDINGS_H
 
-#include "analysis/leaks.h"
+#include "analysis/leak_search.h"
 #include "report/names.h"
 #include "report/source.h"
 

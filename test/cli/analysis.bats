@@ -44,6 +44,25 @@ is() {
     done
 }
 
+@test "leaks plots each history, and shows the stacks that grow" {
+    run -0 "$t2p" leaks --stacks 1 --symbols "$testdata/symbols" "$continuous"
+    contains "$output" "▁▂▃▃▄▅▆▆▇██"
+    contains "$output" "Stacks of search::grow_index(int)"
+    is "$(ask '.conclusion, .heaps[0].spread, (.heaps[0].leaks[0].stacks[] | .last_bytes, .frames[1].function)' \
+        leaks --stacks 3 "$continuous")" "leak null 5120000 demo::serve()"
+    is "$(ask '.heaps[0].dumps | length' leaks --from 1.2s --to 4.8s "$continuous")" 7
+    run -0 "$t2p" leaks --fail-above 0 --ignore 'leak_session|grow_index' "$continuous"
+    contains "$output" "Verdict: nothing keeps growing"
+}
+
+@test "the gate does not pass a trace whose end is missing" {
+    head -c -700 "$continuous" >cut.pftrace
+    run -1 "$t2p" leaks --fail-above 1G cut.pftrace
+    contains "$output" "Verdict: cannot tell"
+    run -3 "$t2p" leaks --fail-above 1k cut.pftrace
+    run -0 "$t2p" leaks cut.pftrace
+}
+
 @test "leaks says when it cannot judge, and the gate does not pass" {
     run -1 --separate-stderr "$t2p" leaks --fail-above 0 "$single"
     contains "$stderr" "with 1 dump, is not judged: too few dumps"

@@ -1,9 +1,9 @@
-/* The leak rule, on exact series and on simulated programs that heapprofd samples. */
-#include "analysis/leaks.h"
-
+/* What leaks makes of whole traces. trend_test.c tries the rule itself on many more shapes. */
 #include <math.h>
 #include <stdio.h>
 
+#include "analysis/leak_search.h"
+#include "output/sparkline.h"
 #include "support/analysis_fixture.h"
 
 enum {
@@ -11,119 +11,322 @@ enum {
     INTERVAL_BYTES = 4096,
     KIB = 1024,
     MIB = 1024 * 1024,
+    MOST_SITES = 200,
 };
 
 static const int64_t SECOND_NS = 1000000000;
 
-/* The dump's own timestamp is 0, so only its packet can tell the time. */
-static void add_untimed_dump(int64_t time_ns, struct span fields)
-{
-    add_packet(time_ns,
-               NESTED(TracePacket, profile_packet,
-                      NESTED(ProfilePacket, process_dumps, NUMBER(ProcessHeapSamples, pid, PID),
-                             NUMBER(ProcessHeapSamples, sampling_interval_bytes, INTERVAL_BYTES),
-                             fields)));
-}
-
-struct verdicts {
-    struct analysis analysis;
-    struct growth growth;
-    finding_array findings;
+/* A heap of dumps that are a second apart. Its first site only churns. */
+struct heap_plan {
+    uint32_t pid;
+    const char *name;
+    uint64_t stacks[MOST_SITES], allocated[MOST_SITES], freed[MOST_SITES];
+    size_t site_count;
+    int64_t dumps;
 };
 
-static void judge(struct verdicts *verdicts)
+static size_t plan_site(struct heap_plan *plan, const char *frames)
 {
-    *verdicts = (struct verdicts){0};
-    analysis_begin(&verdicts->analysis, NULL);
-    struct t2p_converter *converter = verdicts->analysis.converter;
-    assert_true(growth_build(&verdicts->growth, &verdicts->analysis.sites, 0, &converter->filter,
-                             &converter->error));
-    assert_true(leaks_find(&verdicts->growth, &verdicts->findings));
+    plan->stacks[plan->site_count] = add_stack(frames);
+    return plan->site_count++;
 }
 
-static void forget(struct verdicts *verdicts)
+static struct heap_plan plan_heap(uint32_t pid, const char *name)
 {
-    free(verdicts->findings.items);
-    growth_free(&verdicts->growth);
-    analysis_end(&verdicts->analysis);
+    struct heap_plan plan = {.pid = pid, .name = name};
+    plan_site(&plan, "main;work");
+    return plan;
+}
+
+static void set_live(struct heap_plan *plan, size_t site, int64_t kib)
+{
+    int64_t step = kib * KIB - (int64_t)(plan->allocated[site] - plan->freed[site]);
+    *(step > 0 ? &plan->allocated[site] : &plan->freed[site]) += (uint64_t)llabs(step);
+}
+
+/* The dump's own timestamp is 0, so only its packet can tell the time. */
+static void dump_with(struct heap_plan *plan, uint64_t churned_kib, struct span fields)
+{
+    plan->allocated[0] = plan->freed[0] += churned_kib * KIB;
+    struct span samples[MOST_SITES + 1] = {0};
+    for (size_t i = 0; i < plan->site_count; i++)
+        samples[i] = heap_sample(plan->stacks[i], plan->allocated[i], plan->freed[i]);
+    add_packet(
+        ++plan->dumps * SECOND_NS,
+        NESTED(TracePacket, profile_packet,
+               NESTED(ProfilePacket, process_dumps, NUMBER(ProcessHeapSamples, pid, plan->pid),
+                      TEXT(ProcessHeapSamples, heap_name, plan->name),
+                      NUMBER(ProcessHeapSamples, sampling_interval_bytes, INTERVAL_BYTES),
+                      made_joined(samples), fields)));
+}
+
+static void dump(struct heap_plan *plan, uint64_t churned_kib)
+{
+    dump_with(plan, churned_kib, span_of_text(""));
+}
+
+static struct heap_plan add_series(uint32_t pid, const int64_t *live_kib, size_t count)
+{
+    struct heap_plan plan = plan_heap(pid, "libc.malloc");
+    size_t site = plan_site(&plan, "main;site");
+    for (size_t i = 0; i < count; i++) {
+        set_live(&plan, site, live_kib[i]);
+        dump(&plan, 10000);
+    }
+    return plan;
+}
+
+#define KIBS(...) (int64_t[]){__VA_ARGS__}, COUNT_OF(((int64_t[]){__VA_ARGS__}))
+
+struct result {
+    struct analysis analysis;
+    struct request request;
+    struct leak_search search;
+    const struct judged_heap *heap; /* the first */
+};
+
+/* Against 100 KiB/s, and with two stacks. The request's filter may be set. */
+static enum t2p_verdict judge(struct result *result)
+{
+    analysis_begin(&result->analysis, NULL);
+    struct t2p_converter *converter = result->analysis.converter;
+    result->request.skips = &result->analysis.skips;
+    result->request.stacks = 2;
+    result->request.filter.flags = T2P_TIMED_DUMPS;
+    result->request.fail_above = (struct threshold){"100K", {100 * KIB, DIMENSION_BYTES}};
+    assert_true(leak_search_prepare(&result->request, &converter->error));
+    assert_true(leak_search_find(&result->search, &converter->trace, &result->request,
+                                 &converter->warnings, &converter->error));
+    result->heap = result->search.heaps.items;
+    return result->search.gate.verdict;
+}
+
+static void forget(struct result *result)
+{
+    leak_search_free(&result->search);
+    analysis_end(&result->analysis);
     made_tear_down(NULL);
     made_set_up(NULL);
 }
 
-/* One site, with these live KiB in dumps a second apart. A dump that changes nothing is empty. */
-static void add_series(const int64_t *live_kib, size_t count)
+static void assert_verdict(enum t2p_verdict verdict, const char *reason)
 {
-    uint64_t stack = add_stack("main;site"), allocated = 0, freed = 0;
-    for (size_t i = 0; i < count; i++) {
-        int64_t step = (live_kib[i] - (i > 0 ? live_kib[i - 1] : 0)) * KIB;
-        *(step > 0 ? &allocated : &freed) += (uint64_t)llabs(step);
-        add_untimed_dump((int64_t)(i + 1) * SECOND_NS,
-                         step != 0 ? heap_sample(stack, allocated, freed) : span_of_text(""));
-    }
+    struct result result = {0};
+    assert_int_equal(judge(&result), verdict);
+    assert_mentions(buffer_text(&result.search.gate.reason), reason);
+    forget(&result);
+}
+
+static const char *function_of(const struct result *result, uint32_t site)
+{
+    return sites_names(&result->search.sites, site).function;
 }
 
 static struct finding finding_of(const int64_t *live_kib, size_t count)
 {
-    add_series(live_kib, count);
-    struct verdicts verdicts;
-    judge(&verdicts);
-    assert_int_equal(verdicts.findings.count, 1);
+    add_series(PID, live_kib, count);
+    struct result result = {0};
+    judge(&result);
+    const struct finding *found = result.heap->findings.items;
+    assert_int_equal(result.heap->findings.count, 2);
+    struct finding finding = found[strcmp(function_of(&result, found->site), "site") != 0];
     int64_t expanded[32];
-    growth_expand(&verdicts.growth, growth_series(&verdicts.growth, 0), expanded);
+    const struct growth *growth = &result.heap->growth;
+    growth_expand(growth, growth_series(growth, finding.series), expanded);
     for (size_t i = 0; i < count; i++)
         assert_int_equal(expanded[i], live_kib[i] * KIB);
-    struct finding finding = verdicts.findings.items[0];
-    forget(&verdicts);
+    forget(&result);
     return finding;
 }
 
-#define FINDING(...) finding_of((int64_t[]){__VA_ARGS__}, COUNT_OF(((int64_t[]){__VA_ARGS__})))
+#define FINDING(...) finding_of(KIBS(__VA_ARGS__))
 
 static void each_shape_gets_its_behavior(void **state)
 {
-    assert_int_equal(FINDING(0, 10, 20, 30, 40).behavior, BEHAVIOR_LEAK);
+    assert_int_equal(FINDING(0, 20, 40, 60, 80).behavior, BEHAVIOR_LEAK);
     assert_int_equal(FINDING(0, 0, 64, 64, 64, 128, 128, 128, 192, 192).behavior, BEHAVIOR_LEAK);
-    assert_int_equal(FINDING(0, 100, 90, 300, 290, 500, 490).behavior, BEHAVIOR_LEAK);
-    /* Too little; too late; and a cache that has all but filled. */
-    assert_int_equal(FINDING(0, 8, 16, 24, 32).behavior, BEHAVIOR_SUSPECT);
-    assert_int_equal(FINDING(0, 0, 0, 0, 100, 200, 300).behavior, BEHAVIOR_SUSPECT);
-    assert_int_equal(FINDING(0, 7000, 9100, 9730, 9919, 9976, 9993).behavior, BEHAVIOR_SUSPECT);
+    assert_int_equal(FINDING(0, 100, 90, 300, 290, 500, 490, 700).behavior, BEHAVIOR_LEAK);
+    assert_int_equal(FINDING(0, 0, 0, 0, 100, 200, 300).behavior, BEHAVIOR_LEAK);
+    assert_int_equal(FINDING(0, 100, 200, 300, 400, 500, 0).behavior, BEHAVIOR_LEAK);
+    assert_int_equal(FINDING(0, 8, 16, 24, 32).pace.trend.kind, TREND_SLIGHT);
+    assert_int_equal(FINDING(0, 7000, 9100, 9730, 9919, 9976, 9993).pace.trend.kind, TREND_SLOWING);
+    assert_int_equal(FINDING(0, 0, 0, 0, 0, 100, 200).pace.trend.kind, TREND_RECENT);
     assert_int_equal(FINDING(0, 900, 900, 900, 900).behavior, BEHAVIOR_ONE_TIME);
     assert_int_equal(FINDING(0, 0, 0, 0, 900).behavior, BEHAVIOR_ONE_TIME);
-    assert_int_equal(FINDING(0, 100, 200, 300, 400, 500, 0).behavior, BEHAVIOR_TRANSIENT);
-    assert_int_equal(FINDING(90, 0, 90, 0, 90, 0, 90, 0, 99, 0).behavior, BEHAVIOR_CHURN);
-}
-
-static void a_rate_counts_unchanged_dumps_and_not_a_large_start(void **state)
-{
-    assert_int_equal(FINDING(0, 50, 100, 150, 200).bytes_per_second, 50 * KIB);
-    assert_in_range(FINDING(0, 0, 100, 100, 200, 200, 300, 300, 400, 400).bytes_per_second,
-                    47 * KIB, 53 * KIB);
-    struct finding started = FINDING(0, 90050, 90100, 90150, 90200, 90250, 90300);
-    assert_int_equal(started.behavior, BEHAVIOR_LEAK);
-    assert_int_equal(started.bytes_per_second, 50 * KIB);
-}
-
-static void growth_beneath_a_passing_peak_is_suspect(void **state)
-{
-    struct finding finding = FINDING(0, 100, 200, 300, 400, 9500, 600, 700, 800, 900);
-    assert_int_equal(finding.behavior, BEHAVIOR_SUSPECT);
-    assert_int_equal(finding.bytes_per_second, 100 * KIB);
-    assert_int_equal(FINDING(9000, 100, 200, 300, 400, 500, 600).behavior, BEHAVIOR_SUSPECT);
-    /* A peak over a steady size, and a buffer that fills and is flushed. */
     assert_int_equal(FINDING(0, 100, 100, 100, 9500, 100, 100).behavior, BEHAVIOR_TRANSIENT);
     assert_int_equal(FINDING(0, 300, 600, 900, 0, 300, 600, 900, 0, 300).behavior,
                      BEHAVIOR_TRANSIENT);
+    assert_int_equal(FINDING(90, 0, 90, 0, 90, 0, 90, 0, 99, 0).behavior, BEHAVIOR_CHURN);
 }
 
-static void four_dumps_are_too_few(void **state)
+static void a_rate_counts_neither_a_large_start_nor_a_peak(void **state)
 {
-    add_series((int64_t[]){100, 200, 300, 400}, 4);
-    struct verdicts verdicts;
-    judge(&verdicts);
-    assert_mentions(leaks_obstacle(&verdicts.growth), "too few dumps");
-    assert_int_equal(verdicts.findings.count, 0);
-    forget(&verdicts);
+    assert_int_equal(FINDING(0, 50, 100, 150, 200).bytes_per_second, 50 * KIB);
+    assert_int_equal(FINDING(0, 0, 100, 100, 200, 200, 300, 300, 400, 400).bytes_per_second,
+                     50 * KIB);
+    assert_int_equal(FINDING(0, 90050, 90100, 90150, 90200, 90250, 90300).bytes_per_second,
+                     50 * KIB);
+    assert_int_equal(FINDING(0, 100, 200, 300, 400, 9500, 600, 700, 800, 900).bytes_per_second,
+                     100 * KIB);
+}
+
+static void the_manuals_example_is_a_leak(void **state)
+{
+    static const int64_t live_mib[] = {0, 40, 44, 43, 47, 46, 46, 46, 50, 49, 49, 0};
+    struct heap_plan plan = plan_heap(PID, "libc.malloc");
+    size_t site = plan_site(&plan, "main;open_screen");
+    for (size_t i = 0; i < COUNT_OF(live_mib); i++) {
+        set_live(&plan, site, live_mib[i] * KIB);
+        dump(&plan, i == 6 || i == 7 ? 0 : 10000);
+    }
+    assert_verdict(T2P_TRIPPED, "libc.malloc leaks");
+}
+
+/* The site gains 200 KiB in each of `growing` intervals, and the process then churns so much in
+ * each of `later` more. */
+static void add_growth_then_rest(int64_t growing, int64_t later, uint64_t later_churn_kib)
+{
+    struct heap_plan plan = plan_heap(PID, "libc.malloc");
+    size_t site = plan_site(&plan, "main;site");
+    for (int64_t i = 0; i <= growing + later; i++) {
+        set_live(&plan, site, 200 * (i < growing ? i : growing));
+        dump(&plan, i <= growing ? 10000 : later_churn_kib);
+    }
+}
+
+static void idleness_is_no_evidence(void **state)
+{
+    add_growth_then_rest(8, 30, 0);
+    assert_verdict(T2P_TRIPPED, "204800 bytes a second");
+    add_growth_then_rest(8, 7, 40);
+    assert_verdict(T2P_TRIPPED, "204800 bytes a second");
+    add_growth_then_rest(8, 7, 5000);
+    assert_verdict(T2P_PASSED, "");
+    add_growth_then_rest(3, 1, 0);
+    assert_verdict(T2P_UNDECIDED, "at work in only 3 intervals");
+    add_growth_then_rest(0, 9, 0);
+    assert_verdict(T2P_PASSED, "");
+    add_growth_then_rest(3000, 9, 0);
+    assert_verdict(T2P_TRIPPED, "204800 bytes a second");
+}
+
+static void work_in_another_heap_of_the_process_counts(void **state)
+{
+    struct heap_plan pool = plan_heap(PID, "pool"), main_heap = plan_heap(PID, "libc.malloc");
+    size_t site = plan_site(&pool, "main;fill");
+    for (int64_t i = 0; i < 20; i++) {
+        set_live(&pool, site, 500 * (i < 7 ? i : 7));
+        dump(&pool, 0);
+        dump(&main_heap, 10000);
+    }
+    assert_verdict(T2P_PASSED, "");
+}
+
+static void a_heap_with_few_dumps_blocks_the_verdict_only_if_it_grew(void **state)
+{
+    add_series(PID, KIBS(5, 5, 5, 5, 5, 5, 5, 5));
+    add_series(PID + 1, KIBS(0, 900, 1800, 0));
+    assert_verdict(T2P_UNDECIDED, "grew by 1.76 MiB, but has too few dumps");
+    add_series(PID, KIBS(5, 5, 5, 5, 5, 5, 5, 5));
+    add_series(PID + 1, KIBS(9000));
+    assert_verdict(T2P_UNDECIDED, "continuous_dump_config");
+    add_series(PID, KIBS(5, 5, 5, 5, 5, 5, 5, 5));
+    add_series(PID + 1, KIBS(0, 300));
+    assert_verdict(T2P_PASSED, "");
+    add_series(PID, KIBS(0, 200, 400, 600, 800));
+    add_series(PID + 1, KIBS(0, 90000));
+    assert_verdict(T2P_TRIPPED, "pid 7");
+    add_series(PID, KIBS(0, 5, 5, 5));
+    assert_verdict(T2P_UNDECIDED, "no heap can be judged");
+}
+
+static void a_profiler_that_stopped_early_clears_only_the_time_before(void **state)
+{
+    for (int has_window = 0; has_window < 2; has_window++) {
+        struct heap_plan plan = add_series(PID, KIBS(5, 5, 5, 5, 5, 5, 5, 5));
+        dump_with(&plan, 100, NUMBER(ProcessHeapSamples, buffer_overran, 1));
+        struct result result = {.request.filter.to = {has_window, false, 7 * SECOND_NS}};
+        assert_int_equal(judge(&result), has_window ? T2P_PASSED : T2P_UNDECIDED);
+        assert_mentions(buffer_text(&result.search.gate.reason), has_window ? "" : "block_client");
+        forget(&result);
+    }
+    struct heap_plan plan = add_series(PID, KIBS(5, 5, 5, 5, 5, 5, 5, 5));
+    dump_with(&plan, 100, heap_sample(999, 4096, 0));
+    assert_verdict(T2P_UNDECIDED, "callstacks were lost");
+}
+
+static void small_leaks_add_up(void **state)
+{
+    struct heap_plan plan = plan_heap(PID, "libc.malloc");
+    size_t first = plan_site(&plan, "main;first"), second = plan_site(&plan, "main;second");
+    for (int64_t i = 0; i < 8; i++) {
+        set_live(&plan, first, 60 * i);
+        set_live(&plan, second, 70 * i);
+        dump(&plan, 10000);
+    }
+    assert_verdict(T2P_TRIPPED, "133120 bytes a second");
+}
+
+/* Each of `count` sites loads so much once, one after another. Beside them are a leak of 50 KiB/s
+ * and a large sawtooth. */
+static void add_loads(size_t count, int64_t kib)
+{
+    struct heap_plan plan = plan_heap(PID, "libc.malloc");
+    size_t leak = plan_site(&plan, "main;leak"), batch = plan_site(&plan, "main;batch");
+    for (size_t i = 0; i < count; i++) {
+        char frames[64];
+        snprintf(frames, sizeof frames, "%s;serve;parse;site_%zu", i % 2 ? "main" : "thread;loop",
+                 i);
+        plan_site(&plan, frames);
+    }
+    for (size_t at = 0; at <= 20; at++) {
+        set_live(&plan, leak, 50 * (int64_t)at);
+        set_live(&plan, batch, 90000 * (int64_t)(at % 7));
+        for (size_t i = 0; i < count * at / 20; i++)
+            set_live(&plan, batch + 1 + i, kib);
+        dump(&plan, 10000);
+    }
+}
+
+static void spread_growth_is_named_by_its_deepest_caller(void **state)
+{
+    add_loads(100, 30);
+    struct result result = {0};
+    assert_int_equal(judge(&result), T2P_TRIPPED);
+    const struct spread *spread = &result.heap->spread;
+    assert_true(spread_is_growing(spread));
+    assert_string_equal(function_of(&result, spread->caller), "parse");
+    assert_int_equal(lround(100 * spread->share), 75);
+    assert_in_range(spread->site_count, 40, 100);
+    assert_int_equal(spread->stacks.count, 2);
+    assert_int_equal(findings_of(&result.heap->findings, BEHAVIOR_LEAK).count, 1);
+    forget(&result);
+    add_loads(3, 9000);
+    assert_verdict(T2P_PASSED, "");
+}
+
+static void stacks_tell_the_callers_of_a_site_apart(void **state)
+{
+    for (int has_focus = 0; has_focus < 2; has_focus++) {
+        struct heap_plan plan = plan_heap(PID, "libc.malloc");
+        plan_site(&plan, "main;slow;copy;malloc");
+        plan_site(&plan, "main;middling;copy;malloc");
+        plan_site(&plan, "main;fast;copy;malloc");
+        for (int64_t i = 0; i < 8; i++) {
+            for (size_t site = 1; site <= 3; site++)
+                set_live(&plan, site, 50 * i * (int64_t)site);
+            dump(&plan, 10000);
+        }
+        struct result result = {.request.filter.focus = has_focus ? "slow" : NULL};
+        assert_int_equal(judge(&result), has_focus ? T2P_PASSED : T2P_TRIPPED);
+        struct stack_range range = result.heap->findings.items[0].stacks;
+        const struct growing_stack *stack = &result.heap->stacks.items[range.first];
+        assert_int_equal(range.count, has_focus ? 1 : 2);
+        assert_int_equal(stack->bytes_per_second, (has_focus ? 50 : 150) * KIB);
+        assert_int_equal(stack->depth, 3);
+        assert_string_equal(function_of(&result, stack->frames[1]), has_focus ? "slow" : "fast");
+        forget(&result);
+    }
 }
 
 static void a_java_class_can_leak_and_another_can_vanish(void **state)
@@ -142,198 +345,40 @@ static void a_java_class_can_leak_and_another_can_vanish(void **state)
         add_packet((int64_t)dump * SECOND_NS,
                    NESTED(TracePacket, heap_graph, NUMBER(HeapGraph, pid, PID), graph));
     }
-    struct verdicts verdicts;
-    judge(&verdicts);
-    const struct finding *found = verdicts.findings.items;
-    assert_int_equal(verdicts.findings.count, 2);
-    assert_string_equal(analysis_site_text(&verdicts.analysis, found[0].site), "Kept");
+    struct result result = {0};
+    assert_int_equal(judge(&result), T2P_TRIPPED);
+    const struct finding *found = result.heap->findings.items;
+    assert_int_equal(result.heap->findings.count, 2);
+    assert_string_equal(function_of(&result, found[0].site), "Kept");
     assert_int_equal(found[0].bytes_per_second, MIB);
     assert_int_equal(found[1].behavior, BEHAVIOR_TRANSIENT);
     assert_int_equal(found[1].last_bytes, 0);
-    forget(&verdicts);
+    forget(&result);
 }
 
-/* What a simulated site does. The first three are the planted leaks. */
-enum habit {
-    LEAKS,
-    LEAKS_AMID_CHURN,
-    LEAKS_AFTER_A_LARGE_START,
-    REPLACES_ITS_BLOCKS,
-    FLUCTUATES,
-    ALLOCATES_ONCE,
-    PEAKS,
-    FILLS_AND_FLUSHES,
-    WARMS_UP,
-    HABIT_COUNT,
-};
-
-enum {
-    PLANTED_HABITS = 3,
-    SITES_PER_HABIT = 5,
-    SITE_COUNT = HABIT_COUNT * SITES_PER_HABIT,
-    RUN_SECONDS = 60,
-};
-
-struct simulated_site {
-    enum habit habit;
-    uint64_t stack;
-    double size;    /* in bytes: what it leaks in the run, or else about the most it holds */
-    double moment;  /* from 0 to 1: when it acts, or how fast */
-    double held;    /* the true bytes that it means to free, at the dump before */
-    double samples; /* those of them that were sampled */
-    uint64_t allocated, freed;
-};
-
-static double uniform(uint64_t *seed)
+static void a_sparkline_loses_no_peak(void **state)
 {
-    return ((double)random_below(seed, 1 << 30) + 0.5) / (1 << 30);
-}
-
-static double normal(uint64_t *seed)
-{
-    double radius = sqrt(-2 * log(uniform(seed)));
-    return radius * cos(2 * M_PI * uniform(seed));
-}
-
-/* How many of `count` things are picked, each by this chance. */
-static double binomial(uint64_t *seed, double count, double chance)
-{
-    if (count > 200)
-        return fmin(count, fmax(0, round(count * chance +
-                                         normal(seed) * sqrt(count * chance * (1 - chance)))));
-    double picked = 0;
-    for (int i = 0; i < count; i++)
-        picked += uniform(seed) < chance;
-    return picked;
-}
-
-/* heapprofd samples bytes as a Poisson process. */
-static double samples_in(uint64_t *seed, double bytes)
-{
-    double mean = bytes / INTERVAL_BYTES, count = 0;
-    if (mean > 50)
-        return fmax(0, round(mean + normal(seed) * sqrt(mean)));
-    while ((mean += log(uniform(seed))) > 0)
-        count++;
-    return count;
-}
-
-/* The true bytes that it holds, beside its leak, when `progress` of the run has passed. */
-static double held_at(const struct simulated_site *site, double progress, uint64_t *seed)
-{
-    switch (site->habit) {
-    case LEAKS_AMID_CHURN:
-        return site->size * site->moment / 4 * (0.5 + uniform(seed));
-    case LEAKS_AFTER_A_LARGE_START:
-        return progress > 0 ? 20 * site->size : 0;
-    case REPLACES_ITS_BLOCKS:
-        return site->size;
-    case FLUCTUATES:
-        return site->size * uniform(seed);
-    case ALLOCATES_ONCE:
-        return progress > site->moment ? site->size : 0;
-    case PEAKS:
-        return site->size * fmax(0, 1 - fabs(progress - 0.1 - 0.7 * site->moment) * 5);
-    case FILLS_AND_FLUSHES:
-        return site->size * fmod(progress * (1.5 + 2 * site->moment), 1);
-    case WARMS_UP:
-        return site->size * (1 - exp(-progress * (8 + 12 * site->moment)));
-    default:
-        return 0;
-    }
-}
-
-static void advance(struct simulated_site *site, double progress, double step, uint64_t *seed)
-{
-    bool replaces = site->habit == LEAKS_AMID_CHURN || site->habit == REPLACES_ITS_BLOCKS ||
-                    site->habit == FLUCTUATES;
-    double held = held_at(site, progress, seed), kept = replaces ? 0 : fmin(held, site->held);
-    double freed = kept < site->held ? binomial(seed, site->samples, 1 - kept / site->held) : 0;
-    double added = samples_in(seed, held - kept);
-    double leaked = (int)site->habit < PLANTED_HABITS ? samples_in(seed, site->size * step) : 0;
-    site->held = held;
-    site->samples += added - freed;
-    site->allocated += (uint64_t)(added + leaked) * INTERVAL_BYTES;
-    site->freed += (uint64_t)freed * INTERVAL_BYTES;
-}
-
-static void simulate(struct simulated_site *sites, size_t dump_count, uint64_t seed)
-{
-    for (size_t i = 0; i < SITE_COUNT; i++) {
-        char frames[64];
-        snprintf(frames, sizeof frames, "main;%zu;malloc", i);
-        sites[i] = (struct simulated_site){.habit = i % HABIT_COUNT, .stack = add_stack(frames)};
-        sites[i].size = 256 * KIB * pow(256, uniform(&seed));
-        sites[i].moment = uniform(&seed);
-    }
-    double before = 0;
-    for (size_t dump = 0; dump < dump_count; dump++) {
-        double jitter = dump == 0 || dump + 1 == dump_count ? 0 : 0.6 * (uniform(&seed) - 0.5);
-        double progress = ((double)dump + jitter) / (double)(dump_count - 1);
-        struct span samples[SITE_COUNT + 1] = {0};
-        for (size_t i = 0; i < SITE_COUNT; i++) {
-            advance(&sites[i], progress, progress - before, &seed);
-            samples[i] = heap_sample(sites[i].stack, sites[i].allocated, sites[i].freed);
-        }
-        before = progress;
-        add_untimed_dump((int64_t)((1 + progress * RUN_SECONDS) * 1e9), made_joined(samples));
-    }
-}
-
-struct score {
-    int planted, found, rated_well, innocent, accused;
-};
-
-static void score_run(struct score *score, size_t dump_count, uint64_t seed)
-{
-    struct simulated_site sites[SITE_COUNT];
-    simulate(sites, dump_count, seed);
-    struct verdicts verdicts;
-    judge(&verdicts);
-    score->planted += PLANTED_HABITS * SITES_PER_HABIT;
-    score->innocent += SITE_COUNT - PLANTED_HABITS * SITES_PER_HABIT;
-    for (size_t i = 0; i < verdicts.findings.count; i++) {
-        const struct finding *finding = &verdicts.findings.items[i];
-        const struct simulated_site *site =
-            &sites[strtol(analysis_site_text(&verdicts.analysis, finding->site), NULL, 10)];
-        bool is_planted = (int)site->habit < PLANTED_HABITS;
-        if (finding->behavior != BEHAVIOR_LEAK)
-            continue;
-        /* Sampling alone moves a total by the root of the number of its samples. */
-        double error = fabs((double)finding->bytes_per_second * RUN_SECONDS / site->size - 1);
-        score->rated_well += is_planted && error < 0.1 + 3 / sqrt(site->size / INTERVAL_BYTES);
-        score->found += is_planted;
-        score->accused += !is_planted;
-    }
-    forget(&verdicts);
-}
-
-static void planted_leaks_are_found_among_noise(void **state)
-{
-    static const size_t dump_counts[] = {5, 7, 11, 20, 60};
-    for (size_t i = 0; i < COUNT_OF(dump_counts); i++) {
-        struct score score = {0};
-        for (uint64_t seed = 1; seed <= 40; seed++)
-            score_run(&score, dump_counts[i], 1000 * dump_counts[i] + seed);
-        print_message("%zu dumps: found %d of %d, rated %d well, accused %d of %d\n",
-                      dump_counts[i], score.found, score.planted, score.rated_well, score.accused,
-                      score.innocent);
-        assert_true(score.found >= 0.98 * score.planted);
-        assert_true(score.rated_well >= 0.98 * score.found);
-        /* Some chance is left: a site that fluctuates rises in all of five dumps once in 120. */
-        assert_true(score.accused <= (dump_counts[i] < 10 ? 0.01 : 0.003) * score.innocent);
-    }
+    assert_string_equal(sparkline_of(KIBS(10, 11, 12, 13, 14, 15, 16, 17)).text, "▁▂▃▄▅▆▇█");
+    assert_string_equal(sparkline_of(KIBS(5, 5)).text, "▁▁");
+    int64_t spike[160] = {[21] = INT64_MAX};
+    assert_string_equal(sparkline_of(spike, COUNT_OF(spike)).text, "▁▁█▁▁▁▁▁▁▁▁▁▁▁▁▁");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         MADE_TEST(each_shape_gets_its_behavior),
-        MADE_TEST(a_rate_counts_unchanged_dumps_and_not_a_large_start),
-        MADE_TEST(growth_beneath_a_passing_peak_is_suspect),
-        MADE_TEST(four_dumps_are_too_few),
+        MADE_TEST(a_rate_counts_neither_a_large_start_nor_a_peak),
+        MADE_TEST(the_manuals_example_is_a_leak),
+        MADE_TEST(idleness_is_no_evidence),
+        MADE_TEST(work_in_another_heap_of_the_process_counts),
+        MADE_TEST(a_heap_with_few_dumps_blocks_the_verdict_only_if_it_grew),
+        MADE_TEST(a_profiler_that_stopped_early_clears_only_the_time_before),
+        MADE_TEST(small_leaks_add_up),
+        MADE_TEST(spread_growth_is_named_by_its_deepest_caller),
+        MADE_TEST(stacks_tell_the_callers_of_a_site_apart),
         MADE_TEST(a_java_class_can_leak_and_another_can_vanish),
-        MADE_TEST(planted_leaks_are_found_among_noise),
+        MADE_TEST(a_sparkline_loses_no_peak),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,167 @@
+#include "analysis/growing_stacks.h"
+
+#include <math.h>
+
+/* A caller is shared if this much of the spread growth comes through it. */
+static const double SHARED = 2.0 / 3;
+
+struct caller {
+    uint32_t key;        /* a site that holds only a function */
+    uint32_t last_stack; /* plus 1, so that recursion counts once */
+    double gain;
+    double rises, depth_times_rises;
+};
+
+static bool add_callers(struct table *callers, struct sites *sites,
+                        const struct growing_stack *growing)
+{
+    struct stack stack = roles_trim(&sites->roles, sites->trace->stacks.items[growing->callstack]);
+    double rise = fmax(0, (double)growing->gain);
+    for (size_t at = 0; at < stack.depth; at++) {
+        uint32_t location = stack.locations[at], site;
+        if (roles_of_location(&sites->roles, location) != ROLE_PROGRAM)
+            continue;
+        if (!sites_of_function(sites, location, roles_naming_line(&sites->roles, location), &site))
+            return false;
+        struct caller *caller = table_intern(callers, &site, NULL);
+        if (!caller)
+            return false;
+        if (caller->last_stack == growing->callstack + 1)
+            continue;
+        caller->last_stack = growing->callstack + 1;
+        caller->gain += (double)growing->gain;
+        caller->rises += rise;
+        caller->depth_times_rises += (double)at * rise;
+    }
+    return true;
+}
+
+/* Stacks that shrank count too, so that those that only fluctuate cancel out. */
+static bool find_caller(struct spread *spread, const struct growing_stacks *stacks,
+                        struct sites *sites)
+{
+    struct table callers = TABLE_OF(struct caller);
+    double gain = 0, deepest = -1, spread_share = spread->share;
+    bool ok = true;
+    for (size_t i = 0; ok && i < stacks->count; i++) {
+        if (stacks->items[i].finding == NO_INDEX) {
+            gain += (double)stacks->items[i].gain;
+            ok = add_callers(&callers, sites, &stacks->items[i]);
+        }
+    }
+    for (size_t i = 0; gain > 0 && i < callers.count; i++) {
+        const struct caller *caller = table_at(&callers, i);
+        if (caller->gain >= SHARED * gain && caller->depth_times_rises / caller->rises > deepest) {
+            deepest = caller->depth_times_rises / caller->rises;
+            spread->caller = caller->key;
+            spread->share = spread_share * fmin(1, caller->gain / gain);
+        }
+    }
+    table_free(&callers);
+    return ok;
+}
+
+static bool add_stack(struct growing_stacks *stacks, const struct growth *growth,
+                      const struct series *series, uint32_t finding, struct pace pace)
+{
+    int64_t gain = growth_gain(growth, series, pace.trend.first, pace.trend.last);
+    return gain == 0 ||
+           array_append(
+               stacks,
+               (struct growing_stack){
+                   .callstack = series->key,
+                   .finding = finding,
+                   .gain = gain,
+                   .bytes_per_second = rate_rounded((double)gain / fmax(pace.seconds, 1e-9)),
+                   .last_bytes = growth->points.items[series->last_point].live_bytes,
+               });
+}
+
+static bool add_stacks(struct growing_stacks *stacks, const finding_array *findings,
+                       const struct spread *spread, const struct growth *growth,
+                       struct sites *sites)
+{
+    /* Each holds 1 plus a finding, or 0. */
+    index_array of_site = {0};
+    bool ok = array_extend_to(&of_site, sites->table.count + 1);
+    for (uint32_t i = 0; ok && i < findings->count; i++)
+        of_site.items[findings->items[i].site] = i + 1;
+    for (size_t i = 0; ok && i < growth->series.count; i++) {
+        const struct series *series = growth_series(growth, i);
+        uint32_t site;
+        ok = sites_of_callstack(sites, series->key, &site);
+        if (!ok || site >= of_site.count || of_site.items[site] == 0)
+            continue;
+        uint32_t finding = of_site.items[site] - 1;
+        if (findings->items[finding].behavior <= BEHAVIOR_SUSPECT)
+            ok = add_stack(stacks, growth, series, finding, findings->items[finding].pace);
+        if (ok && spread_is_growing(spread) && spread->has_finding[finding])
+            ok = add_stack(stacks, growth, series, NO_INDEX, spread->pace);
+    }
+    free(of_site.items);
+    return ok;
+}
+
+static int compare_stacks(const void *a, const void *b)
+{
+    const struct growing_stack *left = a, *right = b;
+    if (left->finding != right->finding)
+        return COMPARE(left->finding, right->finding);
+    return left->gain != right->gain ? COMPARE(right->gain, left->gain)
+                                     : COMPARE(left->callstack, right->callstack);
+}
+
+static bool name_frames(struct growing_stack *growing, struct arena *arena, struct sites *sites)
+{
+    const struct dictionary *dictionary = &sites->trace->dictionary;
+    struct stack stack = roles_trim(&sites->roles, sites->trace->stacks.items[growing->callstack]);
+    size_t depth = 0;
+    for (size_t at = 0; at < stack.depth; at++)
+        depth += dictionary->locations.items[stack.locations[at]].line_count;
+    uint32_t *frames = arena_allocate(arena, depth * sizeof *frames);
+    if (!frames)
+        return false;
+    growing->frames = frames;
+    for (size_t at = stack.depth; at-- > 0;) {
+        const struct location *location = &dictionary->locations.items[stack.locations[at]];
+        for (size_t i = 0; i < location->line_count; i++) {
+            if (!sites_of_line(sites, stack.locations[at],
+                               &dictionary_lines(dictionary, location)[i],
+                               &frames[growing->depth++]))
+                return false;
+        }
+    }
+    return true;
+}
+
+void growing_stacks_free(struct growing_stacks *stacks)
+{
+    free(stacks->items);
+    arena_free(&stacks->frames);
+    *stacks = (struct growing_stacks){0};
+}
+
+bool growing_stacks_build(struct growing_stacks *stacks, finding_array *findings,
+                          struct spread *spread, const struct growth *by_callstack,
+                          struct sites *sites, size_t most)
+{
+    if (!add_stacks(stacks, findings, spread, by_callstack, sites) ||
+        !find_caller(spread, stacks, sites))
+        return false;
+    array_sort(stacks, compare_stacks);
+    uint32_t kept = 0;
+    for (size_t i = 0; i < stacks->count; i++) {
+        struct growing_stack stack = stacks->items[i];
+        struct stack_range *range =
+            stack.finding == NO_INDEX ? &spread->stacks : &findings->items[stack.finding].stacks;
+        if (stack.gain < 0 || range->count == most)
+            continue;
+        if (!name_frames(&stack, &stacks->frames, sites))
+            return false;
+        if (range->count++ == 0)
+            range->first = kept;
+        stacks->items[kept++] = stack;
+    }
+    stacks->count = kept;
+    return true;
+}

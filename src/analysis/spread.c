@@ -1,0 +1,140 @@
+#include "analysis/spread.h"
+
+#include <math.h>
+
+enum {
+    MANY_LEAKS = 10,
+    MOST_LOADS = 3,
+    MOST_SWINGING = 8,
+};
+
+/* What a site that is no leak could disturb the sum by; 0 if it is of another sort. */
+typedef int64_t disturbance_fn(const struct finding *finding);
+
+/* A few lazy loads in different places would add up to a staircase. */
+static int64_t size_of_load(const struct finding *finding)
+{
+    int64_t gain = finding->peak_bytes - finding->first_bytes;
+    return finding->largest_rise >= gain / 2 && finding->deepest_fall < gain / 2
+               ? finding->largest_rise
+               : 0;
+}
+
+static int64_t size_of_swing(const struct finding *finding)
+{
+    return finding->deepest_fall;
+}
+
+static void leave_out_largest(bool *has_finding, const finding_array *findings,
+                              disturbance_fn *size_of, size_t most)
+{
+    while (most-- > 0) {
+        size_t largest = SIZE_MAX;
+        int64_t largest_size = 0;
+        for (size_t i = 0; i < findings->count; i++) {
+            const struct finding *finding = &findings->items[i];
+            if (has_finding[i] && finding->behavior != BEHAVIOR_LEAK &&
+                size_of(finding) > largest_size) {
+                largest = i;
+                largest_size = size_of(finding);
+            }
+        }
+        if (largest == SIZE_MAX)
+            return;
+        has_finding[largest] = false;
+    }
+}
+
+/* Its cost is that of the sites' changes, however many dumps there are. */
+static void add_up(struct spread *spread, const struct growth *growth, const struct work *work,
+                   const finding_array *findings)
+{
+    double freed_bytes = 0;
+    memset(spread->live_bytes, 0, growth->dumps.count * sizeof *spread->live_bytes);
+    for (size_t i = 0; i < findings->count; i++) {
+        if (!spread->has_finding[i])
+            continue;
+        const struct finding *finding = &findings->items[i];
+        freed_bytes += fmin(finding_freed_bytes(finding), (double)finding->last_bytes);
+        int64_t before = 0;
+        for (uint32_t at = growth_series(growth, finding->series)->first_point; at != NO_INDEX;
+             at = growth->points.items[at].next) {
+            const struct growth_point *point = &growth->points.items[at];
+            spread->live_bytes[point->dump] += point->live_bytes - before;
+            before = point->live_bytes;
+        }
+    }
+    for (size_t dump = 1; dump < growth->dumps.count; dump++)
+        spread->live_bytes[dump] += spread->live_bytes[dump - 1];
+    spread->pace = work_pace_of_levels(work, spread->live_bytes, freed_bytes);
+}
+
+static int compare_gains(const void *a, const void *b)
+{
+    return COMPARE(*(const int64_t *)b, *(const int64_t *)a);
+}
+
+static bool count_sites(struct spread *spread, const struct growth *growth,
+                        const finding_array *findings)
+{
+    struct trend trend = spread->pace.trend;
+    int64_t *gains = allocate_zeroed(findings->count, sizeof *gains);
+    if (!gains)
+        return false;
+    for (size_t i = 0; i < findings->count; i++) {
+        if (spread->has_finding[i])
+            gains[i] = growth_gain(growth, growth_series(growth, findings->items[i].series),
+                                   trend.first, trend.last);
+    }
+    qsort(gains, findings->count, sizeof *gains, compare_gains);
+    double left = 0.9 * (double)(spread->live_bytes[trend.last] - spread->live_bytes[trend.first]);
+    while (spread->site_count < findings->count && left > 0)
+        left -= (double)gains[spread->site_count++];
+    free(gains);
+    return true;
+}
+
+bool spread_build(struct spread *spread, const struct growth *growth, const struct work *work,
+                  const finding_array *findings, double *heap_bytes_per_second)
+{
+    *spread = (struct spread){
+        .live_bytes = allocate_zeroed(growth->dumps.count, sizeof *spread->live_bytes),
+        .has_finding = allocate_zeroed(findings->count, sizeof *spread->has_finding),
+        .caller = NO_INDEX,
+    };
+    if (!spread->live_bytes || !spread->has_finding)
+        return false;
+    struct finding_span leaks = findings_of(findings, BEHAVIOR_LEAK);
+    double all_leaks = 0, main_leaks = 0;
+    for (size_t i = 0; i < leaks.count; i++)
+        all_leaks += leaks.items[i].pace.trend.bytes_per_second;
+    for (size_t i = 0; i < findings->count; i++) {
+        double rate = findings->items[i].pace.trend.bytes_per_second;
+        bool is_main =
+            i < leaks.count && (leaks.count < MANY_LEAKS || rate * MANY_LEAKS > all_leaks);
+        spread->has_finding[i] = !is_main;
+        main_leaks += is_main ? rate : 0;
+    }
+    leave_out_largest(spread->has_finding, findings, size_of_load, MOST_LOADS);
+    add_up(spread, growth, work, findings);
+    if (!spread_is_growing(spread)) {
+        struct pace with_swings = spread->pace;
+        leave_out_largest(spread->has_finding, findings, size_of_swing, MOST_SWINGING);
+        add_up(spread, growth, work, findings);
+        if (with_swings.trend.kind > spread->pace.trend.kind)
+            spread->pace = with_swings;
+    }
+    *heap_bytes_per_second = all_leaks;
+    if (!spread_is_growing(spread))
+        return true;
+    *heap_bytes_per_second = fmax(all_leaks, main_leaks + spread->pace.trend.bytes_per_second);
+    spread->share = spread->pace.trend.bytes_per_second / fmax(*heap_bytes_per_second, 1e-9);
+    return count_sites(spread, growth, findings);
+}
+
+void spread_free(struct spread *spread)
+{
+    free(spread->live_bytes);
+    free(spread->has_finding);
+    *spread = (struct spread){0};
+}
