@@ -108,16 +108,19 @@ static bool fill_table(struct diff *diff, struct diff_table *table, struct error
     return ok;
 }
 
-static void judge_change(struct diff *diff, const struct diff_table *table,
+static void judge_change(struct diff *diff, struct diff_table *table,
                          const struct sample_type *type, const struct change *change)
 {
     const struct threshold *threshold = &diff->request->fail_above;
     int64_t whole = table->total.values[BEFORE][type->value];
     int64_t growth =
         change_between(change->values[BEFORE][type->value], change->values[AFTER][type->value]);
-    if (diff->gate.verdict == T2P_TRIPPED || !gate_is_exceeded(threshold, growth, whole) ||
-        is_noise(table, type, change))
+    if (diff->gate.verdict == T2P_TRIPPED || !gate_is_exceeded(threshold, growth, whole))
         return;
+    if (is_noise(table, type, change)) {
+        table->passed_as_noise = true;
+        return;
+    }
     struct buffer what = {0};
     describe_group(&what, &diff->comparison.sides[AFTER].selection, table->pair.groups[AFTER]);
     buffer_printf(&what, ": %s grew by %s", type->key, sample_type_figure(type, growth).text);
@@ -132,7 +135,7 @@ static void judge_change(struct diff *diff, const struct diff_table *table,
     buffer_free(&what);
 }
 
-static void judge_table(struct diff *diff, const struct diff_table *table)
+static void judge_table(struct diff *diff, struct diff_table *table)
 {
     const struct sample_type *type = gate_value(&diff->request->fail_above, &table->types);
     if (!type)
@@ -157,12 +160,21 @@ static void judge_table(struct diff *diff, const struct diff_table *table)
                    units_bytes(diff->comparison.largest_unpaired_bytes).text);
 }
 
-static bool judge(struct diff *diff)
+static bool judge(struct diff *diff, struct warnings *warnings)
 {
     if (!diff->request->fail_above.text)
         return true;
-    for (size_t i = 0; i < diff->tables.count; i++)
+    bool passed_as_noise = false;
+    for (size_t i = 0; i < diff->tables.count; i++) {
         judge_table(diff, &diff->tables.items[i]);
+        passed_as_noise |= diff->tables.items[i].passed_as_noise;
+    }
+    if (passed_as_noise && diff->gate.verdict == T2P_PASSED &&
+        !warnings_add(warnings,
+                      "a change is over --fail-above %s, but sampling alone can explain it; sample "
+                      "more often, or for longer, to judge one so small",
+                      diff->request->fail_above.text))
+        return false;
     const struct compared_side *sides = diff->comparison.sides;
     if (sides[BEFORE].selection.focus.is_focus_unmatched &&
         sides[AFTER].selection.focus.is_focus_unmatched)
@@ -215,7 +227,8 @@ bool diff_find(struct diff *diff, const struct trace *trace, const struct reques
              (kind != T2P_KIND_PERF || note_unlike_events(diff, table, warnings)) &&
              fill_table(diff, table, error);
     }
-    return ok && judge(diff) && (!request->wants_profile || finish_profile(diff, warnings));
+    return ok && judge(diff, warnings) &&
+           (!request->wants_profile || finish_profile(diff, warnings));
 }
 
 void diff_free(struct diff *diff)

@@ -18,6 +18,7 @@ struct diff_table {
     double scales[VALUE_COUNT];
     struct sampling sampling;
     bool has_unlike_events;
+    bool passed_as_noise; /* some change is over the threshold, but within the noise */
 };
 
 /* Zeroed, it is empty. It must not move once it is found. */

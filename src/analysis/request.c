@@ -21,6 +21,8 @@ bool request_prepare_rows(struct request *request, struct error *error)
     if (request->skips->count > 0 && request->grouping != BY_SITE)
         return fail(error, T2P_ERROR_USAGE, "--skip moves sites, so it does not go with --by %s",
                     grouping_words[request->grouping]);
+    /* Nothing is an answer, and one side of a difference may well lack a function. */
+    filter->keeps_emptied = true;
     /* A value that no kind has is better told along with the values that there are. */
     if (filter->value && (filter_kinds(filter) & kinds_with_value(filter->value)))
         filter_need(filter, kinds_with_value(filter->value),

@@ -59,12 +59,12 @@ static enum exit_status run_hprof(const struct call *call, const struct t2p_opti
         return say_error(NULL, &error);
 
     struct t2p_options options = *given;
-    options.kinds = T2P_KIND_JAVA_HEAP;
+
     if (options.dump == T2P_DUMP_ALL && options.timestamp_count == 0)
         options.dump = T2P_DUMP_LAST;
     struct t2p_converter *converter;
     enum exit_status status =
-        load_trace(call_operand(call, 0), &options, CONVERTER_READ, &converter);
+        load_java_heaps(call_operand(call, 0), &options, CONVERTER_READ, &converter);
     if (status == EXIT_DONE && !converter_select(converter))
         status = say_error(NULL, &converter->error);
     if (status == EXIT_DONE && !(check_one_graph(&converter->selection, &error) &&

@@ -37,9 +37,7 @@ static bool refuse_several(const struct t2p_converter *converter, struct error *
     for (size_t i = 0; (profile = t2p_converter_profile(converter, i)); i++) {
         has_perf |= profile->kind == T2P_KIND_PERF;
         has_later_dump |= profile->dump > 1 && converter->options.dump == T2P_DUMP_ALL;
-        listing_add(&kinds, profile->kind == T2P_KIND_HEAP   ? "--alloc"
-                            : profile->kind == T2P_KIND_PERF ? "--perf"
-                                                             : "--java-heap");
+        listing_add(&kinds, "%s", kind_names(profile->kind)->option);
         listing_add(&pids, "%" PRIu32, profile->pid);
         if (profile->kind == T2P_KIND_HEAP)
             listing_add(&heaps, "%s", profile->heap);
@@ -173,22 +171,15 @@ static enum exit_status run_profile(const struct call *call, const struct t2p_op
     if ((options.flags & T2P_FOLDED) && call_has(call, OPTION_SAMPLE_NAMES))
         say_warning("--sample-names has no effect, since folded stacks do not name their value");
 
+    bool is_java_only = strcmp(call->command_name, command_java_heap_profile.name) == 0;
     struct t2p_converter *converter;
-    enum exit_status status =
-        load_trace(call_operand(call, 0), &options, CONVERTER_SELECTED, &converter);
+    enum exit_status status = (is_java_only ? load_java_heaps : load_trace)(
+        call_operand(call, 0), &options, CONVERTER_SELECTED, &converter);
     if (status == EXIT_DONE &&
         !(call_has(call, OPTION_OUTPUT) ? write_one(converter, call) : write_all(converter, call)))
         status = say_error(NULL, &converter->error);
     t2p_converter_destroy(converter);
     return status;
-}
-
-static enum exit_status run_java_heap_profile(const struct call *call,
-                                              const struct t2p_options *given)
-{
-    struct t2p_options options = *given;
-    options.kinds = T2P_KIND_JAVA_HEAP;
-    return run_profile(call, &options);
 }
 
 #define WRITING_OPTIONS                                                               \
@@ -214,5 +205,5 @@ const struct command command_java_heap_profile = {
     .options = OPTION(JAVA_HEAP) | OPTION(PID) | OPTION(PROCESS) | OPTION(DUMP) |
                OPTION(TIMESTAMPS) | OPTION(FROM) | OPTION(TO) | STACK_OPTIONS |
                OPTION(PROGUARD_MAP) | LOADING_OPTIONS | WRITING_OPTIONS | OPTION(DOMINATORS),
-    .run = run_java_heap_profile,
+    .run = run_profile,
 };

@@ -23,13 +23,13 @@ const char *load_blamed_file(const struct t2p_converter *converter, const char *
     return converter->stage == CONVERTER_FAILED && converter->trace.store ? NULL : name;
 }
 
-enum exit_status load_trace(const char *path, const struct t2p_options *options,
-                            enum converter_stage stage, struct t2p_converter **converter)
+static enum exit_status load_to(struct t2p_converter *loading, const char *path,
+                                enum converter_stage stage)
 {
-    struct t2p_converter *loading = *converter = t2p_converter_create(options);
     if (!loading)
         return say_error(NULL, &(struct error){0});
-    loading->drops_java_graphs = stage == CONVERTER_SELECTED && !(options->flags & T2P_DOMINATORS);
+    loading->drops_java_graphs =
+        stage == CONVERTER_SELECTED && !(loading->options.flags & T2P_DOMINATORS);
     const char *name;
     bool ok = load_quietly(loading, path, &name) &&
               (stage != CONVERTER_SELECTED || converter_select(loading)) &&
@@ -37,4 +37,21 @@ enum exit_status load_trace(const char *path, const struct t2p_options *options,
     progress_clear();
     say_warnings(&loading->warnings, 0);
     return ok ? EXIT_DONE : say_error(load_blamed_file(loading, name), &loading->error);
+}
+
+enum exit_status load_trace(const char *path, const struct t2p_options *options,
+                            enum converter_stage stage, struct t2p_converter **converter)
+{
+    *converter = t2p_converter_create(options);
+    return load_to(*converter, path, stage);
+}
+
+enum exit_status load_java_heaps(const char *path, const struct t2p_options *options,
+                                 enum converter_stage stage, struct t2p_converter **converter)
+{
+    *converter = t2p_converter_create(options);
+    if (*converter)
+        filter_need(&(*converter)->filter, T2P_KIND_JAVA_HEAP,
+                    "this command needs a Java heap graph");
+    return load_to(*converter, path, stage);
 }

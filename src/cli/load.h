@@ -11,6 +11,10 @@
 enum exit_status load_trace(const char *path, const struct t2p_options *options,
                             enum converter_stage stage, struct t2p_converter **converter);
 
+/* The same for a command that takes nothing but Java heaps. */
+enum exit_status load_java_heaps(const char *path, const struct t2p_options *options,
+                                 enum converter_stage stage, struct t2p_converter **converter);
+
 /* Takes a converter to CONVERTER_READ, and says nothing. `name` is that of the file. */
 bool load_quietly(struct t2p_converter *converter, const char *path, const char **name);
 

@@ -1,11 +1,13 @@
 #include "cli/messages.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 
 #include "base/text.h"
 #include "cli/progress.h"
 
 static bool is_quiet;
+static atomic_bool drops_errors;
 
 static void PRINTF_LIKE(2, 0) say(const char *label, const char *format, va_list arguments)
 {
@@ -41,6 +43,11 @@ void say_no_warnings(void)
     is_quiet = true;
 }
 
+void say_no_errors(void)
+{
+    drops_errors = true;
+}
+
 void say_hint(const char *text)
 {
     if (!is_quiet)
@@ -67,6 +74,8 @@ size_t say_warnings(const struct warnings *warnings, size_t first)
 enum exit_status say_error(const char *file, struct error *error)
 {
     bool is_wrong_call = error_settle(error) == T2P_ERROR_USAGE;
+    if (drops_errors)
+        return EXIT_FAILED;
     if (file && !is_wrong_call)
         say_labelled("error: ", "%s: %s", file, error->message);
     else

@@ -23,6 +23,9 @@ void say_hint(const char *text);
 /* From now on, warnings and hints are dropped. */
 void say_no_warnings(void);
 
+/* From now on, errors are dropped: the one that is on its way needs no words. */
+void say_no_errors(void);
+
 /* Says those from `first` on, and returns how many there are. */
 size_t say_warnings(const struct warnings *warnings, size_t first);
 

@@ -113,12 +113,22 @@ static bool open_pending(struct output *output, const char *path, struct error *
 }
 
 /* `appendable` is what standard output may be beside a file that is not read. */
+/* A reader such as `head` leaves once it has what it wants. That is worth a message only if it
+ * costs the user a file. */
+static int write_stream(void *descriptor, const void *data, size_t size)
+{
+    int status = sink_write_descriptor(descriptor, data, size);
+    if (status != 0 && errno == EPIPE && *(const int *)descriptor == STDOUT_FILENO &&
+        written.count == 0 && !unfinished_path)
+        say_no_errors();
+    return status;
+}
+
 static bool open_output(struct output *output, const char *path, enum read_as appendable,
                         struct error *error)
 {
-    *output =
-        (struct output){.sink = {sink_write_descriptor, &output->descriptor, "standard output"},
-                        .descriptor = STDOUT_FILENO};
+    *output = (struct output){.sink = {write_stream, &output->descriptor, "standard output"},
+                              .descriptor = STDOUT_FILENO};
     struct stat target;
     bool exists = status_of(path, &target);
     if (is_standard_stream(path) || (exists && is_standard_output(&target))) {

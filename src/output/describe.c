@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "analysis/short_names.h"
+#include "profile/unnamed.h"
 
 const char *describe_kind(uint32_t kind)
 {
@@ -59,7 +60,8 @@ void describe_site(struct text_page *page, struct text_table *table, const char 
     text_table_add(table, buffer_text(&cell));
     page->out.failed |= function.failed || app_frame.failed || cell.failed;
     page->shows_unnamed_frames |=
-        !site->function[0] || (site->via[0] && strcmp(site->via, "kernel") != 0);
+        (!site->function[0] && !mapping_is_anonymous(site->library)) ||
+        (!mapping_is_anonymous(site->via) && strcmp(site->via, "kernel") != 0);
     buffer_free(&function);
     buffer_free(&app_frame);
     buffer_free(&cell);

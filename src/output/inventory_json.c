@@ -125,6 +125,7 @@ static void print_unnamed(struct json *json, const unnamed_array *libraries)
         describe_known_json(json, "build_id", libraries->items[i].build_id);
         json_real(json, "share", libraries->items[i].share);
         describe_known_json(json, "problem", libraries->items[i].problem);
+        json_bool(json, "anonymous", libraries->items[i].is_anonymous);
         json_end_object(json);
     }
     json_end_array(json);

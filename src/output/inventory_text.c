@@ -145,17 +145,28 @@ static void print_events(const struct inventory *inventory, struct text_page *pa
     buffer_free(&text);
 }
 
-static void print_unnamed(const struct inventory *inventory, struct text_page *page)
+static void print_unnamed(const struct inventory *inventory, bool is_anonymous,
+                          struct text_page *page)
 {
-    if (inventory->unnamed.count == 0)
+    size_t count = 0;
+    for (size_t i = 0; i < inventory->unnamed.count; i++)
+        count += inventory->unnamed.items[i].is_anonymous == is_anonymous;
+    if (count == 0)
         return;
-    begin_section(page,
-                  "Libraries without names; give --symbols a folder with their unstripped files");
-    struct text_table table = TABLE(1, "SHARE", "BUILD ID", "PATH");
+    begin_section(
+        page, is_anonymous
+                  ? "Frames in memory that no file holds: code made at run time, or stacks that "
+                    "were unwound wrongly"
+                  : "Libraries without names; give --symbols a folder with their unstripped files");
+    struct text_table table =
+        is_anonymous ? TABLE(1, "SHARE", "MAPPING") : TABLE(1, "SHARE", "BUILD ID", "PATH");
     for (size_t i = 0; i < inventory->unnamed.count; i++) {
         const struct unnamed_library *library = &inventory->unnamed.items[i];
+        if (library->is_anonymous != is_anonymous)
+            continue;
         text_table_add(&table, units_share((int64_t)ceil(library->share * 1e9), 1000000000).text);
-        text_table_add(&table, library->build_id[0] ? library->build_id : "none");
+        if (!is_anonymous)
+            text_table_add(&table, library->build_id[0] ? library->build_id : "none");
         text_table_printf(&table, "%s%s%s", library->path[0] ? library->path : "anonymous memory",
                           library->problem[0] ? ": " : "", library->problem);
     }
@@ -295,7 +306,8 @@ void inventory_write_text(const struct inventory *inventory, struct text_page *p
     for (size_t i = 0; i < inventory->heaps.count; i++)
         print_heap(inventory, inventory->heaps.items[i], page);
     print_events(inventory, page);
-    print_unnamed(inventory, page);
+    print_unnamed(inventory, false, page);
+    print_unnamed(inventory, true, page);
     print_perf_statistics(inventory, page);
     for (uint32_t i = 0; i < inventory->processes.count; i++)
         print_heapprofd_statistics(inventory, i, page);

@@ -50,15 +50,15 @@ static uint32_t restrict_kinds(const struct filter *filter, uint32_t kinds,
         {filter->flags & T2P_MERGE, {T2P_KIND_PERF, "--merge is for perf samples"}},
     };
     kinds &= filter->kinds ? filter->kinds : ALL_KINDS;
+    for (size_t i = 0; kinds != 0 && i < MOST_NEEDS && filter->needs[i].kinds != 0; i++) {
+        *last = filter->needs[i];
+        kinds &= last->kinds;
+    }
     for (size_t i = 0; kinds != 0 && i < COUNT_OF(options); i++) {
         if (options[i].is_given) {
             *last = options[i].restriction;
             kinds &= last->kinds;
         }
-    }
-    for (size_t i = 0; kinds != 0 && i < MOST_NEEDS && filter->needs[i].kinds != 0; i++) {
-        *last = filter->needs[i];
-        kinds &= last->kinds;
     }
     return kinds;
 }

@@ -42,6 +42,7 @@ struct filter {
     const char *thread;
     struct time_bound from, to;
     const char *focus, *ignore;
+    bool keeps_emptied; /* a profile stays even if those two leave nothing of it */
     struct restriction needs[MOST_NEEDS]; /* those of the question, which no option lifts */
 
     /* How the profiles of that part are made. */

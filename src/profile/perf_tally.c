@@ -74,8 +74,7 @@ static bool count_sample(struct counting *counting, const struct perf_sample *sa
     tally->first_ns = sample->time_ns < tally->first_ns ? sample->time_ns : tally->first_ns;
     tally->last_ns = sample->time_ns > tally->last_ns ? sample->time_ns : tally->last_ns;
     const struct thread_state *thread = &counting->threads[sample->thread];
-    if (thread->counted_as == NO_INDEX || !time_window_holds(counting->window, sample->time_ns) ||
-        !focus_keeps(counting->focus, sample->callstack))
+    if (thread->counted_as == NO_INDEX || !time_window_holds(counting->window, sample->time_ns))
         return true;
     if (sample->time_ns < tally->first_counted_ns)
         tally->first_counted_ns = sample->time_ns;
@@ -83,6 +82,8 @@ static bool count_sample(struct counting *counting, const struct perf_sample *sa
         tally->last_counted_ns = sample->time_ns;
     if (thread->last_event != sample->event && !note_event(counting, sample))
         return false;
+    if (!focus_keeps(counting->focus, sample->callstack))
+        return true;
     counting->batch[counting->batch_count++] =
         (struct stack_count_key){sample->callstack, thread->counted_as};
     return counting->batch_count < BATCH_KEYS || count_batch(counting);

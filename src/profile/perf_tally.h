@@ -14,7 +14,7 @@ struct stack_count {
 
 struct process_tally {
     ARRAY(struct stack_count) counts;
-    index_array events; /* those that triggered its samples */
+    index_array events; /* those that triggered its samples, --focus and --ignore aside */
 };
 
 /* Zeroed, it is empty. */

@@ -99,7 +99,8 @@ static bool choose_perf(struct selection *selection)
                                   .process = NO_INDEX,
                                   .heap = NO_INDEX};
     for (uint32_t i = 0; i < selection->perf.processes.count; i++) {
-        if (selection->perf.processes.items[i].counts.count == 0)
+        const struct process_tally *tally = &selection->perf.processes.items[i];
+        if ((selection->filter.keeps_emptied ? tally->events.count : tally->counts.count) == 0)
             continue;
         if (selection->filter.flags & T2P_MERGE)
             return array_append(&selection->choices, merged);
@@ -175,6 +176,12 @@ bool selection_build(struct selection *selection, const struct trace *trace,
         !perf_tally_build(&selection->perf, trace, filter, &selection->focus, error) ||
         !choose_perf(selection))
         return false;
+    if (selection->choices.count > 0 && selection->focus.is_focus_unmatched &&
+        !filter->keeps_emptied)
+        return fail(
+            error, T2P_ERROR_NO_PROFILE,
+            "--focus '%s' matches no frame; check its spelling, and that the frames have names",
+            filter->focus);
     if (selection->choices.count == 0)
         return explain_empty_selection(selection, error);
     return name_files(selection) && check_values(selection, warnings, error) &&

@@ -22,6 +22,18 @@ struct weighing {
     uint64_t sample_count;
 };
 
+bool mapping_is_anonymous(const char *path)
+{
+    static const char *const marks[] = {
+        "[anon",     "[stack",      "[heap]",  "[JIT ",
+        "//anon",    "anon_inode:", "/memfd:", "jit-cache (deleted)",
+        "/dev/zero", "/dev/ashmem"};
+    bool is_marked = !path[0];
+    for (size_t i = 0; !is_marked && i < COUNT_OF(marks); i++)
+        is_marked = strstr(path, marks[i]) != NULL;
+    return is_marked;
+}
+
 static bool index_locations(struct weighing *weighing)
 {
     const struct dictionary *dictionary = &weighing->trace->dictionary;
@@ -107,7 +119,11 @@ static bool list_libraries(const struct weighing *weighing, unnamed_array *libra
         const struct library_weight *weight = table_at(&weighing->libraries, i);
         struct unnamed_library library = {dictionary_text(dictionary, weight->key.path),
                                           dictionary_text(dictionary, weight->key.build_id),
-                                          weight->problem, 0};
+                                          weight->problem, 0, false};
+        /* A library that was loaded from memory has a build id, and that finds its file. */
+        library.is_anonymous = !library.build_id[0] && mapping_is_anonymous(library.path);
+        if (library.is_anonymous)
+            library.problem = "";
         for (size_t kind = 0; kind < COUNT_OF(weight->weights); kind++) {
             if (weight->weights[kind] > library.share * weighing->totals[kind])
                 library.share = weight->weights[kind] / weighing->totals[kind];
@@ -140,11 +156,17 @@ bool unnamed_libraries_warn(const struct selection *selection, struct warnings *
     };
     unnamed_array libraries = {0};
     bool ok = unnamed_libraries_find(selection, &libraries, error);
+    size_t files = 0;
+    for (size_t i = 0; i < libraries.count; i++) {
+        if (!libraries.items[i].is_anonymous)
+            libraries.items[files++] = libraries.items[i];
+    }
+    libraries.count = files;
     for (size_t i = 0; ok && i < libraries.count && i < MOST_LISTED; i++) {
         const struct unnamed_library *library = &libraries.items[i];
         ok = warnings_add(warnings,
                           "unnamed frames in %s (on %.1f%% of the stacks by weight%s%s)%s%s",
-                          library->path[0] ? library->path : "anonymous memory",
+                          library->path[0] ? library->path : "a file with no path",
                           100 * library->share, library->build_id[0] ? ", build id " : "",
                           library->build_id, library->problem[0] ? ": " : "", library->problem);
     }

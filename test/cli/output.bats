@@ -155,14 +155,14 @@ load helpers
     [[ -p pipe ]]
 }
 
-@test "a closed pipe is an error, not a signal" {
+@test "a closed pipe ends the run without a word or a signal" {
     run -1 python3 -c '
 import os, subprocess, sys
 reader, writer = os.pipe()
 os.close(reader)
 sys.exit(subprocess.run(sys.argv[1:], stdout=writer).returncode)' \
         "$t2p" profile -o - "$testdata/demo-single.pftrace"
-    contains "$output" "cannot write standard output: Broken pipe"
+    [ -z "$output" ]
 }
 
 # Sends SIGINT to the command as soon as a file matches the pattern. Fails unless it dies of it.

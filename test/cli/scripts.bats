@@ -53,7 +53,7 @@ collect() {
 
 @test "java_heap_profile asks for Java heaps" {
     run -1 "$t2p" java_heap_profile "$testdata/demo-single.pftrace"
-    contains "$output" "it has heap dumps (--alloc)"
+    contains "$output" "needs a Java heap graph, and the trace has none; it has heap dumps"
 }
 
 @test "traceconv's other modes are refused by name" {
