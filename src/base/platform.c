@@ -40,7 +40,7 @@ bool platform_random(void *bytes, size_t size)
     return getentropy(bytes, size) == 0;
 }
 
-int platform_open_temporary(void)
+int platform_open_temporary(char *kept_path, size_t size)
 {
     const char *const folders[] = {secure_getenv("SQLITE_TMPDIR"), secure_getenv("TMPDIR"),
                                    "/var/tmp", "/tmp"};
@@ -51,8 +51,13 @@ int platform_open_temporary(void)
             snprintf(path, sizeof path, "%s/trace_to_text-XXXXXX", folders[i]) >= PATH_MAX)
             continue;
         /* Not every file system has O_TMPFILE. */
-        descriptor = open(folders[i], O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-        if (descriptor < 0 && (descriptor = mkostemp(path, O_CLOEXEC)) >= 0)
+        if (!kept_path)
+            descriptor = open(folders[i], O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+        if (descriptor >= 0 || (descriptor = mkostemp(path, O_CLOEXEC)) < 0)
+            continue;
+        if (kept_path)
+            snprintf(kept_path, size, "%s", path);
+        else
             unlink(path);
     }
     return descriptor;

@@ -15,8 +15,9 @@ const char *platform_errno_text(int errno_value, char *buffer, size_t size);
 bool platform_random(void *bytes, size_t size);
 
 /* Opens a new file that has no name, in the first of $SQLITE_TMPDIR, $TMPDIR, /var/tmp and /tmp
- * that takes one. Those are the places where SQLite keeps a query's. Returns -1 with errno set. */
-int platform_open_temporary(void);
+ * that takes one. Those are the places where SQLite keeps a query's. Returns -1 with errno set.
+ * If `kept_path` is not NULL, the file keeps a name, which is written there. */
+int platform_open_temporary(char *kept_path, size_t size);
 
 /* Says that a block from malloc will be used all over. A large one then gets huge pages, which
  * spare it most page faults and TLB misses. */

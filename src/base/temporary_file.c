@@ -1,6 +1,7 @@
 #include "base/temporary_file.h"
 
 #include <errno.h>
+
 #include <unistd.h>
 
 #include "base/platform.h"
@@ -21,10 +22,18 @@ void temporary_file_free(struct temporary_file *file)
     *file = (struct temporary_file){0};
 }
 
+bool temporary_file_open_named(struct temporary_file *file, char path[PATH_MAX],
+                               struct error *error)
+{
+    file->descriptor = platform_open_temporary(path, PATH_MAX);
+    file->is_open = file->descriptor >= 0;
+    return file->is_open || fail_temporary(error, "make");
+}
+
 bool temporary_file_append(struct temporary_file *file, struct span bytes, struct error *error)
 {
     if (!file->is_open) {
-        file->descriptor = platform_open_temporary();
+        file->descriptor = platform_open_temporary(NULL, 0);
         file->is_open = file->descriptor >= 0;
         if (!file->is_open)
             return fail_temporary(error, "make");

@@ -3,6 +3,8 @@
 #ifndef BASE_TEMPORARY_FILE_H
 #define BASE_TEMPORARY_FILE_H
 
+#include <limits.h>
+
 #include "base/error.h"
 #include "base/span.h"
 
@@ -14,6 +16,11 @@ struct temporary_file {
 };
 
 void temporary_file_free(struct temporary_file *file);
+
+/* Makes the file under a name, for a library that opens files by their paths. The caller unlinks
+ * `path` as soon as it can. */
+bool temporary_file_open_named(struct temporary_file *file, char path[PATH_MAX],
+                               struct error *error);
 
 bool temporary_file_append(struct temporary_file *file, struct span bytes, struct error *error);
 

@@ -26,16 +26,17 @@ static bool check_no_journal(const char *path, struct error *error)
     return ok;
 }
 
-static bool write_database(const struct excerpt *excerpt, const struct output *output,
+static bool write_database(const struct filtered_rows *filtered, const struct output *output,
                            struct error *error)
 {
-    /* SQLite cannot write to a stream, so that gets a copy of a temporary database. */
+
     const char *path = output->file.temporary_path;
     const struct sink *sink = &output->sink;
     struct database database = {0};
-    bool ok = (!path || check_no_journal(output->file.path, error)) &&
-              database_create(&database, path, path ? sink->name : NULL, error) &&
-              database_rows_write(&database, excerpt, ALL_DATABASE_TABLES, error) &&
+    bool ok = (path ? check_no_journal(output->file.path, error) &&
+                          database_create(&database, path, sink->name, error)
+                    : database_create_for_stream(&database, error)) &&
+              database_rows_write(&database, filtered, ALL_DATABASE_TABLES, error) &&
               database_commit(&database, error) &&
               (path || database_copy_out(&database, sink->write, sink->context, sink->name, error));
     database_free(&database);
@@ -51,11 +52,11 @@ static enum exit_status run_export_db(const struct call *call, const struct t2p_
 
     struct t2p_converter *converter;
     enum exit_status status =
-        load_trace(call_operand(call, 0), options, CONVERTER_EXCERPTED, &converter);
+        load_trace(call_operand(call, 0), options, CONVERTER_FILTERED, &converter);
     if (status == EXIT_DONE) {
         struct output output;
         bool ok = output_open(&output, path, &error) &&
-                  write_database(&converter->excerpt, &output, &error);
+                  write_database(&converter->filtered, &output, &error);
         if (!output_finish(&output, ok, &error))
             status = say_error(NULL, &error);
     }

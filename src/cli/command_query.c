@@ -19,9 +19,9 @@ static enum exit_status fill_tables(const struct query *query, const char *path,
 {
     struct t2p_converter *converter;
     struct error error = {0};
-    enum exit_status status = load_trace(path, options, CONVERTER_EXCERPTED, &converter);
+    enum exit_status status = load_trace(path, options, CONVERTER_FILTERED, &converter);
     if (status == EXIT_DONE &&
-        !database_rows_write(query->database, &converter->excerpt, query->tables, &error))
+        !database_rows_write(query->database, &converter->filtered, query->tables, &error))
         status = say_error(NULL, &error);
     t2p_converter_destroy(converter);
     return status;

@@ -33,7 +33,7 @@ static enum exit_status load_to(struct t2p_converter *loading, const char *path,
     const char *name;
     bool ok = load_quietly(loading, path, &name) &&
               (stage != CONVERTER_SELECTED || converter_select(loading)) &&
-              (stage != CONVERTER_EXCERPTED || converter_excerpt(loading));
+              (stage != CONVERTER_FILTERED || converter_filter_rows(loading));
     progress_clear();
     say_warnings(&loading->warnings, 0);
     return ok ? EXIT_DONE : say_error(load_blamed_file(loading, name), &loading->error);

@@ -44,17 +44,17 @@ static bool add_callstack(struct callsite_tree *tree, struct table *branches,
     return true;
 }
 
-bool callsite_tree_build(struct callsite_tree *tree, const struct excerpt *excerpt,
+bool callsite_tree_build(struct callsite_tree *tree, const struct filtered_rows *filtered,
                          struct error *error)
 {
     struct table branches = TABLE_OF(struct branch);
-    struct scan scan = store_scan(excerpt->trace->store, STORE_CALLSTACKS, error);
+    struct scan scan = store_scan(filtered->trace->store, STORE_CALLSTACKS, error);
     index_array restored = {0};
     bool ok = true;
     for (struct callstack row; ok && scan_next(&scan, &row);) {
         uint32_t leaf = NO_INDEX;
-        ok = (!excerpt->keeps_callstack[tree->leaves.count] ||
-              (java_stack_restore(&excerpt->trace->names, &row, &restored) &&
+        ok = (!filtered->keeps_callstack[tree->leaves.count] ||
+              (java_stack_restore(&filtered->trace->names, &row, &restored) &&
                add_callstack(tree, &branches, &row, &leaf))) &&
              array_append(&tree->leaves, leaf);
     }

@@ -13,11 +13,11 @@ struct callsite {
 /* Zeroed, it is empty. */
 struct callsite_tree {
     ARRAY(struct callsite) callsites;
-    index_array leaves; /* by callstack; NO_INDEX for one that the excerpt leaves out */
+    index_array leaves; /* by callstack; NO_INDEX for one that the filters leave out */
 };
 
 /* Free the tree even after a failure. */
-bool callsite_tree_build(struct callsite_tree *tree, const struct excerpt *excerpt,
+bool callsite_tree_build(struct callsite_tree *tree, const struct filtered_rows *filtered,
                          struct error *error);
 void callsite_tree_free(struct callsite_tree *tree);
 

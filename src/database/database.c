@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <sqlite3.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/buffer.h"
 
@@ -29,6 +31,7 @@ const char *const database_table_names[DATABASE_TABLE_COUNT] = {
     [DATABASE_STATISTICS] = "statistics",
     [DATABASE_UNWINDING_TIMES] = "unwinding_times",
     [DATABASE_PACKET_TYPES] = "packet_types",
+    [DATABASE_INPUTS] = "inputs",
 };
 
 int database_open_path(const char *path, int flags, sqlite3 **connection)
@@ -86,10 +89,25 @@ bool database_create(struct database *database, const char *path, const char *na
     return ok;
 }
 
+bool database_create_for_stream(struct database *database, struct error *error)
+{
+    *database = (struct database){0};
+    struct temporary_file file = {0};
+    char path[PATH_MAX];
+    bool ok = temporary_file_open_named(&file, path, error) &&
+              database_create(database, path, NULL, error);
+    if (file.is_open)
+        unlink(path);
+    database->file = file;
+
+    return ok;
+}
+
 void database_free(struct database *database)
 {
     sqlite3_finalize(database->insert_batch);
     sqlite3_close(database->connection);
+    temporary_file_free(&database->file);
     free(database->waiting.items);
     *database = (struct database){0};
 }
@@ -164,13 +182,23 @@ bool database_commit(struct database *database, struct error *error)
     return execute(database, "COMMIT", error);
 }
 
-bool database_copy_out(struct database *database, t2p_write_fn *write, void *context,
+bool database_copy_out(struct database *database, t2p_write_fn *take, void *context,
                        const char *name, struct error *error)
 {
-    sqlite3_int64 size;
-    unsigned char *bytes = sqlite3_serialize(database->connection, "main", &size, 0);
-    bool ok = bytes && (write(context, bytes, (size_t)size) == 0 ||
-                        fail_errno(error, errno, "cannot write %s", name));
-    sqlite3_free(bytes);
+    enum {
+        PIECE_BYTES = 256 << 10
+    };
+    struct stat status;
+    if (fstat(database->file.descriptor, &status) != 0)
+        return fail_errno(error, errno, "cannot read the temporary database");
+    uint8_t *piece = malloc(PIECE_BYTES);
+    bool ok = piece != NULL;
+    for (off_t at = 0; ok && at < status.st_size; at += PIECE_BYTES) {
+        size_t size =
+            status.st_size - at < PIECE_BYTES ? (size_t)(status.st_size - at) : PIECE_BYTES;
+        ok = temporary_file_read(&database->file, (uint64_t)at, piece, size, error) &&
+             (take(context, piece, size) == 0 || fail_errno(error, errno, "cannot write %s", name));
+    }
+    free(piece);
     return ok;
 }

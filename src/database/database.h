@@ -6,10 +6,11 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/span.h"
+#include "base/temporary_file.h"
 
 enum {
     DATABASE_APPLICATION_ID = 0x54325044, /* "T2PD" */
-    DATABASE_VERSION = 1,
+    DATABASE_VERSION = 2,
 };
 
 /* The values of heaps.kind. */
@@ -35,6 +36,7 @@ enum database_table {
     DATABASE_STATISTICS,
     DATABASE_UNWINDING_TIMES,
     DATABASE_PACKET_TYPES,
+    DATABASE_INPUTS,
     DATABASE_TABLE_COUNT,
 };
 
@@ -53,7 +55,8 @@ struct cell {
 /* Zeroed, there is none. */
 struct database {
     struct sqlite3 *connection;
-    const char *name; /* for messages; NULL if it is temporary */
+    const char *name;           /* for messages; NULL if it is temporary */
+    struct temporary_file file; /* of one that is to be copied out */
 
     /* The table that is being filled. */
     enum database_table table;
@@ -67,6 +70,11 @@ struct database {
  * failure. */
 bool database_create(struct database *database, const char *path, const char *name,
                      struct error *error);
+
+/* The same for a database that goes to a stream, which SQLite cannot write to. It is kept in a
+ * temporary file until database_copy_out. */
+bool database_create_for_stream(struct database *database, struct error *error);
+
 void database_free(struct database *database);
 
 /* Tables are filled one at a time. The text of a row must last until its table is ended. */
@@ -78,15 +86,15 @@ bool database_end_table(struct database *database, struct error *error);
 /* Completes the file. */
 bool database_commit(struct database *database, struct error *error);
 
-/* Passes on the bytes that a file would hold. `name` is where they go, for messages. */
-bool database_copy_out(struct database *database, t2p_write_fn *write, void *context,
+/* Passes on the bytes of a committed database. `name` is where they go, for messages. */
+bool database_copy_out(struct database *database, t2p_write_fn *take, void *context,
                        const char *name, struct error *error);
 
-/* For store/: opens a file by a path that SQLite cannot take for a URI or a special name. Returns
+/* Opens a file by a path that SQLite cannot take for a URI or a special name. Returns
  * SQLite's result code. */
 int database_open_path(const char *path, int flags, struct sqlite3 **connection);
 
-/* For store/: describes the connection's last failure, as one to write. Always false. */
+/* Describes the connection's last failure, as one to write. Always false. */
 bool database_write_failed(const struct database *database, struct error *error);
 
 #endif

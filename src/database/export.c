@@ -7,10 +7,10 @@
 
 struct row_writer {
     struct database *database;
-    const struct excerpt *excerpt;
+    const struct filtered_rows *filtered;
     const struct trace *trace;
     struct callsite_tree tree;
-    struct string_pool strings;
+
     struct error *error;
 };
 
@@ -51,7 +51,7 @@ static bool write_processes(struct row_writer *writer)
 {
     for (uint32_t i = 0; i < writer->trace->processes.count; i++) {
         const struct process *row = &writer->trace->processes.items[i].row;
-        if (excerpt_keeps_process(writer->excerpt, i) &&
+        if (filtered_rows_keep_process(writer->filtered, i) &&
             !ADD_ROW(writer, id(i), integer(row->pid), integer(row->machine), text(row->name),
                      text(row->package)))
             return false;
@@ -63,7 +63,7 @@ static bool write_threads(struct row_writer *writer)
 {
     for (size_t i = 0; i < writer->trace->threads.count; i++) {
         const struct thread *row = &writer->trace->threads.items[i].row;
-        if (writer->excerpt->keeps_thread[i] &&
+        if (writer->filtered->keeps_thread[i] &&
             !ADD_ROW(writer, id(i), id(row->process), integer(row->tid), text(row->name)))
             return false;
     }
@@ -74,11 +74,12 @@ static bool write_mappings(struct row_writer *writer)
 {
     for (size_t i = 0; i < writer->trace->names.mappings.count; i++) {
         const struct mapping *row = &writer->trace->names.mappings.items[i].row;
-        if (writer->excerpt->keeps_mapping[i] &&
+        if (writer->filtered->keeps_mapping[i] &&
             !ADD_ROW(writer, id(i), text(row->path), text(row->build_id), address(row->start),
                      address(row->end), address(row->start_offset),
                      integer_if(row->has_exact_offset, (int64_t)row->exact_offset),
-                     address(row->load_bias)))
+                     address(row->load_bias), integer(row->has_file_offsets),
+                     integer(row->may_be_local)))
             return false;
     }
     return true;
@@ -98,7 +99,7 @@ static bool write_frames(struct row_writer *writer)
 {
     for (size_t i = 0; i < writer->trace->names.frames.count; i++) {
         const struct frame *row = &writer->trace->names.frames.items[i].row;
-        if (writer->excerpt->keeps_frame[i] &&
+        if (writer->filtered->keeps_frame[i] &&
             !ADD_ROW(writer, id(i), id(row->mapping), address(row->rel_pc),
                      shown_name(writer->trace, i, 0), text(row->name),
                      text(row->deobfuscated_name)))
@@ -111,7 +112,7 @@ static bool write_symbols(struct row_writer *writer)
 {
     for (size_t i = 0; i < writer->trace->names.frames.count; i++) {
         const struct named_frame *frame = &writer->trace->names.frames.items[i];
-        for (uint32_t depth = 0; writer->excerpt->keeps_frame[i] && depth < frame->line_count;
+        for (uint32_t depth = 0; writer->filtered->keeps_frame[i] && depth < frame->line_count;
              depth++) {
             const struct source_line *line = &frame->lines[frame->line_count - 1 - depth];
             if (!ADD_ROW(writer, NEXT_ID, id(i), integer(depth),
@@ -139,7 +140,7 @@ static bool write_heaps(struct row_writer *writer)
         const struct heap *row = &writer->trace->heaps.items[i].row;
         const char *kind =
             row->kind == T2P_KIND_HEAP ? DATABASE_KIND_HEAP : DATABASE_KIND_JAVA_HEAP;
-        if (writer->excerpt->keeps_heap[i] &&
+        if (writer->filtered->keeps_heap[i] &&
             !ADD_ROW(writer, id(i), id(row->process), text(kind), text(row->name),
                      text(row->file_label), integer(row->has_idle_size)))
             return false;
@@ -150,17 +151,17 @@ static bool write_heaps(struct row_writer *writer)
 static bool write_dumps_of_heap(struct row_writer *writer, const struct trace_heap *heap)
 {
     const struct dump *dumps = writer->trace->dumps.items;
-    const uint32_t *first_taken_in = writer->excerpt->first_taken_in;
+    const uint32_t *first_merged = writer->filtered->first_merged;
     uint32_t end = heap->first_dump + heap->dump_count;
-    while (end > heap->first_dump && first_taken_in[end - 1] == NO_INDEX)
+    while (end > heap->first_dump && first_merged[end - 1] == NO_INDEX)
         end--;
     bool is_changed = false;
     for (uint32_t i = heap->first_dump; i < end; i++) {
         const struct dump *row = &dumps[i];
         is_changed |= row->changed;
-        if (first_taken_in[i] == NO_INDEX)
+        if (first_merged[i] == NO_INDEX)
             continue;
-        bool stands_alone = dumps[first_taken_in[i]].stands_alone;
+        bool stands_alone = dumps[first_merged[i]].stands_alone;
         if (!ADD_ROW(writer, id(i), id(row->heap), integer(row->number), id(row->order),
                      integer(row->timestamp_ns), integer(row->packet_time_ns),
                      integer(row->sampling_interval_bytes), integer(is_changed),
@@ -196,14 +197,14 @@ static bool write_heap_change(void *context, uint32_t dump, const struct heap_ch
 
 static bool write_heap_changes(struct row_writer *writer)
 {
-    return running_totals_visit(writer->excerpt, write_heap_change, writer, writer->error);
+    return running_totals_visit(writer->filtered, write_heap_change, writer, writer->error);
 }
 
 static bool keeps_class(const struct row_writer *writer, size_t index)
 {
-    return (filter_kinds(writer->excerpt->filter) & T2P_KIND_JAVA_HEAP) &&
-           excerpt_keeps_process(writer->excerpt,
-                                 writer->trace->names.classes.items[index].row.process);
+    return (filter_kinds(writer->filtered->filter) & T2P_KIND_JAVA_HEAP) &&
+           filtered_rows_keep_process(writer->filtered,
+                                      writer->trace->names.classes.items[index].row.process);
 }
 
 static bool write_java_classes(struct row_writer *writer)
@@ -237,7 +238,7 @@ static bool write_java_nodes(struct row_writer *writer)
     size_t count = 0;
     bool ok = true;
     for (uint32_t dump = 0; ok && dump < trace->dumps.count; dump++) {
-        if (!excerpt_keeps_dump(writer->excerpt, dump, T2P_KIND_JAVA_HEAP))
+        if (!filtered_rows_keep_dump(writer->filtered, dump, T2P_KIND_JAVA_HEAP))
             continue;
         struct java_nodes nodes =
             java_nodes_of(trace->store, &trace->dumps.items[dump], writer->error);
@@ -253,10 +254,12 @@ static bool write_java_nodes(struct row_writer *writer)
 
 static bool write_perf_events(struct row_writer *writer)
 {
-    bool keeps_perf = filter_kinds(writer->excerpt->filter) & T2P_KIND_PERF;
+    bool keeps_perf = filter_kinds(writer->filtered->filter) & T2P_KIND_PERF;
     for (size_t i = 0; keeps_perf && i < writer->trace->perf_events.count; i++) {
         const struct perf_event *row = &writer->trace->perf_events.items[i];
-        if (!ADD_ROW(writer, id(i), text(row->name), text(row->rate), integer(row->is_cpu_time)))
+        if (!ADD_ROW(writer, id(i), text(row->name), text(row->rate), integer(row->is_cpu_time),
+                     text(row->unit), address(row->period), integer(row->is_off_cpu),
+                     integer(row->weight_is_optional)))
             return false;
     }
     return true;
@@ -267,19 +270,21 @@ static bool write_perf_sample(void *context, const struct perf_sample *row)
     struct row_writer *writer = context;
     return ADD_ROW(writer, NEXT_ID, integer(row->time_ns), id(row->thread),
                    id(writer->tree.leaves.items[row->callstack]), id(row->event),
-                   integer(row->cpu));
+                   integer_if(row->cpu != NO_INDEX, row->cpu), integer(row->count),
+                   integer(row->weight));
 }
 
 static bool write_perf_samples(struct row_writer *writer)
 {
-    return excerpt_visit_perf_samples(writer->excerpt, write_perf_sample, writer, writer->error);
+    return filtered_rows_visit_perf_samples(writer->filtered, write_perf_sample, writer,
+                                            writer->error);
 }
 
 static bool write_warnings(struct row_writer *writer)
 {
     for (size_t i = 0; i < writer->trace->warnings.count; i++) {
         const struct warning *row = &writer->trace->warnings.items[i].row;
-        if (filter_keeps_warning(writer->excerpt->filter, writer->trace, row) &&
+        if (filter_keeps_warning(writer->filtered->filter, writer->trace, row) &&
             !ADD_ROW(writer, NEXT_ID, id(row->process), integer(!!(row->kinds & T2P_KIND_HEAP)),
                      integer(!!(row->kinds & T2P_KIND_PERF)),
                      integer(!!(row->kinds & T2P_KIND_JAVA_HEAP)), integer(row->is_damage),
@@ -294,9 +299,8 @@ static bool write_statistics(struct row_writer *writer)
     struct scan scan = store_scan(writer->trace->store, STORE_STATISTICS, writer->error);
     bool ok = true;
     for (struct statistic row; ok && scan_next(&scan, &row);) {
-        const char *name = string_pool_copy(&writer->strings, span_of_text(row.name));
-        ok = name && (!excerpt_keeps_process(writer->excerpt, row.process) ||
-                      ADD_ROW(writer, NEXT_ID, id(row.process), text(name), integer(row.value)));
+        ok = !filtered_rows_keep_process(writer->filtered, row.process) ||
+             ADD_ROW(writer, NEXT_ID, id(row.process), text(row.name), integer(row.value));
     }
     return scan_end(&scan) && ok;
 }
@@ -306,7 +310,7 @@ static bool write_unwinding_times(struct row_writer *writer)
     struct scan scan = store_scan(writer->trace->store, STORE_UNWIND_BUCKETS, writer->error);
     bool ok = true;
     for (struct unwind_bucket row; ok && scan_next(&scan, &row);)
-        ok = !excerpt_keeps_process(writer->excerpt, row.process) ||
+        ok = !filtered_rows_keep_process(writer->filtered, row.process) ||
              ADD_ROW(writer, NEXT_ID, id(row.process),
                      integer_if(row.upper_limit_us != INT64_MAX, row.upper_limit_us),
                      integer(row.count));
@@ -323,8 +327,17 @@ static bool write_packet_types(struct row_writer *writer)
     return true;
 }
 
-bool database_rows_write(struct database *database, const struct excerpt *excerpt, uint32_t tables,
-                         struct error *error)
+static bool write_inputs(struct row_writer *writer)
+{
+    struct scan scan = store_scan(writer->trace->store, STORE_INPUTS, writer->error);
+    bool ok = true;
+    for (struct input_format row; ok && scan_next(&scan, &row);)
+        ok = ADD_ROW(writer, NEXT_ID, text(row.name));
+    return scan_end(&scan) && ok;
+}
+
+bool database_rows_write(struct database *database, const struct filtered_rows *filtered,
+                         uint32_t tables, struct error *error)
 {
     static bool (*const write_table[DATABASE_TABLE_COUNT])(struct row_writer *) = {
         [DATABASE_PROCESSES] = write_processes,
@@ -345,12 +358,13 @@ bool database_rows_write(struct database *database, const struct excerpt *excerp
         [DATABASE_STATISTICS] = write_statistics,
         [DATABASE_UNWINDING_TIMES] = write_unwinding_times,
         [DATABASE_PACKET_TYPES] = write_packet_types,
+        [DATABASE_INPUTS] = write_inputs,
     };
     struct row_writer writer = {
-        .database = database, .excerpt = excerpt, .trace = excerpt->trace, .error = error};
+        .database = database, .filtered = filtered, .trace = filtered->trace, .error = error};
     uint32_t needing_tree =
         1U << DATABASE_CALLSITES | 1U << DATABASE_HEAP_CHANGES | 1U << DATABASE_PERF_SAMPLES;
-    bool ok = !(tables & needing_tree) || callsite_tree_build(&writer.tree, excerpt, error);
+    bool ok = !(tables & needing_tree) || callsite_tree_build(&writer.tree, filtered, error);
     for (enum database_table table = 0; ok && table < DATABASE_TABLE_COUNT; table++) {
         if (!(tables >> table & 1))
             continue;
@@ -358,6 +372,6 @@ bool database_rows_write(struct database *database, const struct excerpt *excerp
         ok = write_table[table](&writer) && database_end_table(database, error);
     }
     callsite_tree_free(&writer.tree);
-    string_pool_free(&writer.strings);
+
     return ok;
 }

@@ -6,7 +6,7 @@
 #include "database/filtered_rows.h"
 
 /* `tables` is a set. The others stay empty. */
-bool database_rows_write(struct database *database, const struct excerpt *excerpt, uint32_t tables,
-                         struct error *error);
+bool database_rows_write(struct database *database, const struct filtered_rows *filtered,
+                         uint32_t tables, struct error *error);
 
 #endif

@@ -11,15 +11,15 @@ static bool has_filters(const struct filter *filter)
            filter->from.is_given || filter->to.is_given;
 }
 
-static bool judge_selection(const struct excerpt *excerpt, bool warns_of_unnamed,
+static bool judge_selection(const struct filtered_rows *filtered, bool warns_of_unnamed,
                             struct warnings *warnings, struct error *error)
 {
-    bool is_filtered = has_filters(excerpt->filter);
+    bool is_filtered = has_filters(filtered->filter);
     if (!is_filtered && !warns_of_unnamed)
         return true;
     struct selection selection = {0};
     struct warnings about_files = {0};
-    bool ok = selection_build(&selection, excerpt->trace, excerpt->filter, &about_files, error) &&
+    bool ok = selection_build(&selection, filtered->trace, filtered->filter, &about_files, error) &&
               (!is_filtered || selection_note_surprises(&selection, warnings)) &&
               (!warns_of_unnamed || unnamed_libraries_warn(&selection, warnings, error));
     if (!is_filtered && error->status == T2P_ERROR_NO_PROFILE) {
@@ -31,10 +31,10 @@ static bool judge_selection(const struct excerpt *excerpt, bool warns_of_unnamed
     return ok;
 }
 
-static void choose_dumps(struct excerpt *excerpt, size_t index)
+static void choose_dumps(struct filtered_rows *filtered, size_t index)
 {
-    const struct trace *trace = excerpt->trace;
-    const struct filter *filter = excerpt->filter;
+    const struct trace *trace = filtered->trace;
+    const struct filter *filter = filtered->filter;
     const struct trace_heap *heap = &trace->heaps.items[index];
     bool passes = filter_keeps_heap(filter, trace, &heap->row);
     uint32_t wanted = filter_dump_number(filter, trace, heap, filter->dump);
@@ -45,43 +45,44 @@ static void choose_dumps(struct excerpt *excerpt, size_t index)
                        filter_keeps_dump(filter, trace, dump);
         if (dump->stands_alone)
             first = i;
-        excerpt->first_taken_in[i] = is_kept ? first : NO_INDEX;
-        excerpt->keeps_heap[index] |= is_kept;
+        filtered->first_merged[i] = is_kept ? first : NO_INDEX;
+        filtered->keeps_heap[index] |= is_kept;
         if (is_kept)
             first = i + 1;
     }
 }
 
-static bool keep_stack_of_change(void *excerpt, uint32_t dump, const struct heap_change *change)
+static bool keep_stack_of_change(void *filtered, uint32_t dump, const struct heap_change *change)
 {
     (void)dump;
-    ((struct excerpt *)excerpt)->keeps_callstack[change->callstack] = true;
+    ((struct filtered_rows *)filtered)->keeps_callstack[change->callstack] = true;
     return true;
 }
 
-static bool keep_stack_of_sample(void *excerpt, const struct perf_sample *sample)
+static bool keep_stack_of_sample(void *filtered, const struct perf_sample *sample)
 {
-    ((struct excerpt *)excerpt)->keeps_callstack[sample->callstack] = true;
+    ((struct filtered_rows *)filtered)->keeps_callstack[sample->callstack] = true;
     return true;
 }
 
-static bool keep_used_stacks(struct excerpt *excerpt, struct error *error)
+static bool keep_used_stacks(struct filtered_rows *filtered, struct error *error)
 {
-    const struct trace *trace = excerpt->trace;
-    if (!excerpt_visit_heap_changes(excerpt, keep_stack_of_change, excerpt, error) ||
-        !excerpt_visit_perf_samples(excerpt, keep_stack_of_sample, excerpt, error))
+    const struct trace *trace = filtered->trace;
+    if (!filtered_rows_visit_heap_changes(filtered, keep_stack_of_change, filtered, error) ||
+        !filtered_rows_visit_perf_samples(filtered, keep_stack_of_sample, filtered, error))
         return false;
     struct scan scan = store_scan(trace->store, STORE_CALLSTACKS, error);
-    const bool *is_kept = excerpt->keeps_callstack;
+    const bool *is_kept = filtered->keeps_callstack;
     index_array restored = {0};
     bool ok = true;
     for (struct callstack row; ok && scan_next(&scan, &row); is_kept++) {
         ok = java_stack_restore(&trace->names, &row, &restored);
         for (size_t at = 0; *is_kept && at < callstack_depth(&row); at++)
-            excerpt->keeps_frame[callstack_frame(&row, at)] = true;
+            filtered->keeps_frame[callstack_frame(&row, at)] = true;
     }
     for (size_t i = 0; i < trace->names.frames.count; i++)
-        excerpt->keeps_mapping[trace->names.frames.items[i].row.mapping] |= excerpt->keeps_frame[i];
+        filtered->keeps_mapping[trace->names.frames.items[i].row.mapping] |=
+            filtered->keeps_frame[i];
     free(restored.items);
     return scan_end(&scan) && ok;
 }
@@ -94,44 +95,46 @@ static bool make_flags(bool **flags, size_t count, bool value)
     return *flags != NULL;
 }
 
-bool excerpt_build(struct excerpt *excerpt, const struct trace *trace, const struct filter *filter,
-                   bool warns_of_unnamed, struct warnings *warnings, struct error *error)
+bool filtered_rows_build(struct filtered_rows *filtered, const struct trace *trace,
+                         const struct filter *filter, bool warns_of_unnamed,
+                         struct warnings *warnings, struct error *error)
 {
-    *excerpt = (struct excerpt){
+    *filtered = (struct filtered_rows){
         .trace = trace,
         .filter = filter,
-        .first_taken_in = allocate_zeroed(trace->dumps.count, sizeof(uint32_t)),
+        .first_merged = allocate_zeroed(trace->dumps.count, sizeof(uint32_t)),
         .window = filter_time_window(filter, trace),
     };
     bool keeps_all = !has_filters(filter);
-    if (!excerpt->first_taken_in || !judge_selection(excerpt, warns_of_unnamed, warnings, error) ||
-        !make_flags(&excerpt->keeps_heap, trace->heaps.count, false) ||
-        !make_flags(&excerpt->keeps_thread, trace->threads.count, false) ||
-        !make_flags(&excerpt->keeps_callstack, trace->stacks.count, keeps_all) ||
-        !make_flags(&excerpt->keeps_frame, trace->names.frames.count, keeps_all) ||
-        !make_flags(&excerpt->keeps_mapping, trace->names.mappings.count, keeps_all))
+    if (!filtered->first_merged || !judge_selection(filtered, warns_of_unnamed, warnings, error) ||
+        !make_flags(&filtered->keeps_heap, trace->heaps.count, false) ||
+        !make_flags(&filtered->keeps_thread, trace->threads.count, false) ||
+        !make_flags(&filtered->keeps_callstack, trace->stacks.count, keeps_all) ||
+        !make_flags(&filtered->keeps_frame, trace->names.frames.count, keeps_all) ||
+        !make_flags(&filtered->keeps_mapping, trace->names.mappings.count, keeps_all))
         return false;
     for (size_t i = 0; i < trace->heaps.count; i++)
-        choose_dumps(excerpt, i);
+        choose_dumps(filtered, i);
     for (size_t i = 0; i < trace->threads.count; i++)
-        excerpt->keeps_thread[i] = filter_keeps_thread(filter, trace, &trace->threads.items[i].row);
-    return keeps_all || keep_used_stacks(excerpt, error);
+        filtered->keeps_thread[i] =
+            filter_keeps_thread(filter, trace, &trace->threads.items[i].row);
+    return keeps_all || keep_used_stacks(filtered, error);
 }
 
-void excerpt_free(struct excerpt *excerpt)
+void filtered_rows_free(struct filtered_rows *filtered)
 {
-    free(excerpt->keeps_heap);
-    free(excerpt->keeps_thread);
-    free(excerpt->keeps_callstack);
-    free(excerpt->keeps_frame);
-    free(excerpt->keeps_mapping);
-    free(excerpt->first_taken_in);
+    free(filtered->keeps_heap);
+    free(filtered->keeps_thread);
+    free(filtered->keeps_callstack);
+    free(filtered->keeps_frame);
+    free(filtered->keeps_mapping);
+    free(filtered->first_merged);
 }
 
-bool excerpt_keeps_process(const struct excerpt *excerpt, uint32_t process)
+bool filtered_rows_keep_process(const struct filtered_rows *filtered, uint32_t process)
 {
     return process == NO_INDEX ||
-           filter_keeps_process(excerpt->filter, &excerpt->trace->processes.items[process].row);
+           filter_keeps_process(filtered->filter, &filtered->trace->processes.items[process].row);
 }
 
 /* The changes of one dump, with one for each callstack. */
@@ -156,12 +159,12 @@ static bool merge_change(struct merged_changes *merged, const struct heap_change
     return true;
 }
 
-static bool merge_dump(const struct excerpt *excerpt, uint32_t dump, struct merged_changes *merged,
-                       struct error *error)
+static bool merge_dump(const struct filtered_rows *filtered, uint32_t dump,
+                       struct merged_changes *merged, struct error *error)
 {
-    const struct trace *trace = excerpt->trace;
+    const struct trace *trace = filtered->trace;
     bool ok = true;
-    for (uint32_t source = excerpt->first_taken_in[dump]; ok && source <= dump; source++) {
+    for (uint32_t source = filtered->first_merged[dump]; ok && source <= dump; source++) {
         struct heap_changes changes =
             heap_changes_of(trace->store, &trace->dumps.items[source], error);
         for (struct heap_change change; ok && heap_changes_next(&changes, &change);) {
@@ -174,17 +177,17 @@ static bool merge_dump(const struct excerpt *excerpt, uint32_t dump, struct merg
     return ok;
 }
 
-bool excerpt_visit_heap_changes(const struct excerpt *excerpt, heap_change_fn *visit, void *context,
-                                struct error *error)
+bool filtered_rows_visit_heap_changes(const struct filtered_rows *filtered, heap_change_fn *visit,
+                                      void *context, struct error *error)
 {
     struct merged_changes merged = {
-        .places = allocate_zeroed(excerpt->trace->stacks.count, sizeof *merged.places)};
+        .places = allocate_zeroed(filtered->trace->stacks.count, sizeof *merged.places)};
     bool ok = merged.places != NULL;
-    for (uint32_t dump = 0; ok && dump < excerpt->trace->dumps.count; dump++) {
-        if (!excerpt_keeps_dump(excerpt, dump, T2P_KIND_HEAP))
+    for (uint32_t dump = 0; ok && dump < filtered->trace->dumps.count; dump++) {
+        if (!filtered_rows_keep_dump(filtered, dump, T2P_KIND_HEAP))
             continue;
         merged.changes.count = 0;
-        ok = merge_dump(excerpt, dump, &merged, error);
+        ok = merge_dump(filtered, dump, &merged, error);
         for (size_t i = 0; ok && i < merged.changes.count; i++) {
             merged.places[merged.changes.items[i].callstack] = 0;
             ok = visit(context, dump, &merged.changes.items[i]);
@@ -195,14 +198,14 @@ bool excerpt_visit_heap_changes(const struct excerpt *excerpt, heap_change_fn *v
     return ok;
 }
 
-bool excerpt_visit_perf_samples(const struct excerpt *excerpt, perf_sample_fn *visit, void *context,
-                                struct error *error)
+bool filtered_rows_visit_perf_samples(const struct filtered_rows *filtered, perf_sample_fn *visit,
+                                      void *context, struct error *error)
 {
-    struct perf_samples samples = perf_samples_of(excerpt->trace->store, error);
+    struct perf_samples samples = perf_samples_of(filtered->trace->store, error);
     bool ok = true;
     for (struct perf_sample sample; ok && perf_samples_next(&samples, &sample);) {
-        if (excerpt->keeps_thread[sample.thread] &&
-            time_window_holds(excerpt->window, sample.time_ns))
+        if (filtered->keeps_thread[sample.thread] &&
+            time_window_holds(filtered->window, sample.time_ns))
             ok = visit(context, &sample);
     }
     return perf_samples_end(&samples) && ok;

@@ -55,7 +55,7 @@ static uint64_t whole_size(const uint8_t *header)
     return (page_size == 1 ? 65536 : page_size) * number_at(header + AT_PAGE_COUNT, 4);
 }
 
-static bool check_file(int descriptor, struct error *error)
+static bool check_file(int descriptor, uint32_t *version, struct error *error)
 {
     if (!database_header_is_present(descriptor))
         return fail(error, T2P_ERROR_BAD_INPUT, "it is not a database file");
@@ -63,6 +63,7 @@ static bool check_file(int descriptor, struct error *error)
     struct stat status;
     if (pread(descriptor, header, sizeof header, 0) < 0 || fstat(descriptor, &status) != 0)
         return fail_errno(error, errno, "cannot read it");
+    *version = number_at(header + AT_USER_VERSION, 4);
     bool has_header = status.st_size >= HEADER_BYTES;
     if (has_header && !check_identity(header, error))
         return false;
@@ -72,13 +73,13 @@ static bool check_file(int descriptor, struct error *error)
                 (intmax_t)status.st_size);
 }
 
-bool database_header_check(const char *path, struct error *error)
+bool database_header_check(const char *path, uint32_t *version, struct error *error)
 {
     /* Without O_NONBLOCK, a named pipe would wait for a writer. */
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return fail_errno(error, errno, "cannot open it");
-    bool ok = check_file(descriptor, error);
+    bool ok = check_file(descriptor, version, error);
     close(descriptor);
     return ok;
 }

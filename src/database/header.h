@@ -8,6 +8,6 @@
 bool database_header_is_present(int descriptor);
 
 /* Refuses any other file, another program's database, a later version and a file that was cut. */
-bool database_header_check(const char *path, struct error *error);
+bool database_header_check(const char *path, uint32_t *version, struct error *error);
 
 #endif

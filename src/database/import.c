@@ -1,11 +1,14 @@
-/* The tables whose rows go into the store one for one. */
+/* The tables whose rows are recorded one for one. A row's id in the store is its place. */
 #include "database/import.h"
 
 #include "database/import_samples.h"
+#include "store/statistics.h"
 
 struct import {
     struct database_reader reader;
-    struct store *store;
+    struct recorder recorder;
+    uint32_t process_count;
+    uint32_t thread_count;
     uint64_t symbol_floor; /* the least frame and rank that the next symbol may have */
     int64_t packets;
     int64_t packet_bytes;
@@ -13,18 +16,35 @@ struct import {
 
 static bool insert(struct import *import, enum store_table table, const void *row)
 {
-    return store_insert(import->store, table, row, import->reader.error);
+    return recorder_row(&import->recorder, table, row, NULL);
 }
 
-static bool take_process(void *import, const struct field_value *row)
+/* Each row is a generation of its own, so that two with one pid stay apart. */
+static bool take_process(void *context, const struct field_value *row)
 {
-    return insert(import, STORE_PROCESSES,
-                  &(struct process){row[0].small, row[1].small, row[2].text, row[3].text});
+    struct import *import = context;
+    struct recorder *recorder = &import->recorder;
+    struct process_key key = {row[1].small, row[0].small, import->process_count++};
+    uint32_t process, name, package;
+    if (!recorder_process(recorder, key, &process) ||
+        !recorder_string(recorder, span_of_text(row[2].text), &name) ||
+        !recorder_string(recorder, span_of_text(row[3].text), &package))
+        return false;
+    recorder_name_process(recorder, process, name);
+    recorder_name_package(recorder, process, package);
+    return true;
 }
 
-static bool take_thread(void *import, const struct field_value *row)
+static bool take_thread(void *context, const struct field_value *row)
 {
-    return insert(import, STORE_THREADS, &(struct thread){row[0].small, row[1].small, row[2].text});
+    struct import *import = context;
+    struct thread_key key = {row[0].small, row[1].small, import->thread_count++};
+    uint32_t thread, name;
+    if (!recorder_thread(&import->recorder, key, &thread) ||
+        !recorder_string(&import->recorder, span_of_text(row[2].text), &name))
+        return false;
+    recorder_name_thread(&import->recorder, thread, name);
+    return true;
 }
 
 static bool take_mapping(void *import, const struct field_value *row)
@@ -36,7 +56,9 @@ static bool take_mapping(void *import, const struct field_value *row)
                               .start_offset = (uint64_t)row[4].integer,
                               .exact_offset = (uint64_t)row[5].integer,
                               .has_exact_offset = !row[5].is_null,
-                              .load_bias = (uint64_t)row[6].integer};
+                              .load_bias = (uint64_t)row[6].integer,
+                              .has_file_offsets = row[7].small,
+                              .may_be_local = row[8].small};
     return insert(import, STORE_MAPPINGS, &mapping);
 }
 
@@ -69,14 +91,6 @@ static bool take_java_label(void *import, const struct field_value *row)
                   &(struct java_label){row[0].small, row[1].text, row[2].small});
 }
 
-static bool take_perf_event(void *import, const struct field_value *row)
-{
-    return insert(
-        import, STORE_PERF_EVENTS,
-        &(struct perf_event){
-            .name = row[0].text, .rate = row[1].text, .is_cpu_time = row[2].small, .unit = ""});
-}
-
 static bool take_warning(void *import, const struct field_value *row)
 {
     uint32_t kinds = row[1].small * T2P_KIND_HEAP | row[2].small * T2P_KIND_PERF |
@@ -85,10 +99,18 @@ static bool take_warning(void *import, const struct field_value *row)
                   &(struct warning){row[0].small, kinds, row[4].small, row[5].text});
 }
 
-static bool take_statistic(void *import, const struct field_value *row)
+static bool take_statistic(void *context, const struct field_value *row)
 {
-    return insert(import, STORE_STATISTICS,
-                  &(struct statistic){row[0].small, row[1].text, row[2].integer});
+    struct recorder *recorder = &((struct import *)context)->recorder;
+    const char *name = row[1].text;
+    if (row[0].is_null && (strcmp(name, STAT_START_NS) == 0 || strcmp(name, STAT_END_NS) == 0))
+        recorder_cover_time(recorder, row[2].integer);
+    return recorder_statistic(recorder, row[0].small, name, (uint64_t)row[2].integer);
+}
+
+static bool take_input(void *import, const struct field_value *row)
+{
+    return insert(import, STORE_INPUTS, &(struct input_format){row[0].text});
 }
 
 static bool take_unwinding_time(void *import, const struct field_value *row)
@@ -116,7 +138,8 @@ static const struct table_reading readings[] = {
     {DATABASE_MAPPINGS, take_mapping,
      .fields = {FIELD("path", TEXT), FIELD("build_id", TEXT), FIELD("start_address", INTEGER),
                 FIELD("end_address", INTEGER), FIELD("start_offset", INTEGER),
-                OPTIONAL_FIELD("exact_offset", INTEGER), FIELD("load_bias", INTEGER)}},
+                OPTIONAL_FIELD("exact_offset", INTEGER), FIELD("load_bias", INTEGER),
+                NEW_FIELD("has_file_offsets", FLAG, "0"), NEW_FIELD("may_be_local", FLAG, "0")}},
     {DATABASE_FRAMES, take_frame,
      .fields = {ID_FIELD("mapping_id", MAPPINGS), FIELD("rel_pc", INTEGER),
                 FIELD("recorded_name", TEXT), FIELD("deobfuscated_name", TEXT)}},
@@ -130,8 +153,7 @@ static const struct table_reading readings[] = {
     {DATABASE_JAVA_LABELS, take_java_label,
      .fields = {ID_FIELD("class_id", JAVA_CLASSES), FIELD("root_type", TEXT),
                 FIELD("is_native", FLAG)}},
-    {DATABASE_PERF_EVENTS, take_perf_event,
-     .fields = {FIELD("name", TEXT), FIELD("rate", TEXT), FIELD("is_cpu_time", FLAG)}},
+
     {DATABASE_WARNINGS, take_warning,
      .fields = {OPTIONAL_ID_FIELD("process_id", PROCESSES), FIELD("is_about_heap", FLAG),
                 FIELD("is_about_perf", FLAG), FIELD("is_about_java_heap", FLAG),
@@ -144,15 +166,22 @@ static const struct table_reading readings[] = {
                 FIELD("samples", AMOUNT)}},
     {DATABASE_PACKET_TYPES, take_packet_type,
      .fields = {FIELD("name", TEXT), FIELD("packets", AMOUNT), FIELD("bytes", AMOUNT)}},
+    {DATABASE_INPUTS, take_input, .fields = {FIELD("format", TEXT)}, .is_new_in_2 = true},
 };
 
-bool store_import(struct store *store, const char *path, struct error *error)
+bool database_import(struct store *store, struct workers *workers, const char *path,
+                     struct error *error)
 {
-    struct import import = {.store = store};
-    bool ok = reader_open(&import.reader, path, error);
+    struct import import = {0};
+    bool ok = recorder_init(&import.recorder, store, workers, error) &&
+              reader_open(&import.reader, path, error) &&
+              (import.reader.version > 1 ||
+               insert(&import, STORE_INPUTS, &(struct input_format){PERFETTO_FORMAT}));
     for (size_t i = 0; ok && i < COUNT_OF(readings); i++)
         ok = reader_read_table(&import.reader, &readings[i], &import);
-    ok = ok && import_samples(&import.reader, store);
+    ok =
+        ok && import_samples(&import.reader, &import.recorder) && recorder_finish(&import.recorder);
     reader_close(&import.reader);
+    recorder_free(&import.recorder);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* Fills a working store from an exported database. */
+/* Fills the store from an exported database. */
 #ifndef DATABASE_IMPORT_H
 #define DATABASE_IMPORT_H
 
@@ -6,6 +6,7 @@
 
 /* The file is only read. If it succeeds, the empty store has come to hold all that rows.h
  * promises, whatever was done to the file. */
-bool store_import(struct store *store, const char *path, struct error *error);
+bool database_import(struct store *store, struct workers *workers, const char *path,
+                     struct error *error);
 
 #endif

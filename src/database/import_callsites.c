@@ -1,7 +1,5 @@
 #include "database/import_callsites.h"
 
-#include "base/table.h"
-
 /* Whole callstacks can take the square of a tree's space. This many frames take 1 GiB. */
 enum {
     MAX_IMPORTED_FRAMES = 1 << 28
@@ -52,31 +50,27 @@ bool imported_callsites_use(struct imported_callsites *callsites, uint32_t calls
     return true;
 }
 
-static bool store_callstack(struct imported_callsites *callsites, uint32_t leaf, uint32_t *frames,
-                            struct table *digests, struct store *store)
+static bool record_callstack(struct imported_callsites *callsites, uint32_t leaf, uint32_t *frames,
+                             struct recorder *recorder)
 {
     const struct imported_callsite *rows = callsites->rows.items;
     for (uint32_t at = leaf; at != NO_INDEX; at = rows[at].parent)
         frames[rows[at].depth - 1] = rows[at].frame;
-    struct callstack row = {{(const uint8_t *)frames, rows[leaf].depth * sizeof *frames}};
-    struct digest digest = digest_of(row.frames.data, row.frames.size);
-    bool is_new;
-    if (!table_intern(digests, &digest, &is_new))
+    uint32_t id;
+    if (!recorder_callstack(recorder, frames, rows[leaf].depth, &id))
         return false;
-    if (is_new)
-        return store_insert(store, STORE_CALLSTACKS, &row, callsites->reader->error);
+    if (id == rows[leaf].callstack)
+        return true;
     reader_point_at(callsites->reader, DATABASE_CALLSITES, leaf);
     return reader_refuse(callsites->reader, "another callsite ends the same callstack");
 }
 
-bool imported_callsites_store(struct imported_callsites *callsites, struct store *store)
+bool imported_callsites_record(struct imported_callsites *callsites, struct recorder *recorder)
 {
-    struct table digests = TABLE_OF_KEYS(struct digest);
     uint32_t *frames = allocate_zeroed(MAX_CALLSTACK_DEPTH, sizeof *frames);
     bool ok = frames != NULL;
     for (size_t i = 0; ok && i < callsites->leaves.count; i++)
-        ok = store_callstack(callsites, callsites->leaves.items[i], frames, &digests, store);
+        ok = record_callstack(callsites, callsites->leaves.items[i], frames, recorder);
     free(frames);
-    table_free(&digests);
     return ok;
 }

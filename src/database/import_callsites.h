@@ -1,10 +1,10 @@
 /* Turns an exported tree of callsites back into whole callstacks, for those that have samples.
- * Private to store/. */
+ */
 #ifndef DATABASE_IMPORT_CALLSITES_H
 #define DATABASE_IMPORT_CALLSITES_H
 
 #include "database/reader.h"
-#include "store/store.h"
+#include "store/recorder.h"
 
 struct imported_callsite {
     uint32_t parent;
@@ -29,7 +29,7 @@ bool imported_callsites_read(struct imported_callsites *callsites);
 bool imported_callsites_use(struct imported_callsites *callsites, uint32_t callsite,
                             uint32_t *callstack);
 
-/* Stores the callstacks that were used. */
-bool imported_callsites_store(struct imported_callsites *callsites, struct store *store);
+/* Records the callstacks that were used. */
+bool imported_callsites_record(struct imported_callsites *callsites, struct recorder *recorder);
 
 #endif

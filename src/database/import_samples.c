@@ -1,7 +1,6 @@
 #include "database/import_samples.h"
 
 #include "database/import_callsites.h"
-#include "store/records.h"
 
 enum {
     /* Below the deepest objects come the frame that folds the rest, a class and its native size. */
@@ -15,13 +14,6 @@ struct imported_heap {
     uint32_t last_number;
 };
 
-/* Until they are stored, its totals are those of its own records. */
-struct imported_dump {
-    struct dump row;
-    int64_t packet_order;
-    uint32_t node_count;
-};
-
 struct imported_node {
     uint32_t dump;
     uint32_t position; /* in that dump */
@@ -30,14 +22,12 @@ struct imported_node {
 
 struct sample_import {
     struct database_reader *reader;
-    struct store *store;
+    struct recorder *recorder;
     struct imported_callsites callsites;
     ARRAY(struct imported_heap) heaps;
-    ARRAY(struct imported_dump) dumps;
+    index_array node_counts; /* by dump */
+    index_array events;      /* by row: rows of one name are one event */
     ARRAY(struct imported_node) nodes;
-    struct record_writer dump_records;
-    struct record_writer perf_records;
-    int64_t grand_total; /* see struct dump */
     int64_t object_total;
 };
 
@@ -63,8 +53,9 @@ static bool take_heap(void *context, const struct field_value *row)
         return reader_refuse(import->reader,
                              "file_label must be at most %d letters, digits, '.', '_' or '-'",
                              MAX_FILE_LABEL_BYTES);
+    uint32_t id;
     return array_append(&import->heaps, (struct imported_heap){heap.process, heap.kind, 0, 0}) &&
-           store_insert(import->store, STORE_HEAPS, &heap, import->reader->error);
+           recorder_restore_heap(import->recorder, &heap, &id);
 }
 
 static bool take_dump(void *context, const struct field_value *row)
@@ -72,41 +63,41 @@ static bool take_dump(void *context, const struct field_value *row)
     struct sample_import *import = context;
     struct imported_heap *heap = &import->heaps.items[row[0].small];
     uint32_t number = row[1].small;
-    struct imported_dump dump = {.row = {.heap = row[0].small,
-                                         .number = ++heap->dump_count,
-                                         .timestamp_ns = row[3].integer,
-                                         .packet_time_ns = row[4].integer,
-                                         .sampling_interval_bytes = row[5].integer,
-                                         .changed = row[6].small,
-                                         .stands_alone = row[7].small,
-                                         .records = (uint32_t)import->dumps.count},
-                                 .packet_order = row[2].integer};
-    const struct dump *before =
-        import->dumps.count > 0 ? &import->dumps.items[import->dumps.count - 1].row : &dump.row;
-    if (dump.row.heap < before->heap || number <= heap->last_number ||
-        (dump.row.heap == before->heap && dump.row.timestamp_ns < before->timestamp_ns))
+    struct dump dump = {.heap = row[0].small,
+                        .order = row[2].small,
+                        .timestamp_ns = row[3].integer,
+                        .packet_time_ns = row[4].integer,
+                        .sampling_interval_bytes = row[5].integer,
+                        .changed = row[6].small,
+                        .stands_alone = row[7].small};
+    uint32_t id = (uint32_t)import->node_counts.count;
+    const struct dump *before = id > 0 ? recorder_dump_at(import->recorder, id - 1) : &dump;
+    if (dump.heap < before->heap || number <= heap->last_number ||
+        (dump.heap == before->heap && dump.timestamp_ns < before->timestamp_ns))
         return reader_refuse(import->reader,
                              "dumps must come in order of heap_id, then of number, from 1, and "
                              "timestamp_ns must not fall within a heap");
-    if (heap->kind == T2P_KIND_JAVA_HEAP && !dump.row.stands_alone)
+    if (heap->kind == T2P_KIND_JAVA_HEAP && !dump.stands_alone)
         return reader_refuse(import->reader, "stands_alone must be 1 in a Java heap");
     /* A Java dump keeps its time as it is if no clock snapshot can place it. */
-    if (heap->kind == T2P_KIND_HEAP && dump.row.packet_time_ns < 0)
+    if (heap->kind == T2P_KIND_HEAP && dump.packet_time_ns < 0)
         return reader_refuse(import->reader, "packet_time_ns is negative");
     heap->last_number = number;
-    return array_append(&import->dumps, dump);
+    heap->dump_count++;
+    return array_append(&import->node_counts, 0) && recorder_dump(import->recorder, &dump, &id);
 }
 
-static bool add_record(struct sample_import *import, uint32_t dump, enum t2p_kind kind,
-                       const void *record, size_t size)
+static bool reopen_dump(struct sample_import *import, uint32_t dump, enum t2p_kind kind)
 {
-    struct record_writer *writer = &import->dump_records;
-    if (import->heaps.items[import->dumps.items[dump].row.heap].kind != kind)
+    if (import->heaps.items[recorder_dump_at(import->recorder, dump)->heap].kind != kind)
         return reader_refuse(import->reader, "dump_id is a dump of another kind of heap");
-    if (dump != writer->key && !records_flush(writer, import->reader->error))
-        return false;
-    writer->key = dump;
-    return records_append(writer, record, size, import->reader->error);
+    return recorder_reopen_dump(import->recorder, dump);
+}
+
+static bool reserve(struct sample_import *import, int64_t amount)
+{
+    return recorder_reserve(import->recorder, (uint64_t)amount) ||
+           reader_refuse(import->reader, "the amounts are too large to add up");
 }
 
 static bool take_heap_change(void *context, const struct field_value *row)
@@ -116,27 +107,24 @@ static bool take_heap_change(void *context, const struct field_value *row)
     if (!imported_callsites_use(&import->callsites, row[1].small, &callstack))
         return false;
     for (size_t i = 2; i <= 6; i++) {
-        if (!reader_add_up(import->reader, &import->grand_total, row[i].integer))
+        if (!reserve(import, row[i].integer))
             return false;
     }
     struct heap_change change = {callstack,      row[2].integer, row[3].integer,
                                  row[4].integer, row[5].integer, row[6].integer};
-    struct dump *dump = &import->dumps.items[row[0].small].row;
-    dump->allocated_count += change.allocated_count;
-    dump->allocated_bytes += change.allocated_bytes;
-    dump->live_count += change.allocated_count - change.freed_count;
-    dump->live_bytes += change.allocated_bytes - change.freed_bytes;
-    return add_record(import, row[0].small, T2P_KIND_HEAP, &change, sizeof change);
+    return reopen_dump(import, row[0].small, T2P_KIND_HEAP) &&
+           recorder_heap_change(import->recorder, &change);
 }
 
 static bool take_java_node(void *context, const struct field_value *row)
 {
     struct sample_import *import = context;
-    struct imported_dump *dump = &import->dumps.items[row[0].small];
+
     struct imported_node parent = {row[0].small, NO_INDEX, 0};
     if (!row[1].is_null)
         parent = import->nodes.items[row[1].small];
-    struct imported_node node = {row[0].small, dump->node_count++, parent.depth + 1};
+    struct imported_node node = {row[0].small, import->node_counts.items[row[0].small]++,
+                                 parent.depth + 1};
     if (parent.dump != node.dump)
         return reader_refuse(import->reader, "its parent is in another dump");
     if (node.depth > MAX_JAVA_NODE_DEPTH)
@@ -144,21 +132,38 @@ static bool take_java_node(void *context, const struct field_value *row)
                              MAX_JAVA_NODE_DEPTH);
 
     struct java_node record = {parent.position, row[2].small, row[3].integer, row[4].integer};
-    if (!reader_add_up(import->reader, &import->object_total, record.count) ||
-        !reader_add_up(import->reader, &import->grand_total, record.size_bytes) ||
-        !add_record(import, node.dump, T2P_KIND_JAVA_HEAP, &record, sizeof record))
-        return false;
-    dump->row.live_count = dump->row.allocated_count += record.count;
-    dump->row.live_bytes = dump->row.allocated_bytes += record.size_bytes;
-    return array_append(&import->nodes, node);
+    return reader_add_up(import->reader, &import->object_total, record.count) &&
+           reserve(import, record.size_bytes) &&
+           reopen_dump(import, node.dump, T2P_KIND_JAVA_HEAP) &&
+           recorder_java_node(import->recorder, &record) && array_append(&import->nodes, node);
+}
+
+static bool take_perf_event(void *context, const struct field_value *row)
+{
+    struct sample_import *import = context;
+    struct recorder *recorder = import->recorder;
+    struct event_key key = {.period = (uint64_t)row[4].integer,
+                            .flags = EVENT_HAS_OWN_RATE | row[2].small * EVENT_IS_CPU_TIME |
+                                     row[5].small * EVENT_IS_OFF_CPU |
+                                     row[6].small * EVENT_WEIGHT_IS_OPTIONAL};
+    uint32_t event;
+    return recorder_string(recorder, span_of_text(row[0].text), &key.name) &&
+           recorder_string(recorder, span_of_text(row[3].text), &key.unit) &&
+           recorder_event(recorder, &key, &event) &&
+           recorder_add_rate(recorder, event, row[1].text) && array_append(&import->events, event);
 }
 
 static bool take_perf_sample(void *context, const struct field_value *row)
 {
     struct sample_import *import = context;
-    struct perf_sample sample = {row[0].integer, 0, row[1].small, row[3].small, row[4].small, 1, 1};
+    struct perf_sample sample = {.time_ns = row[0].integer,
+                                 .thread = row[1].small,
+                                 .event = import->events.items[row[3].small],
+                                 .cpu = row[4].small,
+                                 .count = row[5].integer,
+                                 .weight = row[6].integer};
     return imported_callsites_use(&import->callsites, row[2].small, &sample.callstack) &&
-           perf_samples_append(&import->perf_records, &sample, import->reader->error);
+           recorder_sample(import->recorder, &sample);
 }
 
 static const struct table_reading readings[] = {
@@ -179,10 +184,15 @@ static const struct table_reading readings[] = {
      .fields = {ID_FIELD("dump_id", DUMPS), OPTIONAL_ID_FIELD("parent_id", JAVA_NODES),
                 ID_FIELD("label_id", JAVA_LABELS), FIELD("live_count", AMOUNT),
                 FIELD("live_bytes", AMOUNT)}},
+    {DATABASE_PERF_EVENTS, take_perf_event,
+     .fields = {FIELD("name", TEXT), FIELD("rate", TEXT), FIELD("is_cpu_time", FLAG),
+                NEW_FIELD("unit", TEXT, "''"), NEW_FIELD("period", INTEGER, "0"),
+                NEW_FIELD("is_off_cpu", FLAG, "0"), NEW_FIELD("is_weight_optional", FLAG, "0")}},
     {DATABASE_PERF_SAMPLES, take_perf_sample,
      .fields = {FIELD("time_ns", AMOUNT), ID_FIELD("thread_id", THREADS),
                 ID_FIELD("callsite_id", CALLSITES), ID_FIELD("event_id", PERF_EVENTS),
-                FIELD("cpu", 32_BITS)}},
+                OPTIONAL_FIELD("cpu", 32_BITS), NEW_FIELD("samples", AMOUNT, "1"),
+                NEW_FIELD("weight", AMOUNT, "1")}},
 };
 
 /* The store numbers a heap's dumps without gaps. */
@@ -196,64 +206,25 @@ static bool check_numbers(struct sample_import *import, uint32_t index)
                               "some dumps were left out of the database, so the rest are numbered "
                               "from 1 again"};
     return heap->last_number == heap->dump_count ||
-           store_insert(import->store, STORE_WARNINGS, &warning, import->reader->error);
+           recorder_row(import->recorder, STORE_WARNINGS, &warning, NULL);
 }
 
-static int compare_packet_times(const void *a, const void *b)
-{
-    const struct imported_dump *left = a, *right = b;
-    if (left->row.packet_time_ns != right->row.packet_time_ns)
-        return COMPARE(left->row.packet_time_ns, right->row.packet_time_ns);
-    if (left->packet_order != right->packet_order)
-        return COMPARE(left->packet_order, right->packet_order);
-    return COMPARE(left->row.records, right->row.records);
-}
-
-static int compare_places(const void *a, const void *b)
-{
-    const struct imported_dump *left = a, *right = b;
-    return COMPARE(left->row.records, right->row.records);
-}
-
-static bool store_dumps(struct sample_import *import)
-{
-    array_sort(&import->dumps, compare_packet_times);
-    for (uint32_t i = 0; i < import->dumps.count; i++)
-        import->dumps.items[i].row.order = i;
-    array_sort(&import->dumps, compare_places);
-    for (size_t i = 0; i < import->dumps.count; i++) {
-        struct dump *dump = &import->dumps.items[i].row;
-        if (dump->number > 1)
-            dump_add_totals(dump, &import->dumps.items[i - 1].row);
-        if (!store_insert(import->store, STORE_DUMPS, dump, import->reader->error))
-            return false;
-    }
-    return true;
-}
-
-bool import_samples(struct database_reader *reader, struct store *store)
+bool import_samples(struct database_reader *reader, struct recorder *recorder)
 {
     struct sample_import import = {
-        .reader = reader,
-        .store = store,
-        .callsites.reader = reader,
-        .dump_records = {.store = store, .table = STORE_DUMP_RECORDS},
-        .perf_records = {.store = store, .table = STORE_PERF_SAMPLES},
-    };
+        .reader = reader, .recorder = recorder, .callsites.reader = reader};
     bool ok = imported_callsites_read(&import.callsites);
     for (size_t i = 0; ok && i < COUNT_OF(readings); i++)
         ok = reader_read_table(reader, &readings[i], &import);
     for (uint32_t i = 0; ok && i < import.heaps.count; i++)
         ok = check_numbers(&import, i);
-    ok = ok && records_flush(&import.dump_records, reader->error) &&
-         records_flush(&import.perf_records, reader->error) && store_dumps(&import) &&
-         imported_callsites_store(&import.callsites, store);
+    ok = ok && imported_callsites_record(&import.callsites, recorder);
 
     imported_callsites_free(&import.callsites);
     free(import.heaps.items);
-    free(import.dumps.items);
+    free(import.node_counts.items);
+    free(import.events.items);
     free(import.nodes.items);
-    records_free(&import.dump_records);
-    records_free(&import.perf_records);
+
     return ok;
 }

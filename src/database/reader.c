@@ -29,7 +29,7 @@ static bool read_failed(struct database_reader *reader)
 bool reader_open(struct database_reader *reader, const char *path, struct error *error)
 {
     *reader = (struct database_reader){.error = error};
-    if (!database_header_check(path, error))
+    if (!database_header_check(path, &reader->version, error))
         return false;
     if (database_open_path(path, SQLITE_OPEN_READONLY, &reader->connection) != SQLITE_OK)
         return read_failed(reader);
@@ -226,12 +226,18 @@ bool reader_read_table(struct database_reader *reader, const struct table_readin
                        void *context)
 {
     const char *name = database_table_names[reading->table];
+    if (reading->is_new_in_2 && reader->version == 1)
+        return true;
     if (!check_plain_table(reader, name))
         return false;
     struct buffer sql = {0};
     buffer_printf(&sql, "SELECT %s.id", name);
-    for (const struct field *field = reading->fields; field->type != FIELD_END; field++)
-        buffer_printf(&sql, ", %s.%s", name, field->column);
+    for (const struct field *field = reading->fields; field->type != FIELD_END; field++) {
+        if (field->in_version_1 && reader->version == 1)
+            buffer_printf(&sql, ", %s", field->in_version_1);
+        else
+            buffer_printf(&sql, ", %s.%s", name, field->column);
+    }
     buffer_printf(&sql, " FROM %s NOT INDEXED ORDER BY %s", name,
                   reading->order ? reading->order : "id");
     sqlite3_stmt *statement = prepare(reader, &sql);

@@ -1,5 +1,5 @@
 /* Reads the rows of an exported database, trusting none of it: users can edit the file. It checks
- * each value alone, and its callers check how values fit together. Private to store/. */
+ * each value alone, and its callers check how values fit together.  */
 #ifndef DATABASE_READER_H
 #define DATABASE_READER_H
 
@@ -20,13 +20,15 @@ struct field {
     enum field_type type;
     enum database_table target;
     bool may_be_null;
+    const char *in_version_1; /* SQL for the value of a column that version 1 lacks */
 };
 
 /* clang-format off */
 #define FIELD(name, kind) {.column = (name), .type = FIELD_##kind}
 #define OPTIONAL_FIELD(name, kind) {.column = (name), .type = FIELD_##kind, .may_be_null = true}
-#define ID_FIELD(name, table) {(name), FIELD_ID, DATABASE_##table, false}
-#define OPTIONAL_ID_FIELD(name, table) {(name), FIELD_ID, DATABASE_##table, true}
+#define NEW_FIELD(name, kind, sql) {.column = (name), .type = FIELD_##kind, .in_version_1 = (sql)}
+#define ID_FIELD(name, table) {(name), FIELD_ID, DATABASE_##table, false, NULL}
+#define OPTIONAL_ID_FIELD(name, table) {(name), FIELD_ID, DATABASE_##table, true, NULL}
 /* clang-format on */
 
 /* Which member holds it depends on the field's type. */
@@ -43,8 +45,9 @@ typedef bool row_fn(void *context, const struct field_value *row);
 struct table_reading {
     enum database_table table;
     row_fn *take_row;
-    struct field fields[9];
+    struct field fields[10];
     const char *order; /* NULL is by id; rows in any other order cannot be referred to */
+    bool is_new_in_2;  /* in a file of version 1, it has no rows */
 };
 
 /* The ids of a table's rows, which rise but can have gaps. */
@@ -56,6 +59,7 @@ struct row_ids {
 struct database_reader {
     struct sqlite3 *connection;
     struct error *error;
+    uint32_t version;
     struct row_ids ids[DATABASE_TABLE_COUNT];
     enum database_table table; /* of the current row */
     int64_t id;

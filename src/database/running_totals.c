@@ -9,7 +9,7 @@ struct stack_state {
 };
 
 struct totalling {
-    const struct excerpt *excerpt;
+    const struct filtered_rows *filtered;
     uint32_t *runs;             /* by dump */
     struct stack_state *stacks; /* by callstack */
     index_array last_dumps;     /* by change */
@@ -20,14 +20,14 @@ struct totalling {
 
 static void find_runs(struct totalling *totalling)
 {
-    const struct dump *dumps = totalling->excerpt->trace->dumps.items;
-    const uint32_t *first_taken_in = totalling->excerpt->first_taken_in;
+    const struct dump *dumps = totalling->filtered->trace->dumps.items;
+    const uint32_t *first_merged = totalling->filtered->first_merged;
     uint32_t next = NO_INDEX;
-    for (uint32_t i = (uint32_t)totalling->excerpt->trace->dumps.count; i-- > 0;) {
-        if (first_taken_in[i] == NO_INDEX)
+    for (uint32_t i = (uint32_t)totalling->filtered->trace->dumps.count; i-- > 0;) {
+        if (first_merged[i] == NO_INDEX)
             continue;
         bool goes_on = next != NO_INDEX && dumps[next].heap == dumps[i].heap &&
-                       !dumps[first_taken_in[next]].stands_alone;
+                       !dumps[first_merged[next]].stands_alone;
         totalling->runs[i] = goes_on ? totalling->runs[next] : i;
         next = i;
     }
@@ -38,7 +38,7 @@ static bool end_earlier_change(void *context, uint32_t dump, const struct heap_c
     struct totalling *totalling = context;
     struct stack_state *stack = &totalling->stacks[change->callstack];
     if (stack->run == totalling->runs[dump] + 1)
-        totalling->last_dumps.items[stack->change] = totalling->excerpt->first_taken_in[dump] - 1;
+        totalling->last_dumps.items[stack->change] = totalling->filtered->first_merged[dump] - 1;
     stack->run = totalling->runs[dump] + 1;
     stack->change = (uint32_t)totalling->last_dumps.count;
     return array_append(&totalling->last_dumps, totalling->runs[dump]);
@@ -59,13 +59,13 @@ static bool add_up_change(void *context, uint32_t dump, const struct heap_change
     return totalling->visit(totalling->context, dump, change, total);
 }
 
-bool running_totals_visit(const struct excerpt *excerpt, running_total_fn *visit, void *context,
-                          struct error *error)
+bool running_totals_visit(const struct filtered_rows *filtered, running_total_fn *visit,
+                          void *context, struct error *error)
 {
     struct totalling totalling = {
-        .excerpt = excerpt,
-        .runs = allocate_zeroed(excerpt->trace->dumps.count, sizeof *totalling.runs),
-        .stacks = allocate_zeroed(excerpt->trace->stacks.count, sizeof *totalling.stacks),
+        .filtered = filtered,
+        .runs = allocate_zeroed(filtered->trace->dumps.count, sizeof *totalling.runs),
+        .stacks = allocate_zeroed(filtered->trace->stacks.count, sizeof *totalling.stacks),
         .visit = visit,
         .context = context,
     };
@@ -73,8 +73,8 @@ bool running_totals_visit(const struct excerpt *excerpt, running_total_fn *visit
     if (ok)
         find_runs(&totalling);
     /* The first pass leaves the totals at zero, which is where the second starts. */
-    ok = ok && excerpt_visit_heap_changes(excerpt, end_earlier_change, &totalling, error) &&
-         excerpt_visit_heap_changes(excerpt, add_up_change, &totalling, error);
+    ok = ok && filtered_rows_visit_heap_changes(filtered, end_earlier_change, &totalling, error) &&
+         filtered_rows_visit_heap_changes(filtered, add_up_change, &totalling, error);
     free(totalling.runs);
     free(totalling.stacks);
     free(totalling.last_dumps.items);

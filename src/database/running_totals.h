@@ -16,8 +16,8 @@ struct running_total {
 typedef bool running_total_fn(void *context, uint32_t dump, const struct heap_change *change,
                               const struct running_total *total);
 
-/* Like excerpt_visit_heap_changes. */
-bool running_totals_visit(const struct excerpt *excerpt, running_total_fn *visit, void *context,
-                          struct error *error);
+/* Like filtered_rows_visit_heap_changes. */
+bool running_totals_visit(const struct filtered_rows *filtered, running_total_fn *visit,
+                          void *context, struct error *error);
 
 #endif

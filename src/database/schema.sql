@@ -1,4 +1,4 @@
--- An exported database, version 1, as trace_to_text(5) describes it. It is promised for good: a
+-- An exported database, version 2, as trace_to_text(5) describes it. It is promised for good: a
 -- release may add tables, views and columns that a reader can do without, and nothing else.
 -- No STRICT or generated columns, so that old sqlite3 shells open it.
 
@@ -24,7 +24,9 @@ CREATE TABLE mappings (
     end_address INTEGER NOT NULL,
     start_offset INTEGER NOT NULL,
     exact_offset INTEGER,
-    load_bias INTEGER NOT NULL
+    load_bias INTEGER NOT NULL,
+    has_file_offsets INTEGER NOT NULL,
+    may_be_local INTEGER NOT NULL
 );
 CREATE TABLE frames (
     id INTEGER PRIMARY KEY,
@@ -118,7 +120,11 @@ CREATE TABLE perf_events (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
     rate TEXT NOT NULL,
-    is_cpu_time INTEGER NOT NULL
+    is_cpu_time INTEGER NOT NULL,
+    unit TEXT NOT NULL,
+    period INTEGER NOT NULL,
+    is_off_cpu INTEGER NOT NULL,
+    is_weight_optional INTEGER NOT NULL
 );
 CREATE TABLE perf_samples (
     id INTEGER PRIMARY KEY,
@@ -126,7 +132,9 @@ CREATE TABLE perf_samples (
     thread_id INTEGER NOT NULL REFERENCES threads,
     callsite_id INTEGER NOT NULL REFERENCES callsites,
     event_id INTEGER NOT NULL REFERENCES perf_events,
-    cpu INTEGER NOT NULL
+    cpu INTEGER,
+    samples INTEGER NOT NULL,
+    weight INTEGER NOT NULL
 );
 
 CREATE TABLE warnings (
@@ -155,6 +163,10 @@ CREATE TABLE packet_types (
     name TEXT NOT NULL,
     packets INTEGER NOT NULL,
     bytes INTEGER NOT NULL
+);
+CREATE TABLE inputs (
+    id INTEGER PRIMARY KEY,
+    format TEXT NOT NULL
 );
 
 CREATE VIEW samples AS

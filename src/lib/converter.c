@@ -44,7 +44,7 @@ void t2p_converter_destroy(struct t2p_converter *converter)
     pprof_writer_free(&converter->writer);
     builder_free(&converter->builder);
     selection_free(&converter->selection);
-    excerpt_free(&converter->excerpt);
+    filtered_rows_free(&converter->filtered);
     trace_free(&converter->trace);
     store_destroy(converter->store);
     warnings_free(&converter->warnings);
@@ -103,7 +103,8 @@ bool converter_read_database(struct t2p_converter *converter, const char *path)
 {
     return settle(converter, begin_load(converter) &&
                                  require(converter, path, "the path is NULL") &&
-                                 store_import(converter->store, path, &converter->error) &&
+                                 database_import(converter->store, &converter->workers, path,
+                                                 &converter->error) &&
                                  build_trace(converter));
 }
 
@@ -121,13 +122,13 @@ bool converter_select(struct t2p_converter *converter)
     return settle(converter, ok);
 }
 
-bool converter_excerpt(struct t2p_converter *converter)
+bool converter_filter_rows(struct t2p_converter *converter)
 {
-    bool ok =
-        excerpt_build(&converter->excerpt, &converter->trace, &converter->filter,
-                      converter->trace.has_symbol_files, &converter->warnings, &converter->error);
+    bool ok = filtered_rows_build(&converter->filtered, &converter->trace, &converter->filter,
+                                  converter->trace.has_symbol_files, &converter->warnings,
+                                  &converter->error);
     if (ok)
-        converter->stage = CONVERTER_EXCERPTED;
+        converter->stage = CONVERTER_FILTERED;
     return settle(converter, ok);
 }
 

@@ -10,9 +10,9 @@
 enum converter_stage {
     CONVERTER_NEW,
     CONVERTER_FAILED,
-    CONVERTER_READ,      /* the trace is built */
-    CONVERTER_SELECTED,  /* so is the selection */
-    CONVERTER_EXCERPTED, /* or else the excerpt */
+    CONVERTER_READ,     /* the trace is built */
+    CONVERTER_SELECTED, /* so is the selection */
+    CONVERTER_FILTERED, /* or else the filtered rows */
 };
 
 struct t2p_converter {
@@ -27,7 +27,7 @@ struct t2p_converter {
     bool drops_java_graphs; /* set it before the load, if only profiles of shortest paths follow */
     struct trace trace;
     struct selection selection; /* of the filter, for the profiles that it writes */
-    struct excerpt excerpt;
+    struct filtered_rows filtered;
     struct builder builder;
     struct pprof_writer writer;
 };
@@ -39,7 +39,7 @@ bool converter_read_database(struct t2p_converter *converter, const char *path);
 bool converter_select(struct t2p_converter *converter);
 
 /* In place of selecting, for a database. */
-bool converter_excerpt(struct t2p_converter *converter);
+bool converter_filter_rows(struct t2p_converter *converter);
 
 /* Writes a selected profile. */
 bool converter_write(struct t2p_converter *converter, size_t index, const struct sink *sink);

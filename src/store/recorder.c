@@ -23,7 +23,7 @@ bool recorder_init(struct recorder *recorder, struct store *store, struct worker
         .callstacks = TABLE_OF_KEYS(struct digest),
         .processes = TABLE_OF(struct recorded_process),
         .threads = TABLE_OF(struct recorded_thread),
-        .events = TABLE_OF_KEYS(struct event_key),
+        .events = TABLE_OF(struct recorded_event),
         .heaps = TABLE_OF(struct recorded_heap),
         .statistics = TABLE_OF(struct recorded_statistic),
         .java_classes = TABLE_OF_KEYS(struct java_name_key),
@@ -107,22 +107,24 @@ bool recorder_statistic(struct recorder *recorder, uint32_t process, const char 
     return value != NULL;
 }
 
-static bool raise_statistic(struct recorder *recorder, const char *name, int64_t least)
+/* Sets a figure of the whole trace, or only raises it. */
+static bool settle_statistic(struct recorder *recorder, const char *name, int64_t value,
+                             bool is_least)
 {
-    if (least == 0)
+    if (value == 0)
         return true;
-    int64_t *value = find_statistic(recorder, NO_INDEX, name);
-    if (value && *value < least)
-        *value = least;
-    return value != NULL;
+    int64_t *figure = find_statistic(recorder, NO_INDEX, name);
+    if (figure && (!is_least || *figure < value))
+        *figure = value;
+    return figure != NULL;
 }
 
 static bool write_statistics(struct recorder *recorder)
 {
-    bool ok = raise_statistic(recorder, STAT_START_NS, recorder->start_ns) &&
-              raise_statistic(recorder, STAT_END_NS, recorder->end_ns) &&
-              raise_statistic(recorder, STAT_PERF_SAMPLES, recorder->sample_count) &&
-              raise_statistic(recorder, STAT_PERF_USED, recorder->sample_count);
+    bool ok = settle_statistic(recorder, STAT_START_NS, recorder->start_ns, false) &&
+              settle_statistic(recorder, STAT_END_NS, recorder->end_ns, false) &&
+              settle_statistic(recorder, STAT_PERF_SAMPLES, recorder->sample_count, true) &&
+              settle_statistic(recorder, STAT_PERF_USED, recorder->sample_count, true);
     for (size_t i = 0; ok && i < recorder->statistics.count; i++) {
         const struct recorded_statistic *statistic = table_at(&recorder->statistics, i);
         struct statistic row = {statistic->key.process,
@@ -189,6 +191,6 @@ struct record_reader recorder_read_scratch(struct recorder *recorder, struct rec
 
 bool recorder_finish(struct recorder *recorder)
 {
-    return records_flush(&recorder->samples, recorder->error) && recorder_write_tasks(recorder) &&
+    return recorder_write_samples(recorder) && recorder_write_tasks(recorder) &&
            recorder_write_heaps(recorder) && write_statistics(recorder);
 }

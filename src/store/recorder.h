@@ -31,6 +31,7 @@ struct recorder {
     ARRAY(struct dump) dumps;
     struct dump open_dump; /* the totals of the records since the last dump */
     bool open_dump_has_idle_size;
+    bool has_reopened_dump; /* it is dump_records.key */
     struct record_writer dump_records;
     struct record_writer samples;
     uint32_t scratch_count;
@@ -158,17 +159,22 @@ enum event_flags {
     EVENT_IS_CPU_TIME = 1 << 0,
     EVENT_IS_OFF_CPU = 1 << 1,
     EVENT_WEIGHT_IS_OPTIONAL = 1 << 2,
+    EVENT_HAS_OWN_RATE = 1 << 3, /* see recorder_add_rate */
 };
 
 struct event_key {
     uint64_t period;
-    uint64_t frequency;
-    uint64_t flags; /* this wide so that the key has no padding */
+    uint64_t frequency; /* samples a second, or 0 */
+    uint64_t flags;     /* this wide so that the key has no padding */
     uint32_t name;
     uint32_t unit;
 };
 
+/* An event that was sampled at several rates is one event. */
 bool recorder_event(struct recorder *recorder, const struct event_key *key, uint32_t *id);
+
+/* For an input that has the rate only in words. They must be valid UTF-8. */
+bool recorder_add_rate(struct recorder *recorder, uint32_t event, const char *rate);
 
 /* Samples come in any order, and equal ones need not be added up first. It is an error if a time,
  * a count or a weight is negative, or if all the counts or all the weights pass INT64_MAX. */
@@ -192,8 +198,8 @@ bool recorder_heap(struct recorder *recorder, struct heap_key key, uint32_t *id)
 
 const struct heap_key *recorder_heap_key(const struct recorder *recorder, uint32_t heap);
 
-/* For a heap whose name is no longer the bytes that its files were named after. */
-void recorder_label_heap(struct recorder *recorder, uint32_t heap, uint32_t file_label);
+/* Always adds a heap, with the name and the file label of `row`. */
+bool recorder_restore_heap(struct recorder *recorder, const struct heap *row, uint32_t *id);
 
 /* Notes that the heap has idle sizes, even if no change that is recorded has one. */
 void recorder_expect_idle_size(struct recorder *recorder, uint32_t heap);
@@ -216,6 +222,10 @@ bool recorder_java_node(struct recorder *recorder, const struct java_node *node)
  * packet time are put in order by `order`, and then as they came. The id counts the dumps from 0
  * as they come, and is dump.records in the store. */
 bool recorder_dump(struct recorder *recorder, const struct dump *dump, uint32_t *id);
+
+/* For an input that lists its dumps first: the changes or nodes that follow are added to this one.
+ * No dump may be recorded afterwards. */
+bool recorder_reopen_dump(struct recorder *recorder, uint32_t id);
 
 /* A recorded dump, whose totals are those of its own records. Until recorder_finish, its times and
  * `changed` may be corrected. The pointer goes stale with the next dump. */
@@ -244,7 +254,8 @@ bool recorder_vwarn(struct recorder *recorder, struct warning about, const char 
 
 /* Adds a row as it is, to a table that the functions above do not number: the symbol and
  * deobfuscation tables, warnings, unwind buckets, contents and inputs.
- * Its text must be valid UTF-8. `id` may be NULL. */
+ * An exported database's mappings, frames, classes and labels are named and distinct already, and
+ * come this way too, in place of those functions. Text must be valid UTF-8. `id` may be NULL. */
 bool recorder_row(struct recorder *recorder, enum store_table table, const void *row, uint32_t *id);
 
 /* Payloads that an importer cannot handle yet can wait in the store, and not in memory: it adds

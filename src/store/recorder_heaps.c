@@ -12,7 +12,8 @@ bool recorder_heap(struct recorder *recorder, struct heap_key key, uint32_t *id)
     if (!table_intern_index(&recorder->heaps, &key, id, &added))
         return false;
     if (added)
-        recorder_label_heap(recorder, *id, key.name);
+        *heap_at(recorder, *id) =
+            (struct recorded_heap){key, key.process, key.name, key.name, false};
     return true;
 }
 
@@ -21,9 +22,16 @@ const struct heap_key *recorder_heap_key(const struct recorder *recorder, uint32
     return &heap_at(recorder, heap)->key;
 }
 
-void recorder_label_heap(struct recorder *recorder, uint32_t heap, uint32_t file_label)
+bool recorder_restore_heap(struct recorder *recorder, const struct heap *row, uint32_t *id)
 {
-    heap_at(recorder, heap)->file_label = file_label;
+    struct heap_key unlike_any = {NO_INDEX, row->kind, (uint32_t)recorder->heaps.count};
+    if (!recorder_heap(recorder, unlike_any, id))
+        return false;
+    struct recorded_heap *heap = heap_at(recorder, *id);
+    heap->process = row->process;
+    heap->has_idle_size = row->has_idle_size;
+    return recorder_string(recorder, span_of_text(row->name), &heap->name) &&
+           recorder_string(recorder, span_of_text(row->file_label), &heap->file_label);
 }
 
 void recorder_expect_idle_size(struct recorder *recorder, uint32_t heap)
@@ -31,9 +39,26 @@ void recorder_expect_idle_size(struct recorder *recorder, uint32_t heap)
     heap_at(recorder, heap)->has_idle_size = true;
 }
 
+bool recorder_reopen_dump(struct recorder *recorder, uint32_t id)
+{
+    if (recorder->dump_records.key != id &&
+        !records_flush(&recorder->dump_records, recorder->error))
+        return false;
+    recorder->has_reopened_dump = true;
+    recorder->dump_records.key = id;
+    return true;
+}
+
+/* Where the totals of the next record go. */
+static struct dump *open_dump(struct recorder *recorder)
+{
+    return recorder->has_reopened_dump ? recorder_dump_at(recorder, recorder->dump_records.key)
+                                       : &recorder->open_dump;
+}
+
 bool recorder_heap_change(struct recorder *recorder, const struct heap_change *change)
 {
-    struct dump *dump = &recorder->open_dump;
+    struct dump *dump = open_dump(recorder);
     dump->allocated_count += change->allocated_count;
     dump->allocated_bytes += change->allocated_bytes;
     dump->live_count += heap_change_live_count(change);
@@ -44,7 +69,7 @@ bool recorder_heap_change(struct recorder *recorder, const struct heap_change *c
 
 bool recorder_java_node(struct recorder *recorder, const struct java_node *node)
 {
-    struct dump *dump = &recorder->open_dump;
+    struct dump *dump = open_dump(recorder);
     dump->live_count = dump->allocated_count += node->count;
     dump->live_bytes = dump->allocated_bytes += node->size_bytes;
     return records_append(&recorder->dump_records, node, sizeof *node, recorder->error);
@@ -76,8 +101,8 @@ static bool write_heap(struct recorder *recorder, const struct recorded_heap *he
         bool is_safe = is_letter || (byte >= '0' && byte <= '9') || byte == '.' || byte == '-';
         label[i] = (char)(is_safe ? byte : '_');
     }
-    struct heap row = {heap->key.process, heap->key.kind, recorder_text(recorder, heap->key.name),
-                       label, heap->has_idle_size};
+    struct heap row = {heap->process, heap->key.kind, recorder_text(recorder, heap->name), label,
+                       heap->has_idle_size};
     return row.name && recorder_insert(recorder, STORE_HEAPS, &row);
 }
 
@@ -114,6 +139,8 @@ static void add_earlier_totals(struct dump *dump, const struct dump *before)
 
 bool recorder_write_heaps(struct recorder *recorder)
 {
+    if (!records_flush(&recorder->dump_records, recorder->error))
+        return false;
     for (size_t i = 0; i < recorder->heaps.count; i++) {
         if (!write_heap(recorder, heap_at(recorder, i)))
             return false;

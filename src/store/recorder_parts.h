@@ -16,8 +16,24 @@ struct recorded_thread {
     uint32_t name;
 };
 
+struct recorded_event {
+    struct event_identity {
+        uint32_t name;
+        uint32_t unit;
+        uint32_t flags;
+    } key;
+    uint32_t rates[4]; /* the first few, as strings */
+    uint64_t period;
+    bool needs_weight;
+    bool has_samples;
+    bool has_uneven_weights;
+    uint64_t first_weight; /* of one sample */
+};
+
 struct recorded_heap {
     struct heap_key key;
+    uint32_t process;
+    uint32_t name;
     uint32_t file_label; /* the string that it is made from */
     bool has_idle_size;
 };
@@ -41,6 +57,7 @@ static inline bool recorder_insert(struct recorder *recorder, enum store_table t
 }
 
 bool recorder_write_tasks(struct recorder *recorder);
+bool recorder_write_samples(struct recorder *recorder);
 bool recorder_write_heaps(struct recorder *recorder);
 
 #endif

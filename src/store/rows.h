@@ -203,15 +203,15 @@ struct java_label {
 #define UNIT_NANOSECONDS "nanoseconds"
 #define UNIT_COUNT "count"
 
-/* What triggered perf samples. One event that was sampled at two rates is two rows. */
+/* What triggered perf samples. Samples of different events never add up. */
 struct perf_event {
-    const char *name;   /* such as "cpu-clock"; "" if the input does not say */
-    const char *rate;   /* such as "100 Hz" or "every 10 events"; "" if unknown */
-    bool is_cpu_time;   /* samples stand for time on a CPU, as with a clock or cycles */
-    const char *unit;   /* of its samples' weights; "" if they have none */
-    uint64_t period;    /* the weight of every sample; 0 if that varies or is not known */
-    uint64_t frequency; /* samples a second, if it was sampled so; else 0 */
-    bool is_off_cpu;    /* its weights are the time that threads were not running */
+    const char *name;      /* such as "cpu-clock"; "" if the input does not say */
+    const char *rate;      /* such as "100 Hz", or a list of such; "" if unknown */
+    bool is_cpu_time;      /* samples stand for time on a CPU, as with a clock or cycles */
+    const char *unit;      /* of its samples' weights; "" if they have none */
+    uint64_t period;       /* the weight that one sample was meant to have, or 0 */
+    bool has_even_weights; /* its samples all weigh the same */
+    bool is_off_cpu;       /* its weights are the time that threads were not running */
     /* A count of its samples is as good, so profiles carry the weight only when asked to. */
     bool weight_is_optional;
 };
@@ -267,6 +267,8 @@ struct content {
     int64_t packets;
     int64_t bytes;
 };
+
+#define PERFETTO_FORMAT "Perfetto"
 
 /* The format of the input, or of one file in it. */
 struct input_format {

@@ -113,7 +113,7 @@ answers() {
 
     "$t2p" export-db "$version_1" again.db
     [[ $(sqlite3 again.db "PRAGMA application_id; PRAGMA user_version; PRAGMA integrity_check;
-        PRAGMA foreign_key_check") == $'1412583492\n1\nok' ]]
+        PRAGMA foreign_key_check") == $'1412583492\n2\nok' ]]
     # Callsites are numbered anew. The folded stacks above stand for them.
     local name columns
     while IFS='|' read -r name columns; do
@@ -152,7 +152,7 @@ answers() {
 }
 
 @test "other files are refused by name" {
-    refused "PRAGMA user_version = 2; DROP TABLE frames" "schema version 2, which is newer"
+    refused "PRAGMA user_version = 3; DROP TABLE frames" "schema version 3, which is newer"
     refused "PRAGMA application_id = 0" "export-db\` did not write it"
     local size
     for size in 20 100 8192 $(($(wc -c <"$version_1") - 1)); do

@@ -10,7 +10,7 @@
 static bool begin_trace(void *context)
 {
     struct importer *importer = context;
-    return recorder_row(importer->recorder, STORE_INPUTS, &(struct input_format){"Perfetto"},
+    return recorder_row(importer->recorder, STORE_INPUTS, &(struct input_format){PERFETTO_FORMAT},
                         NULL) &&
            sequences_end_trace(importer);
 }
