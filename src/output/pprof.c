@@ -196,6 +196,7 @@ enum {
 
 static void encode_location(const struct encoder *encoder, size_t place, struct buffer *out)
 {
+    pprof_prefetch_entries(encoder->plan, encoder->profile->dictionary, PPROF_LOCATIONS, place);
     const struct dictionary *dictionary = encoder->profile->dictionary;
     const struct pprof_plan *plan = encoder->plan;
     const struct location *location =
@@ -223,6 +224,7 @@ static void encode_location(const struct encoder *encoder, size_t place, struct 
 
 static void encode_function(const struct encoder *encoder, size_t place, struct buffer *out)
 {
+    pprof_prefetch_entries(encoder->plan, encoder->profile->dictionary, PPROF_FUNCTIONS, place);
     struct function_key key = dictionary_function(encoder->profile->dictionary,
                                                   encoder->plan->functions.used.items[place])
                                   ->key;
@@ -238,6 +240,7 @@ static void encode_function(const struct encoder *encoder, size_t place, struct 
 
 static void encode_string(const struct encoder *encoder, size_t place, struct buffer *out)
 {
+    pprof_prefetch_entries(encoder->plan, encoder->profile->dictionary, PPROF_STRINGS, place);
     wire_append_bytes(out, pprof_Profile_string_table_tag,
                       string_pool_span(&encoder->profile->dictionary->strings,
                                        encoder->plan->strings.used.items[place]));

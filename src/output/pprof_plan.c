@@ -164,6 +164,7 @@ static bool plan_locations(struct pprof_plan *plan, const struct dictionary *dic
 {
     for (size_t i = plan->sections[PPROF_LOCATIONS].entry_count; i < plan->locations.used.count;
          i++) {
+        pprof_prefetch_entries(plan, dictionary, PPROF_LOCATIONS, i);
         uint32_t index = plan->locations.used.items[i];
         const struct location *location = &dictionary->locations.items[index];
         plan->encoded_locations.items[index] = short_varint_of(i + 1);
@@ -181,6 +182,7 @@ static bool plan_functions(struct pprof_plan *plan, const struct dictionary *dic
 {
     for (size_t i = plan->sections[PPROF_FUNCTIONS].entry_count; i < plan->functions.used.count;
          i++) {
+        pprof_prefetch_entries(plan, dictionary, PPROF_FUNCTIONS, i);
         struct function_key key =
             dictionary_function(dictionary, plan->functions.used.items[i])->key;
         number_string(plan, key.name);
@@ -195,6 +197,7 @@ static bool plan_functions(struct pprof_plan *plan, const struct dictionary *dic
 static bool plan_strings(struct pprof_plan *plan, const struct dictionary *dictionary)
 {
     for (size_t i = plan->sections[PPROF_STRINGS].entry_count; i < plan->strings.used.count; i++) {
+        pprof_prefetch_entries(plan, dictionary, PPROF_STRINGS, i);
         struct span text = string_pool_span(&dictionary->strings, plan->strings.used.items[i]);
         if (!add_entry(plan, PPROF_STRINGS, text.size))
             return false;

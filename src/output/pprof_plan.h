@@ -70,6 +70,30 @@ static inline size_t pprof_most_sample_bytes(size_t depth)
     return depth * MOST_BYTES_PER_FRAME + MOST_OTHER_BYTES;
 }
 
+/* For a loop that has come to this place of a section. Entries are numbered in another order than
+ * the dictionary's, so the processor cannot foresee which come next. */
+static inline __attribute__((always_inline)) void
+pprof_prefetch_entries(const struct pprof_plan *plan, const struct dictionary *dictionary,
+                       enum pprof_section section, size_t place)
+{
+    const size_t ahead = 12;
+    const index_array *used = section == PPROF_LOCATIONS   ? &plan->locations.used
+                              : section == PPROF_FUNCTIONS ? &plan->functions.used
+                                                           : &plan->strings.used;
+    if (place + 2 * ahead >= used->count)
+        return;
+    uint32_t near = used->items[place + ahead], far = used->items[place + 2 * ahead];
+    if (section == PPROF_LOCATIONS) {
+        __builtin_prefetch(&dictionary->locations.items[far]);
+        __builtin_prefetch(dictionary_lines(dictionary, &dictionary->locations.items[near]));
+    } else if (section == PPROF_FUNCTIONS) {
+        __builtin_prefetch(dictionary_function(dictionary, far));
+    } else {
+        __builtin_prefetch(table_at(&dictionary->strings.entries, far));
+        __builtin_prefetch(dictionary_text(dictionary, near));
+    }
+}
+
 void pprof_plan_free(struct pprof_plan *plan);
 
 /* False if memory runs out. */
