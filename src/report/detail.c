@@ -1,27 +1,74 @@
 #include "report/detail.h"
 
+#include "profile/java_heap.h"
 #include "report/folding.h"
-#include "report/series.h"
+#include "report/retained.h"
+#include "report/sparse_table.h"
 
 struct detail {
-    struct survey survey;
+    struct names *names;
+    struct stack_tree tree;
     struct folding folding;
-    struct table nodes;     /* those that the page gets */
-    index_array shown_node; /* by the survey's node: itself, or what it is folded into */
-    struct series stacks;
-    struct series sites;
+    ARRAY(struct frame_node) nodes; /* those that the page gets */
+    index_array folded_child;       /* by those, the [folded] below it, or 0 */
+    index_array shown_node;         /* by the tree's node: itself, or what it is folded into */
+    index_array shown_site;         /* by the folding's site: the page's number, or NO_INDEX */
+    struct sparse_table stacks;
+    struct sparse_table sites;
 };
+
+static void detail_free(struct detail *detail)
+{
+    stack_tree_free(&detail->tree);
+    folding_free(&detail->folding);
+    free(detail->nodes.items);
+    free(detail->folded_child.items);
+    free(detail->shown_node.items);
+    free(detail->shown_site.items);
+    sparse_table_free(&detail->stacks);
+    sparse_table_free(&detail->sites);
+}
+
+static bool show_node(struct detail *detail, struct frame_node node, uint32_t *shown)
+{
+    *shown = (uint32_t)detail->nodes.count;
+    return names_number_frame(detail->names, node.frame, &node.frame) &&
+           array_append(&detail->nodes, node) && array_append(&detail->folded_child, 0);
+}
 
 static bool choose_nodes(struct detail *detail)
 {
-    for (uint32_t node = 0; node < detail->survey.nodes.count; node++) {
-        struct survey_node_key key = survey_node(&detail->survey, node);
-        bool is_below_fold = node > 0 && !folding_keeps_node(&detail->folding, key.parent);
-        uint32_t shown = node > 0 ? detail->shown_node.items[key.parent] : NO_INDEX;
-        key = (struct survey_node_key){
-            shown, folding_keeps_node(&detail->folding, node) ? key.frame : FOLDED_FRAME};
-        if ((!is_below_fold && !table_intern_index(&detail->nodes, &key, &shown, NULL)) ||
-            !array_append(&detail->shown_node, shown))
+    const struct stack_tree *tree = &detail->tree;
+    if (!array_extend_to(&detail->shown_node, tree->nodes.count))
+        return false;
+    uint32_t *shown = detail->shown_node.items;
+    bool ok = show_node(detail, (struct frame_node){0, FOLDED_FRAME}, &shown[0]);
+    for (uint32_t i = 1; ok && i < tree->nodes.count; i++) {
+        struct frame_node node = tree->nodes.items[i];
+        uint32_t parent = shown[node.parent];
+        if (!folding_keeps_node(&detail->folding, node.parent)) {
+            shown[i] = parent;
+        } else if (folding_keeps_node(&detail->folding, i)) {
+            ok = show_node(detail, (struct frame_node){parent, node.frame}, &shown[i]);
+        } else {
+            shown[i] = detail->folded_child.items[parent];
+            ok = shown[i] != 0 ||
+                 show_node(detail, (struct frame_node){parent, FOLDED_FRAME}, &shown[i]);
+            detail->folded_child.items[parent] = shown[i];
+        }
+    }
+    return ok;
+}
+
+static bool choose_sites(struct detail *detail)
+{
+    for (size_t i = 0; i < detail->folding.sites.count; i++) {
+        const struct weighed_site *site = table_at(&detail->folding.sites, i);
+        struct site_names names = stack_tree_site_names(&detail->tree, site->key);
+        uint32_t number = NO_INDEX;
+        if ((folding_keeps_site(&detail->folding, site) &&
+             !names_number_site(detail->names, &names, &number)) ||
+            !array_append(&detail->shown_site, number))
             return false;
     }
     return true;
@@ -29,15 +76,17 @@ static bool choose_nodes(struct detail *detail)
 
 static bool choose_rows(struct detail *detail)
 {
-    for (size_t i = 0; i < detail->survey.stacks.count; i++) {
-        const struct survey_stack *stack = survey_stack(&detail->survey, i);
-        uint32_t site = folding_keeps_site(&detail->folding, stack->site) ? stack->site : NO_INDEX;
-        struct series_row of_site = {0, site, stack->key.thread};
-        struct series_row of_stack = {
-            detail->shown_node.items[stack->node],
-            folding_keeps_node(&detail->folding, stack->node) ? site : NO_INDEX, stack->key.thread};
-        if (!series_place_stack(&detail->stacks, of_stack) ||
-            !series_place_stack(&detail->sites, of_site))
+    for (size_t i = 0; i < detail->tree.stacks.count; i++) {
+        const struct tree_stack *stack = stack_tree_stack(&detail->tree, i);
+        uint32_t site = detail->shown_site.items[detail->folding.site_of_stack.items[i]];
+        uint32_t thread = stack->key.thread;
+        if (thread != NO_INDEX && !names_number_thread(detail->names, thread, &thread))
+            return false;
+        bool is_whole = folding_keeps_node(&detail->folding, stack->node);
+        struct sparse_row row = {detail->shown_node.items[stack->node], is_whole ? site : NO_INDEX,
+                                 thread};
+        if (!sparse_table_place_stack(&detail->stacks, row) ||
+            !sparse_table_place_stack(&detail->sites, (struct sparse_row){0, site, thread}))
             return false;
     }
     return true;
@@ -46,52 +95,105 @@ static bool choose_rows(struct detail *detail)
 static bool add_step(void *context, uint32_t step, const struct profile *profile)
 {
     struct detail *detail = context;
-    bool ok = survey_place(&detail->survey, profile);
-    for (size_t i = 0; ok && i < profile->samples.count; i++) {
-        uint32_t stack = detail->survey.stack_of_sample.items[i];
-        ok = series_add(&detail->stacks, stack, step, &profile->samples.items[i]) &&
-             series_add(&detail->sites, stack, step, &profile->samples.items[i]);
-    }
-    return ok;
+    const index_array *stacks = &detail->tree.stack_of_sample;
+    return stack_tree_place(&detail->tree, step, profile) &&
+           sparse_table_add(&detail->stacks, step, &profile->samples, stacks->items) &&
+           sparse_table_add(&detail->sites, step, &profile->samples, stacks->items);
 }
 
-static bool write_nodes(const struct table *table, struct names *names, struct json *json)
+static bool write_tree(const struct detail *detail, struct json *json, const char *key)
 {
-    const struct survey_node_key *nodes = (const void *)table->records;
+    json_begin_object(json, key);
     json_begin_array(json, "parentGaps");
-    for (uint32_t i = 0; i < table->count; i++)
-        json_integer(json, NULL, i == 0 ? 0 : i - nodes[i].parent);
+    for (uint32_t i = 0; i < detail->nodes.count; i++)
+        json_integer(json, NULL, i - detail->nodes.items[i].parent);
     json_end_array(json);
-    bool ok = true;
     json_begin_array(json, "frames");
-    for (size_t i = 0; ok && i < table->count; i++)
-        ok = names_mention(&names->shown_frames, nodes[i].frame, json, NULL);
+    for (size_t i = 0; i < detail->nodes.count; i++)
+        json_integer(json, NULL, detail->nodes.items[i].frame);
     json_end_array(json);
+    json_integer(json, "foldedBelowPpm", detail->folding.folds_any ? detail->folding.below_ppm : 0);
+    bool ok = sparse_table_write(&detail->stacks, json, "stacks");
+    json_end_object(json);
     return ok;
 }
 
-bool detail_write(const struct source *source, struct names *names, const struct table *kept_sites,
-                  size_t *budget, struct json *json, struct error *error)
+/* Free the detail even after a failure. */
+static bool detail_build(struct detail *detail, const struct dataset *dataset, size_t budget,
+                         struct error *error)
 {
-    struct detail detail = {.nodes = TABLE_OF(struct survey_node)};
-    series_init(&detail.stacks);
-    series_init(&detail.sites);
+    return sparse_table_init(&detail->stacks, dataset) &&
+           sparse_table_init(&detail->sites, dataset) &&
+           stack_tree_build(&detail->tree, dataset, detail->names->caches, error) &&
+           folding_plan(&detail->folding, &detail->tree, budget) && choose_nodes(detail) &&
+           choose_sites(detail) && choose_rows(detail) &&
+           dataset_replay(dataset, add_step, detail, error);
+}
+
+static void write_noisy_sites(const struct detail *detail, struct json *json)
+{
+    const change_array *rows = &detail->tree.dataset->compared->changes;
+    json_begin_array(json, "noisySites");
+    for (size_t i = 0; i < detail->shown_site.count; i++) {
+        const struct weighed_site *site = table_at(&detail->folding.sites, i);
+        if (detail->shown_site.items[i] != NO_INDEX && site->key < rows->count &&
+            rows->items[site->key].is_noise)
+            json_integer(json, NULL, detail->shown_site.items[i]);
+    }
+    json_end_array(json);
+}
+
+static bool list_classes(const struct detail *detail, shown_classes *classes)
+{
+    for (size_t i = 0; i < detail->shown_site.count; i++) {
+        const struct weighed_site *site = table_at(&detail->folding.sites, i);
+        struct shown_class shown = {stack_tree_site_names(&detail->tree, site->key).function,
+                                    detail->shown_site.items[i], site->is_kept};
+        if (shown.number != NO_INDEX && !array_append(classes, shown))
+            return false;
+    }
+    return true;
+}
+
+/* Adds what it spends to `spent`. */
+static bool write_dominators(struct dataset dataset, const shown_classes *classes,
+                             struct names *names, size_t budget, size_t *spent, struct json *json,
+                             struct error *error)
+{
+    struct profile *trees = allocate_zeroed(dataset.step_count, sizeof *trees);
+    struct detail detail = {.names = names};
+    dataset.profiles = trees;
+    bool ok = trees && retained_write(&dataset, classes, trees, names, json, error) &&
+              detail_build(&detail, &dataset, budget, error) &&
+              write_tree(&detail, json, "dominators");
+    *spent += detail.folding.numbers;
+    detail_free(&detail);
+    for (uint32_t step = 0; trees && step < dataset.step_count; step++)
+        profile_free(&trees[step]);
+    free(trees);
+    return ok;
+}
+
+bool detail_write(const struct dataset *dataset, struct names *names, size_t *budget,
+                  struct json *json, struct error *error)
+{
+    bool has_dominators = dataset->types.kind == T2P_KIND_JAVA_HEAP && !dataset->compared &&
+                          java_heaps_are_stored(dataset->selection->trace);
+    size_t tree_budget = has_dominators ? *budget / 2 : *budget;
+    struct detail detail = {.names = names};
+    shown_classes classes = {0};
     json_begin_object(json, NULL);
-    bool ok = survey_build(&detail.survey, source, names, error) &&
-              folding_plan(&detail.folding, &detail.survey, kept_sites, *budget) &&
-              choose_nodes(&detail) && choose_rows(&detail) &&
-              source_replay(source, add_step, &detail, error) &&
-              write_nodes(&detail.nodes, names, json) &&
-              series_write(&detail.stacks, source, names, json, "stacks") &&
-              series_write(&detail.sites, source, names, json, "sites");
-    json_integer(json, "foldedBelowPpm", detail.folding.folds_any ? detail.folding.below_ppm : 0);
-    json_end_object(json);
+    bool ok = detail_build(&detail, dataset, tree_budget, error) &&
+              write_tree(&detail, json, "tree") &&
+              sparse_table_write(&detail.sites, json, "sites") &&
+              (!has_dominators || list_classes(&detail, &classes));
+    if (ok && dataset->compared)
+        write_noisy_sites(&detail, json);
     *budget = detail.folding.numbers;
-    survey_free(&detail.survey);
-    folding_free(&detail.folding);
-    table_free(&detail.nodes);
-    free(detail.shown_node.items);
-    series_free(&detail.stacks);
-    series_free(&detail.sites);
+    detail_free(&detail);
+    ok = ok && (!has_dominators ||
+                write_dominators(*dataset, &classes, names, tree_budget, budget, json, error));
+    json_end_object(json);
+    free(classes.items);
     return ok;
 }

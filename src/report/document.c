@@ -1,8 +1,5 @@
 #include "report/document.h"
 
-#include <stdlib.h>
-#include <zlib.h>
-
 static const uint8_t markup[] = {
 #include "report/page/page.html.inc"
     0,
@@ -11,26 +8,37 @@ static const uint8_t markup[] = {
 static const uint8_t styles[] = {
 #include "report/page/controls.css.inc"
 #include "report/page/explorer.css.inc"
+#include "report/page/graph.css.inc"
 #include "report/page/overview.css.inc"
+#include "report/page/table.css.inc"
 #include "report/page/theme.css.inc"
 };
 
+/* data.js goes first, since it turns on strict mode. */
 static const uint8_t script[] = {
+#include "report/page/data.js.inc"
+
 #include "report/page/bands.js.inc"
 #include "report/page/call_tree.js.inc"
-#include "report/page/data.js.inc"
+#include "report/page/collections.js.inc"
+#include "report/page/dataset_list.js.inc"
 #include "report/page/dom.js.inc"
 #include "report/page/findings.js.inc"
 #include "report/page/flame.js.inc"
 #include "report/page/flame_painter.js.inc"
-#include "report/page/flame_tooltip.js.inc"
 #include "report/page/format.js.inc"
+#include "report/page/frame_facts.js.inc"
+#include "report/page/graph.js.inc"
 #include "report/page/main.js.inc"
 #include "report/page/overview.js.inc"
+#include "report/page/root_paths.js.inc"
 #include "report/page/scene.js.inc"
-#include "report/page/site_table.js.inc"
-#include "report/page/source_list.js.inc"
+#include "report/page/search.js.inc"
+#include "report/page/sites.js.inc"
 #include "report/page/sparkline.js.inc"
+#include "report/page/stacks.js.inc"
+#include "report/page/table.js.inc"
+#include "report/page/table_rows.js.inc"
 #include "report/page/theme.js.inc"
 #include "report/page/timeline.js.inc"
 #include "report/page/timeline_painter.js.inc"
@@ -38,18 +46,28 @@ static const uint8_t script[] = {
 #include "report/page/view.js.inc"
 };
 
-/* The page's own <style> and <script> elements are empty, and are filled in here. */
-bool document_begin(const struct sink *sink, struct error *error)
+enum {
+    BLOCK_BYTES = 1 << 20
+};
+
+/* Appends the markup from `*rest` to the placeholder, and then `contents` in its stead. */
+static void fill_in(struct buffer *out, const char **rest, const char *placeholder,
+                    struct span contents)
 {
-    const char *page = (const char *)markup;
-    const char *styles_end = strstr(page, "</style>"), *script_end = strstr(page, "</script>");
+    const char *found = strstr(*rest, placeholder);
+    buffer_append(out, *rest, (size_t)(found - *rest));
+    buffer_append(out, contents.data, contents.size);
+    *rest = found + strlen(placeholder);
+}
+
+bool document_begin(struct document *document, struct error *error)
+{
+    const char *rest = (const char *)markup;
     struct buffer out = {0};
-    buffer_append(&out, page, (size_t)(styles_end - page));
-    buffer_append(&out, styles, sizeof styles);
-    buffer_append(&out, styles_end, (size_t)(script_end - styles_end));
-    buffer_append(&out, script, sizeof script);
-    buffer_append(&out, script_end, (size_t)(strstr(page, "</body>") - script_end));
-    bool ok = sink_drain(sink, &out, error);
+    fill_in(&out, &rest, "/* styles */", (struct span){styles, sizeof styles});
+    fill_in(&out, &rest, "/* script */", (struct span){script, sizeof script});
+    fill_in(&out, &rest, "</body>", span_of_text(""));
+    bool ok = sink_drain(document->sink, &out, error);
     buffer_free(&out);
     return ok;
 }
@@ -69,29 +87,48 @@ static void append_base64(struct buffer *out, const uint8_t *bytes, size_t size)
     }
 }
 
-bool document_add_data(const struct sink *sink, const char *id, const struct buffer *json,
+static bool copy_block(const void *context, size_t block, struct buffer *out)
+{
+    struct span rest = span_after(buffer_span(context), block * BLOCK_BYTES);
+    buffer_append(out, rest.data, rest.size < BLOCK_BYTES ? rest.size : BLOCK_BYTES);
+    return true;
+}
+
+/* A failure shows in the buffer. */
+static int append_to_buffer(void *buffer, const void *data, size_t size)
+{
+    buffer_append(buffer, data, size);
+    return 0;
+}
+
+bool document_add_data(struct document *document, const char *id, const struct buffer *json,
                        struct error *error)
 {
-    /* On columns of numbers, higher levels take several times as long to save a few percent. */
-    enum {
-        LEVEL = 4
-    };
-    uLongf size = compressBound(json->size);
-    uint8_t *packed = json->failed ? NULL : malloc(size);
-    bool ok = packed && compress2(packed, &size, json->data, json->size, LEVEL) == Z_OK;
-    struct buffer out = {0};
+    struct buffer packed = {0}, out = {0};
+    struct block_source blocks = {
+        .count = json->size / BLOCK_BYTES + 1, .encode = copy_block, .context = json};
+    bool ok = !json->failed &&
+              block_writer_write(&document->writer, blocks, true,
+                                 &(struct sink){append_to_buffer, &packed, id}, document->workers,
+                                 error) &&
+              !packed.failed;
     if (ok) {
         buffer_printf(&out, "<script type=\"text/plain\" id=\"%s\">", id);
-        append_base64(&out, packed, size);
+        append_base64(&out, packed.data, packed.size);
         buffer_append_text(&out, "</script>\n");
-        ok = sink_drain(sink, &out, error);
+        ok = sink_drain(document->sink, &out, error);
     }
-    free(packed);
+    buffer_free(&packed);
     buffer_free(&out);
     return ok;
 }
 
-bool document_end(const struct sink *sink, struct error *error)
+bool document_end(struct document *document, struct error *error)
 {
-    return sink_write(sink, span_of_text(strstr((const char *)markup, "</body>")), error);
+    return sink_write(document->sink, span_of_text(strstr((const char *)markup, "</body>")), error);
+}
+
+void document_free(struct document *document)
+{
+    block_writer_free(&document->writer);
 }

@@ -1,57 +1,43 @@
-/* The frames, sites and threads that a report mentions, numbered as they are first mentioned, so
- * that what is folded away takes no room. */
+/* The frames, sites and threads that the page gets. They are numbered as they are first mentioned,
+ * so that what is folded away takes no room. */
 #ifndef REPORT_NAMES_H
 #define REPORT_NAMES_H
 
-#include "analysis/sites.h"
+#include "analysis/difference.h"
 #include "output/json.h"
-
-/* As in page/data.js. */
-enum frame_flag {
-    FRAME_INLINED = 1,
-    FRAME_HIDEABLE = 2, /* the profiler's or the runtime's */
-    FRAME_FOLDED = 4,
-    FRAME_GROUP = 8, /* a process or a thread */
-    FRAME_UNNAMED = 16,
-};
-
-/* One function of a stack. Text is in the dictionary's strings. */
-struct report_frame {
-    uint32_t name;
-    uint32_t file;
-    uint32_t line;
-    uint32_t library;
-    uint32_t flags;
-    uint32_t tid; /* tells apart the threads that share a name; else 0 */
-};
+#include "report/frames.h"
 
 struct names {
-    struct sites *sites;
-    struct table frames;     /* all that were met; the first stands for what is folded */
-    uint32_t *frame_of_line; /* by the dictionary's lines; 0 until it is asked for */
-    /* These hold the indexes of what is mentioned. */
-    struct table shown_frames;
-    struct table shown_sites;
-    struct table shown_threads;
+    struct frames frames;
+    struct frame_cache caches[SIDE_COUNT];
+    struct string_pool strings;
+    index_array number_of_frame; /* by frame, 1 plus its number, or 0 */
+    index_array shown_frames;
+    struct table sites;
+    struct table threads;
+    struct buffer scratch;
 };
 
-enum {
-    FOLDED_FRAME = 0
-};
-
-/* Like every function here, false if memory runs out. Free the names even then. */
-bool names_init(struct names *names, struct sites *sites);
+/* The second of `sites` is NULL without a comparison. Like every function here, false if memory
+ * runs out. Free the names even then, and do not move them. */
+bool names_init(struct names *names, struct sites *const sites[SIDE_COUNT]);
 void names_free(struct names *names);
 
-/* `line` counts the location's lines from the innermost. */
-bool names_frame_of_line(struct names *names, uint32_t location, uint32_t line, uint32_t *frame);
-bool names_frame_of_process(struct names *names, uint32_t process, uint32_t *frame);
-bool names_frame_of_thread(struct names *names, uint32_t thread, uint32_t *frame);
+/* Each gives the number that the page knows it by. */
+bool names_number_frame(struct names *names, uint32_t frame, uint32_t *number);
+bool names_number_site(struct names *names, const struct site_names *site, uint32_t *number);
+bool names_number_thread(struct names *names, uint32_t thread, uint32_t *number);
 
-/* Writes the page's number for an index, or -1 for NO_INDEX. `shown` is one of the three tables. */
-bool names_mention(struct table *shown, uint32_t index, struct json *json, const char *key);
+/* Moves the text in `scratch` to the strings. */
+bool names_add_scratch(struct names *names, uint32_t *index);
 
 /* Writes the frames, strings, sites and threads of page/data.js's Index. */
-bool names_write(const struct names *names, struct json *json);
+bool names_write(struct names *names, struct json *json);
+
+/* The page has -1 for NO_INDEX. */
+static inline int64_t page_number(uint32_t number)
+{
+    return number == NO_INDEX ? -1 : (int64_t)number;
+}
 
 #endif

@@ -2,80 +2,80 @@
 
 #include <stdio.h>
 
+#include "base/text.h"
+#include "report/dataset_json.h"
 #include "report/detail.h"
 #include "report/document.h"
-#include "report/findings.h"
+#include "report/leak_cards.h"
 #include "store/statistics.h"
 
-/* The numbers that all sources together should hold. */
+/* The numbers that all datasets together should hold. */
 enum {
     BUDGET = 2000000
 };
 
 struct writing {
     const struct report *report;
-    const struct sink *sink;
+    struct report_contents *contents;
     struct error *error;
-    source_array sources;
+    struct document document;
     struct names names;
-    struct table found_sites;
+    struct leak_cards cards;
 };
 
-/* The smallest sources go first, and what they leave of their share goes to the larger ones. */
+/* The smallest datasets go first, and what they leave of their share goes to the larger ones. */
 static bool write_details(struct writing *writing)
 {
+    const dataset_array *datasets = &writing->contents->datasets;
     struct buffer text = {0};
     size_t left = BUDGET;
     bool ok = true;
-    for (size_t i = writing->sources.count; ok && i-- > 0;) {
+    for (size_t i = datasets->count; ok && i-- > 0;) {
         char id[32];
-        (void)snprintf(id, sizeof id, "source-%zu", i);
+        (void)snprintf(id, sizeof id, "dataset-%zu", i);
         size_t share = left / (i + 1), spent = share;
         text.size = 0;
-        ok = detail_write(&writing->sources.items[i], &writing->names, &writing->found_sites,
-                          &spent, &(struct json){.out = &text}, writing->error) &&
-             document_add_data(writing->sink, id, &text, writing->error);
+        ok = detail_write(&datasets->items[i], &writing->names, &spent,
+                          &(struct json){.out = &text}, writing->error) &&
+             document_add_data(&writing->document, id, &text, writing->error);
         left -= spent < share ? spent : share;
     }
     buffer_free(&text);
     return ok;
 }
 
-static bool describe_trace(const struct writing *writing, struct json *json)
+static void write_overview(const struct report *report, struct json *json)
 {
-    const struct report *report = writing->report;
-    const struct trace *trace = report->selection->trace;
-    json_text(json, "name", report->title);
+    const struct trace *trace = report->contents->trace;
+    json_begin_array(json, "files");
+    for (enum side side = report->names[BEFORE] ? BEFORE : AFTER; side < SIDE_COUNT; side++)
+        json_text(json, NULL, text_base_name(report->names[side]));
+    json_end_array(json);
     json_text(json, "version", T2P_VERSION);
     json_integer(json, "durationNs",
-                 trace_statistic(trace, NO_INDEX, STAT_END_NS) -
-                     trace_statistic(trace, NO_INDEX, STAT_START_NS));
+                 change_between(trace_statistic(trace, NO_INDEX, STAT_START_NS),
+                                trace_statistic(trace, NO_INDEX, STAT_END_NS)));
     json_begin_array(json, "warnings");
     for (size_t i = 0; warnings_at(report->warnings, i); i++)
         json_text(json, NULL, warnings_at(report->warnings, i));
     json_end_array(json);
-    bool ok = true;
-    json_begin_array(json, "sources");
-    for (size_t i = 0; ok && i < writing->sources.count; i++)
-        ok = source_describe(&writing->sources.items[i], json, writing->error);
+    json_begin_array(json, "datasets");
+    for (size_t i = 0; i < report->contents->datasets.count; i++)
+        dataset_write_json(&report->contents->datasets.items[i], json);
     json_end_array(json);
-    return ok;
 }
 
 /* The index comes last, since only then is it known which names are needed. */
-static bool write_data(struct writing *writing)
+static bool write_index(struct writing *writing)
 {
     struct buffer text = {0};
     struct json index = {.out = &text};
     json_begin_object(&index, NULL);
-    bool ok = describe_trace(writing, &index) &&
-              findings_write(&writing->sources, &writing->names, &writing->found_sites, &index,
-                             writing->error) &&
-              write_details(writing) && names_write(&writing->names, &index);
-    if (ok) {
-        json_end_object(&index);
-        ok = document_add_data(writing->sink, "index", &text, writing->error);
-    }
+    write_overview(writing->report, &index);
+    bool ok = leak_cards_write(&writing->cards, &writing->names, &index) &&
+              names_write(&writing->names, &index);
+    json_end_object(&index);
+    ok = ok && document_add_data(&writing->document, "index", &text, writing->error);
     buffer_free(&text);
     return ok;
 }
@@ -83,14 +83,15 @@ static bool write_data(struct writing *writing)
 bool report_write(const struct report *report, const struct sink *sink, struct error *error)
 {
     struct writing writing = {.report = report,
-                              .sink = sink,
+                              .contents = report->contents,
                               .error = error,
-                              .found_sites = TABLE_OF_KEYS(struct source_site)};
-    bool ok = names_init(&writing.names, report->sites) &&
-              sources_list(&writing.sources, report->selection, error) &&
-              document_begin(sink, error) && write_data(&writing) && document_end(sink, error);
+                              .document = {.sink = sink, .workers = report->workers}};
+    bool ok = names_init(&writing.names, report->contents->sites) &&
+              leak_cards_choose(&writing.cards, report->contents) &&
+              document_begin(&writing.document, error) && write_details(&writing) &&
+              write_index(&writing) && document_end(&writing.document, error);
+    leak_cards_free(&writing.cards);
     names_free(&writing.names);
-    free(writing.sources.items);
-    table_free(&writing.found_sites);
+    document_free(&writing.document);
     return ok;
 }

@@ -6,8 +6,7 @@ load helpers
 
 # Prints the JSON that report.html holds under an id.
 data() {
-    sed -n "s|^<script type=\"text/plain\" id=\"$1\">\(.*\)</script>\$|\1|p" report.html | base64 -d |
-        python3 -c 'import sys, zlib; sys.stdout.buffer.write(zlib.decompress(sys.stdin.buffer.read()))'
+    sed -n "s|^<script type=\"text/plain\" id=\"$1\">\(.*\)</script>\$|\1|p" report.html | base64 -d | gunzip
 }
 
 @test "a file, standard output and any number of jobs give the same page" {
@@ -15,7 +14,7 @@ data() {
     [[ $(tail -n 1 report.html) == "</html>" ]]
     "$t2p" report --jobs 1 "$testdata/mixed-heap-perf.pftrace" | cmp - report.html
     "$t2p" report -o report.html <"$testdata/demo-single.pftrace"
-    [[ $(data index | jq -r .name) == "standard input" ]]
+    [[ $(data index | jq -r '.files[]') == "standard input" ]]
 }
 
 @test "stacks and sites add up to the totals of every recording" {
@@ -24,13 +23,13 @@ data() {
         [[ $trace != *rejected* && $trace != *ring-buffer* ]] || continue
         "$t2p" report "$trace" -o report.html
         data index >index.json
-        count=$(jq '.sources | length' index.json)
+        count=$(jq '.datasets | length' index.json)
         ((count > 0))
         while ((count-- > 0)); do
-            data "source-$count" | jq -e --slurpfile index index.json --argjson n "$count" '
-                $index[0].sources[$n] as $source
-                | ($source.totals | if $source.kind == "cpu" then add else last end) as $total
-                | [.stacks, .sites | .cells[$source.shown] | add] == [$total, $total]'
+            data "dataset-$count" | jq -e --slurpfile index index.json --argjson n "$count" '
+                $index[0].datasets[$n] as $dataset
+                | ($dataset.totals | if $dataset.kind == "perf" then add else last end) as $total
+                | [.tree.stacks, .sites | .cells[$dataset.shown] | add] == [$total, $total]'
         done
     done
 }
@@ -38,21 +37,21 @@ data() {
 @test "the findings are those of leaks, and follow --skip" {
     local words=("$testdata/demo-continuous.pftrace" --symbols "$testdata/symbols")
     # shellcheck disable=SC2016
-    local names='. as $all | .findings.leak.listed[] | $all.strings[$all.sites[.site][0]]'
+    local names='. as $all | .leaks.findings.leak.listed[] | $all.strings[$all.sites[.site][0]]'
     "$t2p" report "${words[@]}" -o report.html
     [[ $(data index | jq -r "$names") == demo::cache::leak_session_cache*search::grow_index* ]]
     "$t2p" report "${words[@]}" --skip leak_session -o report.html
     [[ $(data index | jq -r "$names") == demo::serve*search::grow_index* ]]
 }
 
-@test "filters choose the sources" {
+@test "filters choose the datasets" {
     "$t2p" report "$testdata/mixed-heap-perf.pftrace" --perf -o report.html
-    [[ $(data index | jq -c '[.sources[].kind]') == '["cpu"]' ]]
+    [[ $(data index | jq -c '[.datasets[].kind]') == '["perf"]' ]]
     "$t2p" report "$testdata/two-processes.pftrace" -o report.html
     local pid
-    pid=$(data index | jq '.sources[1].pid')
+    pid=$(data index | jq '.datasets[1].pid')
     "$t2p" report "$testdata/two-processes.pftrace" --pid "$pid" -o report.html
-    [[ $(data index | jq -c '[.sources[].pid]') == "[$pid]" ]]
+    [[ $(data index | jq -c '[.datasets[].pid]') == "[$pid]" ]]
 }
 
 @test "the page holds the warnings that are said" {

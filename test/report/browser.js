@@ -1,95 +1,12 @@
-// Drives headless Chromium through the DevTools protocol, over a pipe.
+// What a reader does with a page. chromium.js and firefox.js supply the few steps that differ:
+// start, close, run, navigate, resize, mouse and key.
 'use strict';
 
-const {spawn} = require('node:child_process');
-const {once} = require('node:events');
 const {pathToFileURL} = require('node:url');
 
-const KEY_CODES = {
-    Backspace: 8,
-    Tab: 9,
-    Enter: 13,
-    Escape: 27
-};
-const SHIFT = 8;
-
 class Browser {
-    static async start(profileFolder) {
-        const browser = new Browser(profileFolder);
-        const {targetId} = await browser.send('Target.createTarget', {url: 'about:blank'});
-        const {sessionId} = await browser.send('Target.attachToTarget', {targetId, flatten: true});
-        browser.sessionId = sessionId;
-        for (const domain of ['Page', 'Runtime', 'Log', 'Network'])
-            await browser.send(`${domain}.enable`);
-        await browser.send('Emulation.setFocusEmulationEnabled', {enabled: true});
-        await browser.resize(1440, 1100);
-        return browser;
-    }
-
-    constructor(profileFolder) {
-        const flags = [
-            '--headless',
-            '--remote-debugging-pipe',
-            `--user-data-dir=${profileFolder}`,
-            '--disable-gpu',
-            '--no-first-run',
-            '--disable-background-networking',
-            '--disable-component-update',
-            '--host-resolver-rules=MAP * ~NOTFOUND',
-            // Chromium's sandbox does not run as root, which is what CI's containers are.
-            ...process.getuid() === 0 ? ['--no-sandbox'] : [],
-        ];
-        this.process = spawn(process.env.CHROMIUM || 'chromium', flags,
-                             {stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe']});
-        this.waiting = new Map();
-        this.lastId = 0;
-        this.problems = [];
-        this.requests = [];
-        this.exited = once(this.process, 'exit');
-        this.exited.then(
-            () => this.waiting.forEach(answer => answer({error: {message: 'Chromium ended'}})));
-        let unread = '';
-        this.process.stdio[4].setEncoding('utf8').on('data', text => {
-            const messages = (unread + text).split('\0');
-            unread = messages.pop();
-            messages.forEach(message => this.receive(JSON.parse(message)));
-        });
-    }
-
-    receive(message) {
-        const {id, method, params} = message;
-        if (id)
-            this.waiting.get(id)(message);
-        else if (method === 'Network.requestWillBeSent')
-            this.requests.push(params.request.url);
-        else if (/exceptionThrown|consoleAPICalled|Log.entryAdded|DialogOpening/.test(method))
-            this.problems.push(JSON.stringify(params));
-    }
-
-    async send(method, params = {}) {
-        const id = ++this.lastId;
-        this.process.stdio[3].write(
-            `${JSON.stringify({id, method, params, sessionId: this.sessionId})}\0`);
-        const {result, error} = await new Promise(resolve => this.waiting.set(id, resolve));
-        if (error)
-            throw new Error(`${method}: ${error.message}`);
-        return result;
-    }
-
-    async close() {
-        this.sessionId = undefined;
-        this.send('Browser.close').catch(() => {});
-        await this.exited;
-    }
-
-    // Runs a function in the page.
-    async run(action, ...values) {
-        const expression = `(${action})(...${JSON.stringify(values)})`;
-        const {result, exceptionDetails} = await this.send(
-            'Runtime.evaluate', {expression, returnByValue: true, awaitPromise: true});
-        if (exceptionDetails)
-            throw new Error(exceptionDetails.exception.description);
-        return result.value;
+    constructor() {
+        this.loadCount = 0;
     }
 
     // Waits until the page has unpacked what it needs, and has drawn it.
@@ -97,26 +14,28 @@ class Browser {
         return this.run(async () => {
             do
                 await new Promise(requestAnimationFrame);
-            while (document.readyState !== 'complete' || document.body.ariaBusy === 'true');
+            while (document.readyState !== 'complete' ||
+                   document.body.getAttribute('aria-busy') === 'true');
         });
     }
 
+    // A new query makes it a new load, even if only the fragment differs.
     async open(path, fragment = '') {
-        await this.send('Page.navigate', {url: 'about:blank'});
-        await this.send('Page.navigate', {url: pathToFileURL(path) + fragment});
+        const query = `?${++this.loadCount}`;
+        await this.navigate(pathToFileURL(path) + query + fragment);
+        // Firefox can take a late change of the old page's fragment for the end of the load.
+        for (let shown = ''; shown !== query;)
+            shown = await this.run(() => location.search).catch(() => '');
         await this.settle();
     }
 
-    resize(width, height) {
-        return this.send('Emulation.setDeviceMetricsOverride',
-                         {width, height, deviceScaleFactor: 1, mobile: false});
-    }
-
-    prefer(features) {
-        return this.send('Emulation.setEmulatedMedia', {
-            features:
-                Object.entries(features).map(([name, value]) => ({name: `prefers-${name}`, value})),
-        });
+    back() {
+        return this.run(() => new Promise(resolve => {
+                            const before = location.hash;
+                            addEventListener('hashchange',
+                                             () => location.hash !== before && resolve());
+                            history.back();
+                        }));
     }
 
     // The text of each match that can be seen.
@@ -135,6 +54,8 @@ class Browser {
     point(selector, across = 0.5, down = null) {
         return this.run((selector, across, down) => {
             const element = document.querySelector(selector);
+            if (!element || !element.checkVisibility())
+                throw new Error(`${selector} cannot be seen`);
             element.scrollIntoView({block: 'nearest'});
             const {left, top, width, height} = element.getBoundingClientRect();
             return {x: left + across * width, y: top + (down === null ? height / 2 : down)};
@@ -142,34 +63,26 @@ class Browser {
     }
 
     async hover(point) {
-        await this.send('Input.dispatchMouseEvent', {type: 'mouseMoved', ...point});
+        await this.settle();
+        await this.mouse([['move', point]]);
     }
 
     async drag(from, to) {
-        for (const [type, point] of [['mousePressed', from], ['mouseMoved', to],
-                                     ['mouseReleased', to]])
-            await this.send('Input.dispatchMouseEvent',
-                            {type, ...point, button: 'left', clickCount: 1});
+        await this.mouse([['down', from], ['move', to], ['up', to]]);
         await this.settle();
     }
 
+    clickAt(point) {
+        return this.drag(point, point);
+    }
+
     async click(...where) {
-        const point = await this.point(...where);
-        await this.drag(point, point);
+        await this.clickAt(await this.point(...where));
     }
 
     async press(...keys) {
-        for (const name of keys) {
-            const key = name.replace('Shift+', '');
-            const event = {
-                key,
-                windowsVirtualKeyCode: KEY_CODES[key],
-                modifiers: key === name ? 0 : SHIFT
-            };
-            const text = key === 'Enter' ? '\r' : key.length === 1 ? key : undefined;
-            await this.send('Input.dispatchKeyEvent', {type: 'keyDown', text, ...event});
-            await this.send('Input.dispatchKeyEvent', {type: 'keyUp', ...event});
-        }
+        for (const name of keys)
+            await this.key(name.replace('Shift+', ''), name.startsWith('Shift+'));
         await this.settle();
     }
 

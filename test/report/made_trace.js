@@ -79,16 +79,23 @@ class MadeTrace {
 
     // Objects, as a class and a size. The first is a root, and each holds the next.
     javaChain(seconds, pid, objects) {
+        const next = i => i + 1 < objects.length ? [i + 2] : [];
+        this.javaGraph(seconds, pid, objects.map(([name, size], i) => [name, size, next(i)]));
+    }
+
+    // The same, but each lists those that it holds, which count from 1.
+    javaGraph(seconds, pid, objects) {
         const classes = [...new Set(objects.map(([name]) => name))];
         this.add(seconds, {
             10: 100 + this.graphCount++,
             56: message({
                 1: pid,
-                2: objects.map(([name, size], i) => message({
+                2: objects.map(([name, size, held], i) => message({
                                    1: i + 1,
                                    2: classes.indexOf(name) + 1,
                                    3: size,
-                                   ...i + 1 < objects.length && {4: 1, 5: i + 2},
+                                   4: held.map(() => 1),
+                                   5: held,
                                })),
                 4: message({1: 1, 2: 'next'}),
                 6: 0,

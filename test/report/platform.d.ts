@@ -1,4 +1,4 @@
 // What browsers have, and Debian's TypeScript does not know yet.
 declare class DecompressionStream extends TransformStream<Uint8Array, Uint8Array> {
-    constructor(format: 'deflate');
+    constructor(format: 'gzip');
 }

@@ -4,10 +4,14 @@ PAGE := src/report/page
 # The default format needs a package that Debian only recommends.
 ESLINT := eslint --no-eslintrc --config test/report/eslint.json --format unix
 
-.PHONY: check-report lint-report
+BROWSER_CHECKS := check-report-chromium check-report-firefox
 
-check-report: $(PROGRAM) ## drive the HTML report in headless Chromium
-	PROGRAM=$(abspath $(PROGRAM)) node test/report/page_test.js
+.PHONY: check-report $(BROWSER_CHECKS) lint-report
+
+check-report: $(BROWSER_CHECKS) ## drive the HTML report in headless Chromium and Firefox
+
+$(BROWSER_CHECKS): check-report-%: $(PROGRAM)
+	ENGINE=$* PROGRAM=$(abspath $(PROGRAM)) node test/report/page_test.js
 
 # The scripts share one scope, so ESLint reads them as the one script that the browser gets.
 lint-report: export NODE_PATH := /usr/share/nodejs

@@ -1,4 +1,4 @@
-// The timeline's data: a source's largest sites, step by step.
+// The timeline's data: a dataset's largest sites, step by step.
 
 /**
  * @typedef {object} Band
@@ -16,10 +16,9 @@ function largestSites(scene) {
     /** @type {Map<number, {now: number, peak: number}>} */
     const sizes = new Map();
     eachCell(scene, sites, value, (row, _, amount) => {
-        const size = sizes.get(sites.site[row]) || {now: 0, peak: 0};
+        const size = remember(sizes, sites.site[row], () => ({now: 0, peak: 0}));
         size.now = value.isRunning ? size.now + amount : amount;
         size.peak = Math.max(size.peak, size.now);
-        sizes.set(sites.site[row], size);
     });
     sizes.delete(-1);
     const ranked = [...sizes].sort((a, b) => b[1].peak - a[1].peak);
@@ -28,19 +27,21 @@ function largestSites(scene) {
 
 /**
  * @param {Scene} scene
- * @returns {Band[]} from the bottom up
+ * @returns {Band[]} from the bottom up. A chosen site has one, however small it is.
  */
 function makeBands(scene) {
-    const {detail: {sites}, value, source} = scene;
+    const {detail: {sites}, value, dataset, view} = scene;
     /** @type {(site: number, colour: string) => Band} */
     const makeBand = (site, colour) =>
-        ({site, colour, amounts: new Float64Array(source.totals.length)});
+        ({site, colour, amounts: new Float64Array(dataset.totals.length)});
     const bands = largestSites(scene).map((site, rank) => makeBand(site, `series-${rank}`));
+    if (view.site >= 0 && !bands.some(({site}) => site === view.site))
+        bands.push(makeBand(view.site, 'accent'));
     const others = makeBand(-1, 'series-other');
     const bandOfRow = sites.site.map(site => bands.find(band => band.site === site) || others);
     eachCell(scene, sites, value,
              (row, step, amount) => bandOfRow[row].amounts[step - 1] += amount);
-    if (source.kind !== 'cpu') {
+    if (!hasSlices(dataset)) {
         for (const {amounts} of value.isRunning ? [...bands, others] : []) {
             for (let step = 1; step < amounts.length; step++)
                 amounts[step] += amounts[step - 1];
@@ -50,7 +51,8 @@ function makeBands(scene) {
         const steadiness = ({amounts}) => sum(amounts) / (largest(amounts) || 1);
         bands.sort((a, b) => steadiness(b) - steadiness(a));
     }
-    return [...bands, others].filter(({amounts}) => largest(amounts) > 0);
+    return [...bands, others].filter(({site, amounts}) =>
+                                         largest(amounts) > 0 || (site >= 0 && site === view.site));
 }
 
 /**
@@ -65,9 +67,49 @@ function bandColour(bands, site) {
 
 /**
  * @param {Index} index
- * @param {number} site
- * @returns {string}
+ * @param {Band[]} bands
+ * @param {Band} band
+ * @returns {HTMLElement[]} its swatch and its name
  */
-function siteLabel(index, site) {
-    return site < 0 ? 'Other sites' : shortName(index.sites[site].name);
+function makeBandKey(index, bands, {site, colour}) {
+    const caption = siteCaption(index, site, bands.map(band => band.site));
+    return [makeSwatch(colour), make('span', 'name', caption)];
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Band[]} bands
+ * @param {Navigate} navigate
+ */
+function showLegend({index, view}, bands, navigate) {
+    refill(byId('legend'), bands.map(band => {
+        const {site} = band;
+        const button = makeButton('key', () => navigate(toggleSite(view, site)),
+                                  ...makeBandKey(index, bands, band));
+        button.dataset.key = String(site);
+        button.disabled = site < 0;
+        button.setAttribute('aria-pressed', String(site >= 0 && site === view.site));
+        return button;
+    }));
+}
+
+/**
+ * What has no timeline gets a bar: the only step, or each side of a comparison.
+ * @param {Scene} scene
+ * @param {Band[]} bands
+ */
+function showBars({dataset: {sides, totals}, value}, bands) {
+    const sums = totals.map((_, step) => sum(bands.map(({amounts}) => amounts[step])));
+    refill(byId('bars'), sums.flatMap((total, step) => {
+        const bar = make('div', 'bar', ...bands.map(({colour, amounts}) => {
+            const share = makeSwatch(colour);
+            share.style.flexGrow = String(amounts[step]);
+            return share;
+        }));
+        bar.style.width = `${100 * total / (largest(sums) || 1)}%`;
+        const amount = `${['Before', 'After'][step]}: ${formatAmount(value, total)}`;
+        const caption =
+            make('p', '', make('b', '', amount), ' ', make('span', 'note', sides[step]));
+        return sides.length > 0 ? [caption, bar] : [bar];
+    }));
 }

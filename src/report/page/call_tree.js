@@ -2,94 +2,67 @@
 // so a view costs what is on the screen, top-down and bottom-up alike.
 
 /**
- * Some stacks at a node. Outside a difference, nothing shrinks.
- * @typedef {{node: number, grown: number, shrunk: number}} Part
+ * Some stacks at a node.
+ * @typedef {object} Part
+ * @property {number} node
+ * @property {number} grown
+ * @property {number} shrunk
+ * @property {number} end bottom-up: where its stacks end
+ * @property {number} hidden bottom-up: the innermost hidden frame that `node` calls, or `node`
  */
 
 /**
  * @typedef {object} Box
  * @property {number} key equal for the frames that one box merges
- * @property {number} frame that of its largest part; -1 for the root
+ * @property {number} frame that of its largest part; -1 for all stacks
  * @property {Box|null} parent
  * @property {number} depth
  * @property {number} start
- * @property {number} size grown plus shrunk
- * @property {number} net grown less shrunk
+ * @property {number} size
+ * @property {number} net
  * @property {Part[]} parts
  * @property {Box[]|null} children
  */
 
 class CallTree {
-    /** @param {Scene} scene */
-    constructor(scene) {
-        const {detail} = scene;
-        this.scene = scene;
-        this.frames = detail.frames.concat(FOLDED_FRAME);
-        this.parents = detail.parentGaps.map((gap, node) => node - gap).concat(0);
-        this.keptAbove = this.findKeptNodes();
-        this.leaves = this.findLeaves();
-        this.partsBelow = this.sumUpwards();
-        const grown = sum(this.leaves.map(part => part.grown));
-        const shrunk = sum(this.leaves.map(part => part.shrunk));
-        this.root = this.makeBox(null, 0, [{node: 0, grown, shrunk}]);
+    /**
+     * With a function in focus, the root is that function, where a stack first enters it.
+     * @param {Stacks} stacks
+     * @param {boolean} isUp whether a box's children are its callers
+     */
+    constructor(stacks, isUp) {
+        const {index: {frames: {func}}, view: {focus}} = stacks.scene;
+        const entries = stacks.outermost(node => func[stacks.frames[node]] === focus);
+        this.stacks = stacks;
+        this.scene = stacks.scene;
+        this.isUp = isUp;
+        this.hasFocus = focus >= 0;
+        /** What its paths begin with. */
+        this.name = isUp ? 'up' : 'down';
+        this.leaves = stacks.leaves.filter(leaf => focus < 0 || entries[leaf.node] > 0);
+        this.callees = new Callees(this.leaves, stacks.parents);
+        const starts = [...new Set(this.leaves.map(leaf => entries[leaf.node]))];
+        const parts = isUp ? this.leaves.map(leaf => this.partAbove(entries[leaf.node], leaf))
+                           : starts.map(node => this.partBelow(node));
+        this.root = this.makeBox(null, 0, parts);
     }
 
-    /** @returns {Int32Array} by node, itself or its nearest caller that is not hidden */
-    findKeptNodes() {
-        const {flags} = this.scene.index.frames;
-        const hidden = this.scene.view.runtime ? 0 : FRAME.hideable;
-        const kept = new Int32Array(this.frames.length);
-        for (let node = 1; node < kept.length; node++)
-            kept[node] = flags[this.frames[node]] & hidden ? kept[this.parents[node]] : node;
-        return kept;
+    /**
+     * @param {number} node
+     * @returns {Part} all the stacks through it
+     */
+    partBelow(node) {
+        const {grown, shrunk} = this.callees;
+        return {node, grown: grown[node], shrunk: shrunk[node], end: node, hidden: node};
     }
 
-    /** @returns {Part[]} */
-    findLeaves() {
-        const {detail: {stacks}, view, value} = this.scene;
-        const amounts = amountsBetween(this.scene, stacks, value, view.from, view.dump);
-        /** @type {Part[]} */
-        const leaves = [];
-        /** @type {(node: number, amount: number) => void} */
-        const add = (node, amount) => {
-            if (amount !== 0)
-                leaves.push({node, grown: Math.max(amount, 0), shrunk: Math.max(-amount, 0)});
-        };
-        amounts.forEach((amount, row) => {
-            if (view.site < 0 || stacks.site[row] === view.site)
-                add(this.keptAbove[stacks.node[row]], amount);
-        });
-        if (view.site >= 0) {
-            // Folded stacks have lost their site, so a last node makes up the site's total.
-            const total = siteAmounts(this.scene, value, view.from, view.dump).get(view.site) || 0;
-            add(this.frames.length - 1, total - sum(leaves.map(part => part.grown - part.shrunk)));
-        }
-        return leaves;
-    }
-
-    /** @returns {(node: number) => Part[]} a node's callees, each with all that is below it */
-    sumUpwards() {
-        const grown = new Float64Array(this.frames.length), shrunk = grown.slice();
-        for (const leaf of this.leaves) {
-            grown[leaf.node] += leaf.grown;
-            shrunk[leaf.node] += leaf.shrunk;
-        }
-        const firstCallee = new Int32Array(grown.length), nextCallee = firstCallee.slice();
-        for (let node = grown.length - 1; node > 0; node--) {
-            if (grown[node] + shrunk[node] === 0)
-                continue;
-            const caller = this.keptAbove[this.parents[node]];
-            grown[caller] += grown[node];
-            shrunk[caller] += shrunk[node];
-            nextCallee[node] = firstCallee[caller];
-            firstCallee[caller] = node;
-        }
-        return caller => {
-            const parts = [];
-            for (let node = firstCallee[caller]; node > 0; node = nextCallee[node])
-                parts.push({node, grown: grown[node], shrunk: shrunk[node]});
-            return parts;
-        };
+    /**
+     * @param {number} node which may be hidden
+     * @param {Leaf & {end?: number}} stacks
+     * @returns {Part}
+     */
+    partAbove(node, {node: last, grown, shrunk, end = last}) {
+        return {node: this.stacks.shownNodes[node], grown, shrunk, end, hidden: node};
     }
 
     /**
@@ -99,28 +72,34 @@ class CallTree {
      * @returns {Box}
      */
     makeBox(parent, key, parts) {
-        let size = 0, net = 0, main = parts[0];
-        for (const part of parts) {
-            size += part.grown + part.shrunk;
-            net += part.grown - part.shrunk;
-            if (part.grown + part.shrunk > main.grown + main.shrunk)
-                main = part;
-        }
-        const frame = parent ? this.frames[main.node] : -1, depth = parent ? parent.depth + 1 : 0;
-        return {key, frame, parent, depth, start: 0, size, net, parts, children: null};
+        const main =
+            parts.reduce((a, b) => b.grown + b.shrunk > a.grown + a.shrunk ? b : a, parts[0]);
+        const frame = main && main.node > 0 ? this.stacks.frames[main.node] : -1;
+        const depth = parent ? parent.depth + 1 : 0;
+        return {key, frame, parent, depth, start: 0, ...measure(parts), parts, children: null};
     }
 
     /**
      * @param {Box} box
-     * @returns {Part[]} its parts, one call further on
+     * @returns {Part[]} its parts, one shown call further on
      */
     nextParts(box) {
-        if (!this.scene.view.up)
-            return box.parts.flatMap(part => this.partsBelow(part.node));
-        if (!box.parent)
-            return this.leaves;
-        return box.parts.map(({node, grown, shrunk}) =>
-                                 ({node: this.keptAbove[this.parents[node]], grown, shrunk}));
+        const {parents, shownNodes} = this.stacks;
+        if (this.isUp) {
+            return box.parts
+                .map(part => this.partAbove(part.node > 0 ? parents[part.node] : part.end, part))
+                .filter(part => part.node > 0);
+        }
+        const parts = [], callers = box.parts.map(part => part.node);
+        for (let caller; (caller = callers.pop()) !== undefined;) {
+            for (const node of this.callees.of(caller)) {
+                if (shownNodes[node] === node)
+                    parts.push(this.partBelow(node));
+                else
+                    callers.push(node);
+            }
+        }
+        return parts;
     }
 
     /**
@@ -131,13 +110,10 @@ class CallTree {
         if (box.children)
             return box.children;
         const {strings, frames: {name, library}} = this.scene.index;
-        /** @type {Map<number, Part[]>} */
-        const groups = new Map();
-        for (const part of this.nextParts(box)) {
-            const frame = this.frames[part.node];
-            if (part.node !== 0)
-                addToGroup(groups, library[frame] * strings.length + name[frame], part);
-        }
+        const groups = groupBy(this.nextParts(box), ({node}) => {
+            const frame = this.stacks.frames[node];
+            return library[frame] * strings.length + name[frame];
+        });
         box.children = Array.from(groups, ([key, parts]) => this.makeBox(box, key, parts));
         box.children.sort((a, b) => b.size - a.size || a.key - b.key);
         box.children.reduce((start, child) => (child.start = start) + child.size, box.start);
@@ -146,13 +122,25 @@ class CallTree {
 
     /**
      * @param {Box} box
+     * @returns {Leaf[]} the stacks that it stands for
+     */
+    leavesOf(box) {
+        if (!box.parent)
+            return this.leaves;
+        if (this.isUp)
+            return box.parts.map(({end, grown, shrunk}) => ({node: end, grown, shrunk}));
+        const nodes = new Set(box.parts.map(part => part.node));
+        const inside = this.stacks.outermost(node => nodes.has(node));
+        return this.leaves.filter(leaf => inside[leaf.node] > 0);
+    }
+
+    /**
+     * @param {Box} box
      * @returns {string}
      */
     pathOf(box) {
-        const keys = [];
-        for (let at = box; at.parent; at = at.parent)
-            keys.push(at.key.toString(36));
-        return keys.reverse().join('.');
+        const keys = ancestry(box).slice(0, -1).map(({key}) => key.toString(36));
+        return [this.name, ...keys.reverse()].join('.');
     }
 
     /**
@@ -160,8 +148,9 @@ class CallTree {
      * @returns {Box} the last box on the path that this tree has
      */
     follow(path) {
+        const [name, ...keys] = path.split('.');
         let box = this.root;
-        for (const key of path.split('.')) {
+        for (const key of name === this.name ? keys : []) {
             const child = this.childrenOf(box).find(next => next.key === parseInt(key, 36));
             if (!child)
                 break;
@@ -171,33 +160,22 @@ class CallTree {
     }
 
     /**
-     * @param {boolean[]} matches by frame
-     * @returns {{size: number, net: number}} of the stacks that show a match, each counted once
+     * @param {string} path
+     * @returns {Box|null} the box at its end
      */
-    measureMatches(matches) {
-        const isMatched = new Uint8Array(this.frames.length);
-        for (let node = 1; node < isMatched.length; node++) {
-            const isHit = this.keptAbove[node] === node && matches[this.frames[node]];
-            isMatched[node] = isHit ? 1 : isMatched[this.parents[node]];
-        }
-        const hits = this.leaves.filter(leaf => isMatched[leaf.node]);
-        return {
-            size: sum(hits.map(part => part.grown + part.shrunk)),
-            net: sum(hits.map(part => part.grown - part.shrunk)),
-        };
+    find(path) {
+        const box = this.follow(path);
+        return box.size > 0 && this.pathOf(box) === path ? box : null;
     }
 }
 
 /**
- * @template Key, Item
- * @param {Map<Key, Item[]>} groups
- * @param {Key} key
- * @param {Item} item
+ * @param {Box} box
+ * @returns {Box[]} from it to the root
  */
-function addToGroup(groups, key, item) {
-    const group = groups.get(key);
-    if (group)
-        group.push(item);
-    else
-        groups.set(key, [item]);
+function ancestry(box) {
+    const boxes = [box];
+    for (let at = box.parent; at; at = at.parent)
+        boxes.push(at);
+    return boxes;
 }

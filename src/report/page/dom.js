@@ -9,6 +9,14 @@ function byId(id) {
 }
 
 /**
+ * @param {string} id
+ * @returns {HTMLInputElement} or a select, which has what we use of one
+ */
+function control(id) {
+    return /** @type {HTMLInputElement} */ (byId(id));
+}
+
+/**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {string} className
@@ -62,6 +70,21 @@ function refill(parent, children) {
 }
 
 /**
+ * Scrolls an element to the top of its scroller, unless it can be seen. The page stays where it is.
+ * @param {HTMLElement} scroller
+ * @param {Element|null} element
+ */
+function scrollWithin(scroller, element) {
+    if (!element)
+        return;
+    const outer = scroller.getBoundingClientRect(), inner = element.getBoundingClientRect();
+    const padding = parseFloat(getComputedStyle(scroller).scrollPaddingTop) || 0;
+    const bottom = Math.min(outer.bottom - padding, innerHeight);
+    if (inner.top < outer.top + padding - 1 || inner.bottom > bottom + 1)
+        scroller.scrollTop += inner.top - outer.top - padding;
+}
+
+/**
  * Clears the canvas, and scales it so that it is drawn in CSS pixels and still sharp.
  * @param {HTMLCanvasElement} canvas
  * @returns {CanvasRenderingContext2D}
@@ -81,8 +104,8 @@ function clearCanvas(canvas) {
  * @param {string} value
  * @returns {HTMLElement}
  */
-function tooltipRow(label, value) {
-    return make('div', 'row', make('span', '', label), make('b', '', value));
+function makeFact(label, value) {
+    return make('div', 'fact', make('span', '', label), make('b', '', value));
 }
 
 /**

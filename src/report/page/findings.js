@@ -1,4 +1,4 @@
-// What `leaks` finds, as cards with a plot of each site's live bytes.
+// The verdict of `leaks`, and its findings as cards with a plot of their live bytes.
 
 /** @type {Record<Behavior, {tag: string, measure: (bytes: string) => string}>} */
 const BEHAVIORS = {
@@ -14,51 +14,58 @@ const BEHAVIORS = {
  * @param {Navigate} navigate
  */
 function showFindings(index, navigate) {
-    const heapCount = index.sources.filter(source => source.kind !== 'cpu').length;
-    byId('findings').hidden = heapCount === 0;
-    byId('verdict').textContent = leakVerdict(index, heapCount);
+    const {leaks} = index;
+    byId('findings').hidden = !leaks;
+    if (!leaks)
+        return;
+    showVerdict(leaks);
 
-    /** @type {(parent: HTMLElement, behavior: Behavior) => void} */
-    const showCards = (parent, behavior) =>
-        showSome(parent, index.findings[behavior].listed, 3,
-                 finding => makeFindingCard(index, behavior, finding, navigate));
-    showCards(byId('leaks'), 'leak');
+    /** @type {(behavior: Behavior) => HTMLElement[]} */
+    const makeCards = behavior => {
+        const {count, listed} = leaks.findings[behavior], cards = make('div', 'cards');
+        showSome(cards, listed, 3, finding => makeFindingCard(index, behavior, finding, navigate));
+        const limit = `The report has the largest ${listed.length} of these ${
+            formatCount(count)}. \`leaks --limit 0\` lists all.`;
+        return count > listed.length ? [cards, make('p', 'note limit', limit)] : [cards];
+    };
+    refill(byId('leaks'), makeCards('leak'));
 
     /** @type {Behavior[]} */
     const others = ['suspect', 'transient', 'oneTime', 'churn'];
-    const found = others.filter(behavior => index.findings[behavior].count > 0);
+    const found = others.filter(behavior => leaks.findings[behavior].count > 0);
+    const counts = found.map(behavior => `${formatCount(leaks.findings[behavior].count)} ${
+                                 BEHAVIORS[behavior].tag.toLowerCase()}`);
     byId('other-findings').hidden = found.length === 0;
-    byId('other-counts').textContent = `Other sites: ${
-        found
-            .map(behavior => `${formatCount(index.findings[behavior].count)} ${
-                     BEHAVIORS[behavior].tag.toLowerCase()}`)
-            .join(', ')}`;
-    refill(byId('other-cards'), found.map(behavior => {
-        const cards = make('div', 'cards');
-        showCards(cards, behavior);
-        return cards;
-    }));
+    byId('other-counts').textContent = `Other sites: ${counts.join(', ')}`;
+    refill(byId('other-cards'), found.flatMap(makeCards));
+}
+
+/** @param {Leaks} leaks */
+function showVerdict({verdict, doubts, findings: {leak}}) {
+    byId('verdict').className = verdict;
+    byId('verdict').textContent = {
+        leak: `${counted(leak.count, 'leak')} found`,
+        none: 'No leak found',
+        unknown: 'Cannot tell whether anything leaks',
+    }[verdict];
+    showSome(byId('doubts'), doubts, 2, doubt => make('p', '', doubt));
 }
 
 /**
- * @param {Index} index
- * @param {number} heapCount
- * @returns {string}
+ * @param {Dataset} dataset
+ * @param {Behavior} behavior
+ * @param {Finding} finding
+ * @returns {View} a moment and a value in which the finding has something to show
  */
-function leakVerdict({findings: {leak, suspect}, obstacles}, heapCount) {
-    const reasons = [...new Set(obstacles)].join('. Or: ');
-    if (obstacles.length === heapCount)
-        return `Cannot tell: ${reasons}.`;
-    const sentences = [
-        leak.count > 0 ? `${counted(leak.count, 'site keeps', 'sites keep')} growing.`
-                       : 'None found.',
-        leak.count > leak.listed.length && `These are the fastest ${leak.listed.length}.`,
-        leak.count === 0 && suspect.count > 0 &&
-            `${counted(suspect.count, 'suspect was', 'suspects were')} still growing at the end.`,
-        obstacles.length > 0 &&
-            `${counted(obstacles.length, 'heap')} could not be judged: ${reasons}.`,
-    ];
-    return sentences.filter(Boolean).join(' ');
+function viewOfFinding({totals}, behavior, {dataset, site, func, points, lastBytes}) {
+    const [peakStep] = points[peakOf(points.map(([, bytes]) => bytes)) - 1];
+    const view = {...DEFAULT_VIEW, dataset, site, dump: totals.length};
+    if (behavior === 'churn')
+        return {...view, value: 'alloc_space'};
+    const dump = behavior === 'transient' || lastBytes < points[0][1] || lastBytes === 0
+        ? peakStep + 1
+        : totals.length;
+    return site < 0 ? {...view, dump, from: 1, focus: func} : {...view, dump};
 }
 
 /**
@@ -68,31 +75,25 @@ function leakVerdict({findings: {leak, suspect}, obstacles}, heapCount) {
  * @param {Navigate} navigate
  * @returns {HTMLElement}
  */
-function makeFindingCard(index, behavior, finding, navigate) {
-    const site = index.sites[finding.site], source = index.sources[finding.source];
-    const amounts = finding.points.map(([, bytes]) => bytes);
-    const [peakStep] = finding.points[amounts.lastIndexOf(largest(amounts))];
+function makeFindingCard({datasets, sites, strings, frames}, behavior, finding, navigate) {
+    const dataset = datasets[finding.dataset], {points, func} = finding;
+    const spread =
+        func < 0 ? 'Spread over the heap' : `Spread under ${strings[frames.label[func]]}`;
+    const site = sites[finding.site] || {name: spread, label: spread, note: ''};
     const open = () => {
-        navigate({
-            ...DEFAULT_VIEW,
-            source: finding.source,
-            site: finding.site,
-            dump: behavior === 'transient' ? peakStep + 1 : source.totals.length,
-            value: behavior === 'churn' ? 'alloc_space' : '',
-        });
         byId('explorer').scrollIntoView();
+        navigate(viewOfFinding(dataset, behavior, finding));
     };
-    const owner =
-        index.sources.length > 1 && joinFacts(sourceTitle(source), sourceSubtitle(source));
     const {tag, measure} = BEHAVIORS[behavior];
+    const owner = datasets.length > 1 && joinFacts(dataset.title, dataset.subtitle);
+    const live = `${formatBytes(finding.firstBytes)} → ${formatBytes(finding.lastBytes)} live`;
     const card = makeButton(
-        `card ${behavior}`, open,
-        make('span', 'name', make('span', 'tag', tag), shortName(site.name)),
-        make('span', 'note place', joinFacts(siteSubtitle(site), owner)),
-        make('b', '', measure(formatBytes(finding.weight))),
-        make('span', 'note',
-             `${formatBytes(finding.firstBytes)} → ${formatBytes(finding.lastBytes)} live`),
-        makeSparkline(finding.points.map(([step]) => source.timesNs[step]), amounts));
-    card.title = `${site.name}\n${joinFacts(siteSubtitle(site), owner)}`;
+        `card ${behavior}`, open, make('span', 'name', make('span', 'tag', tag), site.label),
+        ...[site.note, finding.note, owner].flatMap(note => note ? make('span', 'note', note) : []),
+        make('span', 'amounts', make('b', '', measure(formatBytes(finding.weight))),
+             make('span', 'note', live)),
+        makeSparkline(points.map(([step]) => dataset.timesNs[step]),
+                      points.map(([, bytes]) => bytes)));
+    card.title = site.name;
     return card;
 }

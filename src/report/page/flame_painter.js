@@ -5,6 +5,13 @@ const ROW_HEIGHT = 20;
 /** @typedef {{start: number, size: number}} Stretch the part of a tree that fills the width */
 
 /**
+ * @typedef {object} Viewport
+ * @property {Stretch} stretch
+ * @property {(depth: number) => number} yOf the top of a row, on the canvas
+ * @property {number} lastDepth that can be seen
+ */
+
+/**
  * @param {CallTree} tree
  * @param {Stretch} stretch
  * @param {number} width in pixels
@@ -39,16 +46,14 @@ function eachVisibleBox(tree, stretch, width, lastDepth, visit, visitRest) {
  * @param {Scene} scene
  * @returns {Map<number, number>} by frame, but for those that stay plain
  */
-function chooseHues({index: {frames, strings}, source, detail}) {
-    /** @type {Map<string, number[]>} */
-    const families = new Map();
-    for (const frame of new Set(detail.frames)) {
-        const family = source.kind === 'java'
-            ? strings[frames.name[frame]].split('.').slice(0, -1).slice(0, 3).join()
-            : strings[frames.library[frame]];
-        if (!(frames.flags[frame] & (FRAME.hideable | FRAME.folded | FRAME.group)))
-            addToGroup(families, family, frame);
-    }
+function chooseHues({index: {frames, strings}, dataset, tree}) {
+    const plain = FRAME.hideable | FRAME.folded | FRAME.group;
+    const coloured = [...new Set(tree.frames)].filter(frame => !(frames.flags[frame] & plain));
+    const families =
+        groupBy(coloured,
+                frame => dataset.kind === 'java_heap'
+                    ? strings[frames.name[frame]].split('.').slice(0, -1).slice(0, 3).join()
+                    : strings[frames.library[frame]]);
     const ranked = [...families.values()].sort((a, b) => b.length - a.length);
     return new Map(ranked.flatMap((members, hue) => members.map(frame => [frame, hue])));
 }
@@ -56,7 +61,7 @@ function chooseHues({index: {frames, strings}, source, detail}) {
 class FlamePainter {
     /**
      * @param {CallTree} tree
-     * @param {boolean[]|null} matches by frame, during a search
+     * @param {Matches|undefined} matches during a search
      * @param {Map<number, number>} hues
      */
     constructor(tree, matches, hues) {
@@ -65,15 +70,15 @@ class FlamePainter {
         this.paper = themeColour('panel');
         this.ink = themeColour('text');
         this.faintInk = themeColour('faint');
+        this.accent = themeColour('accent');
         this.plain = themeColour('frame-plain');
         this.grown = themeColour('frame-grown');
         this.shrunk = themeColour('frame-shrunk');
+        this.found = themeColour('frame-found');
         this.palette = Array.from({length: PALETTE_SIZE}, (_, i) => themeColour(`frame-${i}`));
         this.hues = hues;
         /** @type {Map<Box, string>} */
         this.fills = new Map();
-        /** @type {Map<number, string>} */
-        this.labels = new Map();
     }
 
     /**
@@ -86,6 +91,8 @@ class FlamePainter {
             const tint = box.net > 0 ? this.grown : this.shrunk;
             return mixColours(this.plain, tint, Math.abs(box.net) / box.size);
         }
+        if (this.matches ? this.matches.frames[box.frame] : this.tree.hasFocus && !box.parent)
+            return this.found;
         if (!this.hues.has(box.frame))
             return this.plain;
         const colour = this.palette[(this.hues.get(box.frame) || 0) % PALETTE_SIZE];
@@ -94,59 +101,47 @@ class FlamePainter {
     }
 
     /**
-     * @param {Box} box
-     * @returns {string}
-     */
-    labelOf({frame}) {
-        const {strings, frames} = this.tree.scene.index;
-        if (frame < 0)
-            return 'all';
-        const name = strings[frames.name[frame]];
-        return remember(
-            this.labels, frame,
-            () => frames.flags[frame] & FRAME.group ? programName(name) : shortName(name));
-    }
-
-    /**
      * @param {HTMLCanvasElement} canvas
-     * @param {Stretch} stretch
-     * @param {number} top how far the graph is scrolled
-     * @param {Box} zoomed
-     * @param {Box|null} marked
+     * @param {Viewport} viewport
+     * @param {Record<'zoomed'|'chosen'|'hovered', Box|null>} boxes that stand out
      */
-    paint(canvas, stretch, top, zoomed, marked) {
-        const context = clearCanvas(canvas);
-        const lastDepth = (top + canvas.clientHeight) / ROW_HEIGHT;
+    paint(canvas, {stretch, yOf, lastDepth}, {zoomed, chosen, hovered}) {
+        const context = clearCanvas(canvas), {matches} = this;
         const {flags} = this.tree.scene.index.frames;
         const fonts = [context.font, `italic ${context.font}`];
+        const canvasHeight = canvas.clientHeight;
         /** @type {(box: Box, left: number, right: number) => void} */
         const paintBox = (box, left, right) => {
-            const y = box.depth * ROW_HEIGHT - top;
-            if (y < -ROW_HEIGHT)
+            const y = yOf(box.depth);
+            if (y < -ROW_HEIGHT || y > canvasHeight)
                 return;
             const x = Math.round(left), width = Math.max(1, Math.round(right) - x - 1);
-            const isFaded = this.matches ? !this.matches[box.frame] : box.depth < zoomed.depth;
+            const isFaded =
+                matches ? !matches.frames[box.frame] : zoomed && box.depth < zoomed.depth;
             const isInlined = (flags[box.frame] & FRAME.inlined) !== 0;
             context.globalAlpha = isFaded ? 0.3 : 1;
             context.fillStyle = remember(this.fills, box, () => this.fillOf(box));
             context.fillRect(x, y, width, ROW_HEIGHT - 1);
             context.globalAlpha = 1;
+            if (matches && matches.isHiddenIn(box)) {
+                context.fillStyle = this.found;
+                context.fillRect(x, y + ROW_HEIGHT - 5, width, 4);
+            }
             if (width > 28) {
                 context.font = fonts[Number(isInlined)];
                 context.fillStyle = isFaded ? this.faintInk : this.ink;
                 this.paintLabel(context, box, isInlined ? '↳ ' : '', x + 5, y, width - 9);
             }
-            if (box === marked) {
-                context.strokeStyle = this.ink;
-                context.lineWidth = 1.5;
-                context.strokeRect(x + 0.75, y + 0.75, width - 1.5, ROW_HEIGHT - 2.5);
+            if (box === hovered || box === chosen) {
+                context.strokeStyle = box === chosen ? this.accent : this.ink;
+                context.lineWidth = box === chosen ? 2 : 1;
+                context.strokeRect(x + 1, y + 1, width - 2, ROW_HEIGHT - 3);
             }
         };
         eachVisibleBox(this.tree, stretch, canvas.clientWidth, lastDepth, paintBox,
                        (first, left, right) => {
                            context.fillStyle = this.plain;
-                           context.fillRect(left, first.depth * ROW_HEIGHT - top, right - left,
-                                            ROW_HEIGHT / 4);
+                           context.fillRect(left, yOf(first.depth), right - left, ROW_HEIGHT / 4);
                        });
     }
 
@@ -159,19 +154,19 @@ class FlamePainter {
      * @param {number} y
      * @param {number} room
      */
-    paintLabel(context, box, mark, x, y, room) {
-        const {value, isDifference} = this.tree.scene;
+    paintLabel(context, {frame, net}, mark, x, y, room) {
+        const {value, isDifference, index: {strings, frames}} = this.tree.scene;
         const middle = y + ROW_HEIGHT / 2;
-        let name = this.labelOf(box).slice(0, 400);
+        let name = frame < 0 ? 'all' : strings[frames.bare[frame]].slice(0, 400);
         let width = context.measureText(mark + name).width;
         if (room - width > 80) {
-            const amount = formatAmount(value, box.net, isDifference);
+            const amount = formatAmount(value, net, isDifference);
             context.globalAlpha = 0.75;
             context.fillText(amount, x + room - context.measureText(amount).width, middle);
             context.globalAlpha = 1;
         }
-        if (width > room) {
-            name = unqualified(name);
+        if (width > room && frame >= 0) {
+            name = strings[frames.tail[frame]].slice(0, 400);
             width = context.measureText(mark + name).width;
         }
         for (let kept = name.length; width > room && kept > 0;) {
@@ -182,17 +177,4 @@ class FlamePainter {
         if (name !== '…')
             context.fillText(mark + name, x, middle);
     }
-}
-
-/**
- * @template Key
- * @param {Map<Key, string>} known
- * @param {Key} key
- * @param {() => string} compute
- * @returns {string}
- */
-function remember(known, key, compute) {
-    const text = known.get(key) || compute();
-    known.set(key, text);
-    return text;
 }

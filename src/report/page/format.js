@@ -1,4 +1,4 @@
-// Numbers and names, as people read them.
+// Numbers as people read them. The tests compare these with the command's tables.
 
 const COUNT_FORMAT = new Intl.NumberFormat('en-US');
 
@@ -7,7 +7,20 @@ const COUNT_FORMAT = new Intl.NumberFormat('en-US');
  * @returns {string}
  */
 function formatCount(count) {
-    return COUNT_FORMAT.format(count).replace('-', '−');
+    return COUNT_FORMAT.format(Math.round(count) || 0).replace('-', '−');
+}
+
+/**
+ * @param {number} amount
+ * @param {[string, number][]} units from the smallest, each with how many make the next
+ * @returns {string} with three digits
+ */
+function formatScaled(amount, units) {
+    let size = Math.abs(amount), unit = 0;
+    for (; size >= units[unit][1] * (1 - 0.5 / 1024); unit++)
+        size /= units[unit][1];
+    const decimals = unit === 0 || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2;
+    return `${amount < 0 ? '−' : ''}${size.toFixed(decimals)} ${units[unit][0]}`;
 }
 
 /**
@@ -15,12 +28,17 @@ function formatCount(count) {
  * @returns {string}
  */
 function formatBytes(bytes) {
-    const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
-    let size = Math.abs(bytes), unit = 0;
-    for (; size >= 1023.5; unit++)
-        size /= 1024;
-    const decimals = unit === 0 || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2;
-    return `${bytes < 0 ? '−' : ''}${size.toFixed(decimals)} ${units[unit]}`;
+    return formatScaled(bytes,
+                        ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'].map(unit => [unit, 1024]));
+}
+
+/**
+ * @param {number} ns
+ * @returns {string}
+ */
+function formatDuration(ns) {
+    return formatScaled(
+        ns, [['ns', 1000], ['us', 1000], ['ms', 1000], ['s', 60], ['min', 60], ['h', Infinity]]);
 }
 
 /**
@@ -29,9 +47,19 @@ function formatBytes(bytes) {
  * @param {boolean} [isChange]
  * @returns {string}
  */
-function formatAmount(value, amount, isChange) {
-    return (isChange && amount > 0 ? '+' : '') +
-        (value.isBytes ? formatBytes : formatCount)(amount);
+function formatAmount({unit}, amount, isChange) {
+    const format = {bytes: formatBytes, count: formatCount, nanoseconds: formatDuration}[unit];
+    return (isChange && amount > 0 ? '+' : '') + format(amount);
+}
+
+/**
+ * @param {Value} value
+ * @param {number} amount
+ * @returns {string} what follows the amount, as in "1 sample" or "2 live objects"
+ */
+function nounOf({label, unit}, amount) {
+    const noun = label.replace(/^[A-Z](?=[a-z])/, first => first.toLowerCase());
+    return unit === 'count' && Math.abs(amount) === 1 ? noun.replace(/s$/, '') : noun;
 }
 
 /**
@@ -40,18 +68,19 @@ function formatAmount(value, amount, isChange) {
  * @returns {string}
  */
 function formatShare(part, whole) {
-    const percent = whole ? 100 * part / whole : 0;
-    if (percent > 0 && percent < 0.05)
-        return '<0.1%';
-    return part < whole && percent >= 99.95 ? '>99.9%' : `${percent.toFixed(1)}%`;
+    if (part === 0 || part === whole)
+        return part === 0 ? '0%' : '100%';
+    const percent = 100 * part / whole;
+    return percent < 0.05 ? '<0.1%' : percent >= 99.95 ? '>99.9%' : `${percent.toFixed(1)}%`;
 }
 
 /**
  * @param {number} ns
- * @returns {string}
+ * @param {number} [decimals] at most
+ * @returns {string} in a form that --from and --to take
  */
-function formatTime(ns) {
-    return `${formatCount(Number((ns / 1e9).toFixed(3)))} s`;
+function formatTime(ns, decimals = 3) {
+    return `${(ns / 1e9).toFixed(decimals).replace(/\.?0+$/, '')} s`;
 }
 
 /**
@@ -62,97 +91,6 @@ function formatTime(ns) {
  */
 function counted(count, one, many = `${one}s`) {
     return `${formatCount(count)} ${count === 1 ? one : many}`;
-}
-
-/**
- * @param {string} path
- * @returns {string}
- */
-function baseName(path) {
-    return path.slice(path.lastIndexOf('/') + 1);
-}
-
-/**
- * @param {string} process
- * @returns {string} without its folder, if it begins with a path
- */
-function programName(process) {
-    return process.replace(/^\/\S*\//, '');
-}
-
-/**
- * @param {string} file
- * @param {number} line
- * @returns {string}
- */
-function formatPlace(file, line) {
-    return file && line ? `${file}:${line}` : file;
-}
-
-/**
- * A C++ name without its parameters and long template arguments. Other names stay whole.
- * @param {string} name
- * @returns {string}
- */
-function shortName(name) {
-    if (!/::|\)$/.test(name) || name.startsWith('<'))
-        return name;
-    const plain = name.replace(/\(anonymous namespace\)::| \[clone [^\]]*\]/g, '');
-    const tokens = /\boperator(?:\(\)|[-<=>]+)|[<>()]|\w+|[^<>()\w]/g;
-    let short = '', bracketed = '', depth = 0;
-    for (const token of plain.match(tokens) || []) {
-        depth += Number(token === '<' || token === '(');
-        if (depth === 0)
-            short += token;
-        else
-            bracketed += token;
-        if ((token === '>' || token === ')') && --depth === 0) {
-            short += token === ')' ? '' : bracketed.length > 20 ? '<…>' : bracketed;
-            bracketed = '';
-        }
-    }
-    return depth === 0 && short ? short.replace(/ const$/, '') : name;
-}
-
-/**
- * @param {string} name a short one
- * @returns {string} without its C++ scope or its Java package
- */
-function unqualified(name) {
-    return name.replace(/(?<!operator<?|\.)<.*?>+(?=::|$| )/g, '')
-        .replace(/^.*::(?=.)|^(?:[a-z_]\w*\.)+(?=[A-Z])/, '');
-}
-
-/**
- * @param {Source} source
- * @returns {string}
- */
-function sourceTitle(source) {
-    return source.kind === 'cpu' ? 'CPU samples'
-                                 : programName(source.process) || `pid ${source.pid}`;
-}
-
-/**
- * @param {Source} source
- * @returns {string}
- */
-function sourceSubtitle(source) {
-    if (source.kind === 'cpu')
-        return source.name;
-    return joinFacts(source.process && `pid ${source.pid}`,
-                     source.kind === 'java'          ? 'Java heap'
-                         : source.name === 'unknown' ? 'native heap'
-                                                     : source.name);
-}
-
-/**
- * @param {Site} site
- * @returns {string}
- */
-function siteSubtitle(site) {
-    return joinFacts(formatPlace(baseName(site.file), site.line) || site.library,
-                     site.via && site.via !== site.library && `via ${site.via}`,
-                     site.java && `from ${site.java}`);
 }
 
 /**

@@ -1,61 +1,36 @@
 // Keeps the page in step with the URL's fragment.
 
-/**
- * @template Result
- * @param {(scene: Scene) => Result} compute
- * @param {(keyof View)[]} inputs the parts of a view that the result depends on
- * @returns {(scene: Scene) => Result} which computes again only when one of them has changed
- */
-function cachedBy(inputs, compute) {
-    /** @type {{key: string, result: Result}|undefined} */
-    let last;
-    return scene => {
-        const key = JSON.stringify(inputs.map(input => scene.view[input]));
-        if (!last || last.key !== key)
-            last = {key, result: compute(scene)};
-        return last.result;
-    };
-}
-
-/**
- * @param {Scene} scene
- * @returns {boolean[]|null} by frame, whether its name or library holds the searched text
- */
-function findMatches({index: {strings, frames}, view}) {
-    const wanted = view.search.trim().toLowerCase();
-    if (!wanted)
-        return null;
-    /** @type {(text: string) => boolean} */
-    const holds = text => text.toLowerCase().includes(wanted);
-    const inText = strings.map(holds), inBaseName = strings.map(text => holds(baseName(text)));
-    return frames.name.map((name, frame) => inText[name] || inBaseName[frames.library[frame]]);
-}
-
 class Page {
     /** @param {Index} index */
     constructor(index) {
         this.index = index;
         this.view = parseView(location.hash);
+        /** @type {string|undefined} that of the latest change */
+        this.gesture = undefined;
+        /** A link to a view opens on that view, and not on the findings above it. */
+        this.scrollsToView = formatView(this.view) !== formatView(DEFAULT_VIEW);
         /** @type {Map<number, Detail>} */
         this.details = new Map();
-        /** @type {{flame: Flame, timeline: Timeline}|null} */
-        this.charts = null;
         /** @type {Navigate} */
-        this.navigate = change => this.go(change);
+        this.navigate = (change, gesture) => this.go(change, gesture);
+        this.graph = new Graph(this.navigate);
+        this.table = new Table(this.navigate);
+        /** @type {Timeline|null} */
+        this.timeline = null;
 
-        /** @type {(keyof View)[]} */
-        const series = ['source', 'value', 'process', 'thread'];
-        this.showSources =
-            cachedBy(['source'], ({view}) => showSources(index, view.source, this.navigate));
-        this.showChoices = cachedBy(series, showChoices);
-        this.bandsOf = cachedBy(series, makeBands);
-        this.showTable = cachedBy([...series, 'from', 'dump', 'site', 'sort'], scene => {
-            new SiteTable(this.navigate, scene, this.bandsOf(scene)).show(ROWS_AT_A_TIME);
+        this.showDatasets =
+            cachedBy(['dataset'], ({view}) => showDatasets(index, view.dataset, this.navigate));
+        this.showChoices = cachedBy(AMOUNT_INPUTS, showChoices);
+        this.bandsOf = cachedBy([...CELL_INPUTS, 'site'], makeBands);
+        this.showTable = cachedBy([...STACK_INPUTS, 'functions', 'search', 'sort'], scene => {
+            const {graph, table} = this;
+            if (scene.view.functions && scene.dataset.kind !== 'java_heap') {
+                const matches = graph.matchedFramesOf(scene);
+                table.show(scene, listFunctions(scene, graph.stacksOf(scene), matches), []);
+            } else {
+                table.show(scene, listSites(scene), this.bandsOf(scene));
+            }
         });
-        this.huesOf = cachedBy(['source'], chooseHues);
-        this.matchesOf = cachedBy(['search'], findMatches);
-        this.treeOf = cachedBy([...series, 'from', 'dump', 'site', 'up', 'runtime'],
-                               scene => new CallTree(scene));
     }
 
     start() {
@@ -64,37 +39,42 @@ class Page {
         showOverview(this.index);
         showFindings(this.index, this.navigate);
         addEventListener('resize', () => this.show());
+        addEventListener('scroll', hideTooltip, {capture: true});
         addEventListener('hashchange', () => {
             if (location.hash === formatView(this.view))
                 return;
             this.view = parseView(location.hash);
+            this.gesture = undefined;
             this.show();
         });
         this.show();
     }
 
-    /** @param {Partial<View>} change */
-    go(change) {
+    /**
+     * @param {Partial<View>} change
+     * @param {string} [gesture]
+     */
+    go(change, gesture) {
         this.view = {...this.view, ...change};
-        // Each letter typed is not worth a step of the Back button.
-        if (Object.keys(change).join() === 'search')
+        if (gesture && gesture === this.gesture)
             location.replace(formatView(this.view));
         else
             location.hash = formatView(this.view);
+        this.gesture = gesture;
         this.show();
     }
 
     show() {
-        const source = this.index.sources[this.view.source] ? this.view.source : 0;
-        const detail = this.details.get(source);
+        const dataset = this.index.datasets[this.view.dataset] ? this.view.dataset : 0;
+        const detail = this.details.get(dataset);
         document.body.setAttribute('aria-busy', String(!detail));
         if (detail) {
-            this.showScene(makeScene(this.index, detail, {...this.view, source}));
+            this.showScene(makeScene(this.index, detail, {...this.view, dataset}));
             return;
         }
-        unpack(`source-${source}`)
+        unpack(`dataset-${dataset}`)
             .then(unpacked => {
-                this.details.set(source, /** @type {Detail} */ (unpacked));
+                this.details.set(dataset, /** @type {Detail} */ (unpacked));
                 this.show();
             })
             .catch(showFailure);
@@ -102,30 +82,35 @@ class Page {
 
     /** @param {Scene} scene */
     showScene(scene) {
-        const tree = this.treeOf(scene), matches = this.matchesOf(scene);
-        const painter = new FlamePainter(tree, matches, this.huesOf(scene));
-        this.charts = this.charts || {
-            flame: new Flame(this.navigate, painter),
-            timeline: new Timeline(this.navigate, scene)
-        };
+        const bands = this.bandsOf(scene);
         byId('status').hidden = true;
         byId('report').hidden = false;
-        this.showSources(scene);
+        hideTooltip();
+        this.showDatasets(scene);
         this.showChoices(scene);
-        showToolbar(scene, tree, matches);
-        showCaptions(scene, tree);
+        showHeading(scene);
+        showToolbar(scene);
+        showLegend(scene, bands, this.navigate);
+        if (hasTimeline(scene.dataset)) {
+            this.timeline = this.timeline || new Timeline(this.navigate, scene);
+            this.timeline.show(scene, bands);
+        } else {
+            showBars(scene, bands);
+        }
+        this.graph.show(scene);
         this.showTable(scene);
-        this.charts.timeline.show(scene, this.bandsOf(scene));
-        this.charts.flame.show(painter, scene.view.zoom);
+        if (this.scrollsToView)
+            byId('stacks').scrollIntoView({block: 'nearest'});
+        this.scrollsToView = false;
     }
 }
 
 /** @param {unknown} error */
 function showFailure(error) {
     document.body.setAttribute('aria-busy', 'false');
-    byId('status').hidden = false;
-    byId('status').textContent = 'This report cannot be shown. Either the file is damaged or cut ' +
-        `short, or the browser is from before 2023. (${error})`;
+    const message = 'This report cannot be shown. Either the file is damaged or cut short, or ' +
+        `the browser is from before 2023. (${error})`;
+    document.body.replaceChildren(make('p', 'failure', message));
 }
 
 addEventListener('DOMContentLoaded', () => {

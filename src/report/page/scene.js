@@ -1,10 +1,11 @@
-// A view checked against the data, and the amounts that it selects from a series.
+// A view checked against the data, and the amounts that it selects from a sparse table.
 
 /**
  * @typedef {object} Scene
  * @property {Index} index
- * @property {Source} source
+ * @property {Dataset} dataset
  * @property {Detail} detail
+ * @property {Tree} tree the one of the detail's that is shown
  * @property {View} view with its defaults filled in
  * @property {Value} value
  * @property {boolean} isDifference
@@ -17,91 +18,90 @@
  * @returns {Scene}
  */
 function makeScene(index, detail, wanted) {
-    const source = index.sources[wanted.source];
-    const isCpu = source.kind === 'cpu';
-    const value = source.values.find(({id}) => id === wanted.value) || source.values[source.shown];
-    const dump = source.totals[wanted.dump - 1] === undefined ? defaultDump(source) : wanted.dump;
-    const thread = isCpu && index.threads[wanted.thread];
-    const hasProcess = isCpu && index.threads.some(({process}) => process === wanted.process);
+    const dataset = index.datasets[wanted.dataset];
+    const {values, totals, sides} = dataset;
+    const value = values.find(({id}) => id === wanted.value) || values[dataset.shown];
+    const hasDump = totals[wanted.dump - 1] !== undefined;
+    const dump = hasDump ? wanted.dump : defaultDump(dataset);
+    const from = sides.length > 0 && !hasDump ? 1 : wanted.from < dump ? wanted.from : 0;
+    const threads = [...new Set(detail.sites.thread)].filter(thread => thread >= 0);
+    const thread = threads.includes(wanted.thread) ? wanted.thread : -1;
+    const process = thread >= 0 ? index.threads[thread].process : wanted.process;
     const view = {
         ...wanted,
         dump,
-        from: wanted.from < dump ? wanted.from : 0,
+        from,
         value: value.id,
-        process: thread  ? thread.process
-            : hasProcess ? wanted.process
-                         : -1,
-        thread: thread ? wanted.thread : -1,
+        process: threads.some(each => index.threads[each].process === process) ? process : -1,
+        thread,
         site: index.sites[wanted.site] ? wanted.site : -1,
+        focus: index.frames.func[wanted.focus] === wanted.focus ? wanted.focus : -1,
     };
-    return {index, source, detail, view, value, isDifference: view.from > 0 && !isCpu};
+    const tree = (view.dominators && detail.dominators) || detail.tree;
+    const isDifference = from > 0 && !hasSlices(dataset);
+    return {index, dataset, detail, tree, view, value, isDifference};
 }
 
 /**
- * @param {Source} source
- * @returns {number} the last dump, or the peak if all was freed by then
+ * @param {Dataset} dataset
+ * @returns {boolean} whether its steps are slices of time, and not moments
  */
-function defaultDump({kind, totals}) {
-    if (kind === 'cpu' || totals[totals.length - 1] > 0)
+function hasSlices({kind, sides}) {
+    return kind === 'perf' && sides.length === 0;
+}
+
+/**
+ * @param {Dataset} dataset
+ * @returns {number} the last step, or a heap's peak if all was freed by then
+ */
+function defaultDump({kind, sides, totals}) {
+    if (kind === 'perf' || sides.length > 0 || totals[totals.length - 1] > 0)
         return totals.length;
-    return totals.lastIndexOf(largest(totals)) + 1;
+    return peakOf(totals);
 }
 
 /**
- * @param {number[]|Float64Array} numbers
- * @returns {number} at least 0
+ * @param {number[]} amounts by step
+ * @returns {number} the first step, from 1, that has the most
  */
-function largest(numbers) {
-    let most = 0;
-    for (const number of numbers)
-        most = Math.max(most, number);
-    return most;
-}
-
-/**
- * @param {number[]|Float64Array} numbers
- * @returns {number}
- */
-function sum(numbers) {
-    let total = 0;
-    for (const number of numbers)
-        total += number;
-    return total;
+function peakOf(amounts) {
+    return Math.max(0, amounts.indexOf(largest(amounts))) + 1;
 }
 
 /**
  * Visits the cells of the chosen process and thread, step by step.
  * @param {Scene} scene
- * @param {Series} series
+ * @param {SparseTable} table
  * @param {Value} value
  * @param {(row: number, step: number, amount: number) => void} visit steps count from 1
  */
-function eachCell({index, source, view}, series, value, visit) {
-    const cells = series.cells[source.values.indexOf(value)];
+function eachCell({index, dataset, view}, table, value, visit) {
+    const cells = table.cells[dataset.values.indexOf(value)];
     const isKept =
-        series.thread.map(thread => view.process < 0 || thread === view.thread ||
-                              (view.thread < 0 && index.threads[thread].process === view.process));
+        table.thread.map(thread => view.process < 0 || thread === view.thread ||
+                             (view.thread < 0 && index.threads[thread].process === view.process));
+    const {scaleBefore = 1} = value;
     let cell = 0;
-    series.cellCounts.forEach((count, step) => {
+    table.cellCounts.forEach((count, step) => {
         for (let row = 0; count > 0; count--, cell++) {
-            row += series.rowGaps[cell];
+            row += table.rowGaps[cell];
             if (cells[cell] !== 0 && isKept[row])
-                visit(row, step + 1, cells[cell]);
+                visit(row, step + 1, step === 0 ? cells[cell] * scaleBefore : cells[cell]);
         }
     });
 }
 
 /**
  * @param {Scene} scene
- * @param {Series} series
+ * @param {SparseTable} table
  * @param {Value} value
  * @param {number} from
  * @param {number} to
  * @returns {Float64Array} by row, the amount at step `to` less that at step `from`
  */
-function amountsBetween(scene, series, value, from, to) {
-    const amounts = new Float64Array(series.site.length);
-    eachCell(scene, series, value, (row, step, amount) => {
+function amountsBetween(scene, table, value, from, to) {
+    const amounts = new Float64Array(table.site.length);
+    eachCell(scene, table, value, (row, step, amount) => {
         if (value.isRunning ? step > from && step <= to : step === to)
             amounts[row] += amount;
         else if (!value.isRunning && step === from)
@@ -123,7 +123,30 @@ function siteAmounts(scene, value, from, to) {
     const bySite = new Map();
     amountsBetween(scene, sites, value, from, to).forEach((amount, row) => {
         if (amount !== 0)
-            bySite.set(sites.site[row], (bySite.get(sites.site[row]) || 0) + amount);
+            addTo(bySite, sites.site[row], amount);
     });
     return bySite;
+}
+
+/**
+ * @param {Dataset} dataset
+ * @param {number} from
+ * @param {number} to
+ * @returns {string} the times of a stretch of slices are exact, so that `top` can be given them
+ */
+function describeSteps(dataset, from, to) {
+    const {timesNs, startNs, sides, holdsPeaks, dumpNumbers, dumpCount} = dataset;
+    if (sides.length > 0)
+        return from > 0 ? 'after, less before' : ['before', 'after'][to - 1];
+    if (timesNs.length === 0)
+        return '';
+    if (hasSlices(dataset)) {
+        const [start, end] = [from > 0 ? timesNs[from - 1] : startNs, timesNs[to - 1]];
+        return `from ${formatTime(start, 9)} to ${formatTime(end, 9)}`;
+    }
+    const [earlier, later] = [from, to].map(step => `dump ${dumpNumbers[step - 1]}`);
+    const end = formatTime(timesNs[to - 1]);
+    if (from > 0)
+        return `from ${earlier} at ${formatTime(timesNs[from - 1])} to ${later} at ${end}`;
+    return `${holdsPeaks ? 'the peak up to ' : ''}${later} of ${dumpCount}, at ${end}`;
 }

@@ -26,19 +26,38 @@ function mixColours(from, to, share) {
 }
 
 /**
+ * @param {string} [choice] "light" or "dark" to keep it, or "" to follow the system again
+ * @returns {string} the choice that is kept, for all reports
+ */
+function keptTheme(choice) {
+    const key = 'trace_to_text theme';
+    try {
+        if (choice !== undefined)
+            localStorage.setItem(key, choice);
+        return localStorage.getItem(key) || '';
+    } catch {
+        // A sandboxed frame has no storage.
+        return choice || '';
+    }
+}
+
+/**
  * Follows the system's choice, until the button overrides it.
  * @param {() => void} repaint
  */
 function startTheme(repaint) {
     const system = matchMedia('(prefers-color-scheme: dark)');
     const {classList} = document.documentElement;
-    classList.toggle('dark', system.matches);
+    /** @type {(choice: string) => boolean} */
+    const apply = choice => classList.toggle('dark', choice ? choice === 'dark' : system.matches);
+    apply(keptTheme());
     system.addEventListener('change', () => {
-        classList.toggle('dark', system.matches);
+        apply(keptTheme());
         repaint();
     });
     byId('theme').addEventListener('click', () => {
-        classList.toggle('dark');
+        const isDark = !classList.contains('dark');
+        apply(keptTheme(isDark === system.matches ? '' : isDark ? 'dark' : 'light'));
         repaint();
     });
 }

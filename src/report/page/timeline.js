@@ -1,4 +1,12 @@
-// The timeline: choosing a dump, or the stretch between two, and the legend.
+// The timeline: choosing a dump, or the stretch between two.
+
+/**
+ * @param {Dataset} dataset
+ * @returns {boolean}
+ */
+function hasTimeline({timesNs}) {
+    return timesNs.length > 1;
+}
 
 class Timeline {
     /**
@@ -12,50 +20,38 @@ class Timeline {
         /** The choice runs from the anchor to the head, which is the end that moves. */
         this.anchor = 0;
         this.head = 0;
-        this.isDragging = false;
+        /** @type {{anchor: number, head: number}|null} the choice before the drag under way */
+        this.beforeDrag = null;
 
         this.canvas.addEventListener('pointerdown', event => this.onPress(event));
         this.canvas.addEventListener('pointermove', event => this.onMove(event));
         this.canvas.addEventListener('pointerup', () => this.onRelease());
-        this.canvas.addEventListener('pointercancel', () => this.onRelease());
+        this.canvas.addEventListener('pointercancel', () => this.onCancel());
         this.canvas.addEventListener('keydown', event => this.onKey(event));
         this.canvas.addEventListener('pointerleave', () => {
             hideTooltip();
             this.paint(0);
         });
+        byId('peak').addEventListener('click', () => navigate({from: 0, dump: this.painter.peak}));
     }
 
     /**
      * @param {Scene} scene
-     * @param {Band[]} bands
+     * @param {Band[]} bands a chosen site's is shown alone, on a scale of its own
      */
     show(scene, bands) {
-        const {view, source, index} = scene;
-        byId('history').hidden = source.totals.length < 2;
-        byId('shares').hidden = source.totals.length > 1;
-        refill(byId('shares'), bands.map(({site, amounts}) => {
-            const share = makeSwatch(bandColour(bands, site));
-            share.style.flexGrow = String(amounts[0]);
-            return share;
-        }));
-        this.painter = new TimelinePainter(this.canvas, scene, bands);
-        const first = source.kind === 'cpu' ? view.from + 1 : view.from || view.dump;
+        const {view, dataset, value} = scene;
+        const shown = bands.filter(({site}) => view.site < 0 || site === view.site);
+        this.painter = new TimelinePainter(this.canvas, scene, shown);
+        const first = hasSlices(dataset) ? view.from + 1 : view.from || view.dump;
         const isBackwards = this.head === first && this.anchor === view.dump;
         [this.anchor, this.head] = isBackwards ? [view.dump, first] : [first, view.dump];
         this.paint(0);
-        this.canvas.setAttribute('aria-valuemax', String(source.totals.length));
+        this.canvas.setAttribute('aria-valuemax', String(dataset.totals.length));
         this.canvas.setAttribute('aria-valuenow', String(this.head));
-        this.canvas.setAttribute('aria-valuetext', describeSteps(scene, view.from, view.dump));
-
-        refill(byId('legend'), bands.map(({site}) => {
-            const choose = () => this.navigate({site: site === view.site ? -1 : site, zoom: ''});
-            const button = makeButton('key', choose, makeSwatch(bandColour(bands, site)),
-                                      make('span', 'name', siteLabel(index, site)));
-            button.dataset.key = String(site);
-            button.disabled = site < 0;
-            button.setAttribute('aria-pressed', String(site >= 0 && site === view.site));
-            return button;
-        }));
+        this.canvas.setAttribute('aria-valuetext', describeSteps(dataset, view.from, view.dump));
+        const {totals, peak} = this.painter;
+        byId('peak').textContent = `Peak: ${formatAmount(value, totals[peak - 1])}`;
     }
 
     /** @returns {[number, number]} */
@@ -69,46 +65,55 @@ class Timeline {
             this.painter.paint(...this.chosenSteps(), hovered);
     }
 
-    commit() {
+    /** @param {string} [gesture] */
+    commit(gesture) {
         const [first, dump] = this.chosenSteps();
-        const isCpu = this.painter.scene.source.kind === 'cpu';
-        this.navigate({dump, from: isCpu ? first - 1 : first < dump ? first : 0});
+        const from = hasSlices(this.painter.scene.dataset) ? first - 1 : first < dump ? first : 0;
+        this.navigate({dump, from}, gesture);
     }
 
     /** @param {PointerEvent} event */
     onPress(event) {
-        if (event.button !== 0)
+        if (event.button !== 0 || !event.isPrimary)
             return;
         this.canvas.setPointerCapture(event.pointerId);
-        this.isDragging = true;
+        this.beforeDrag = {anchor: this.anchor, head: this.head};
         this.head = this.painter.stepAt(event.offsetX);
         this.anchor = event.shiftKey ? this.anchor : this.head;
-        this.paint(0);
+        // A finger may be about to scroll the page.
+        if (event.pointerType !== 'touch')
+            this.paint(0);
     }
 
     /** @param {PointerEvent} event */
     onMove(event) {
-        const {scene, bands, totals} = this.painter;
+        const {scene: {index, dataset, value}, bands, totals} = this.painter;
         const step = this.painter.stepAt(event.offsetX);
-        this.head = this.isDragging ? step : this.head;
+        this.head = this.beforeDrag ? step : this.head;
         this.paint(step);
-        const rows = bands.filter(band => band.amounts[step - 1] > 0).map(({site, amounts}) => {
-            const label = make('span', 'note', makeSwatch(bandColour(bands, site)),
-                               siteLabel(scene.index, site));
-            return tooltipRow(label, formatAmount(scene.value, amounts[step - 1]));
+        const rows = bands.filter(band => band.amounts[step - 1] > 0).map(band => {
+            const label = make('span', 'note', ...makeBandKey(index, bands, band));
+            return makeFact(label, formatAmount(value, band.amounts[step - 1]));
         });
-        const title = describeSteps(scene, scene.source.kind === 'cpu' ? step - 1 : 0, step);
+        const title = describeSteps(dataset, hasSlices(dataset) ? step - 1 : 0, step);
         showTooltip(event.clientX, event.clientY, [
             make('div', 'name sentence', title),
-            tooltipRow(scene.value.label, formatAmount(scene.value, totals[step - 1])),
+            makeFact(value.label, formatAmount(value, totals[step - 1])),
             ...rows.reverse(),
         ]);
     }
 
     onRelease() {
-        if (this.isDragging)
+        if (this.beforeDrag)
             this.commit();
-        this.isDragging = false;
+        this.beforeDrag = null;
+    }
+
+    /** The browser has taken the gesture for a scroll or a pinch. */
+    onCancel() {
+        Object.assign(this, this.beforeDrag);
+        this.beforeDrag = null;
+        this.paint(0);
     }
 
     /** @param {KeyboardEvent} event */
@@ -124,21 +129,6 @@ class Timeline {
         event.preventDefault();
         this.head = Math.min(count, Math.max(1, this.head + moves[event.key]));
         this.anchor = event.shiftKey ? this.anchor : this.head;
-        this.commit();
+        this.commit('timeline');
     }
-}
-
-/**
- * @param {Scene} scene
- * @param {number} from
- * @param {number} to
- * @returns {string}
- */
-function describeSteps({source: {kind, timesNs, sliceNs}}, from, to) {
-    const end = formatTime(timesNs[to - 1]);
-    if (kind === 'cpu')
-        return `from ${formatTime(timesNs[from] - sliceNs)} to ${end}`;
-    if (from > 0)
-        return `from dump ${from} at ${formatTime(timesNs[from - 1])} to dump ${to} at ${end}`;
-    return `dump ${to} of ${timesNs.length}, at ${end}`;
 }

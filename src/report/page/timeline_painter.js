@@ -3,9 +3,12 @@
 const PLOT_MARGIN = {
     left: 68,
     right: 20,
-    top: 10,
+    top: 18,
     bottom: 26
 };
+
+/** A click this close to a spike, in pixels, is meant for it. */
+const SPIKE_REACH = 5;
 
 /**
  * @param {number} least
@@ -26,23 +29,26 @@ class TimelinePainter {
      * @param {Band[]} bands
      */
     constructor(canvas, scene, bands) {
-        const {timesNs, sliceNs} = scene.source;
+        const {timesNs, startNs} = scene.dataset;
         this.canvas = canvas;
         this.scene = scene;
         this.bands = bands;
+        this.hasBars = hasSlices(scene.dataset);
         this.totals = timesNs.map((_, step) => sum(bands.map(band => band.amounts[step])));
-        this.highest = Math.max(1, largest(this.totals)) * 1.05;
-        this.firstNs = timesNs[0] - sliceNs;
+        this.peak = peakOf(this.totals);
+        this.highest = Math.max(1, largest(this.totals));
+        this.firstNs = this.hasBars ? startNs : timesNs[0];
         this.spanNs = timesNs[timesNs.length - 1] - this.firstNs;
         this.width = canvas.clientWidth - PLOT_MARGIN.left - PLOT_MARGIN.right;
         this.bottom = canvas.clientHeight - PLOT_MARGIN.bottom;
-        this.halfBar = sliceNs && sliceNs / this.spanNs * this.width / 2;
-        /** The middle of each step. Dumps that share one time are spread out evenly. */
-        this.xs = timesNs.map((ns, step) => {
+        /** Where each step ends. Dumps that share one time are spread out evenly. */
+        this.rights = timesNs.map((ns, step) => {
             const share =
                 this.spanNs ? (ns - this.firstNs) / this.spanNs : step / (timesNs.length - 1);
-            return PLOT_MARGIN.left + share * this.width - this.halfBar;
+            return PLOT_MARGIN.left + share * this.width;
         });
+        this.lefts = this.hasBars ? [PLOT_MARGIN.left, ...this.rights.slice(0, -1)] : this.rights;
+        this.xs = this.rights.map((right, step) => (this.lefts[step] + right) / 2);
     }
 
     /**
@@ -55,11 +61,15 @@ class TimelinePainter {
 
     /**
      * @param {number} x
-     * @returns {number} the nearest step, from 1
+     * @returns {number} the nearest step, from 1, or a spike that is too thin to aim at
      */
     stepAt(x) {
         const distances = this.xs.map(at => Math.abs(at - x));
-        return distances.lastIndexOf(distances.reduce((a, b) => Math.min(a, b))) + 1;
+        const nearest = distances.lastIndexOf(distances.reduce((a, b) => Math.min(a, b)));
+        const close = [...distances.keys()].filter(step => distances[step] <= SPIKE_REACH);
+        const highest = close.reduce((a, b) => this.totals[b] > this.totals[a] ? b : a, nearest);
+        const standsOut = this.yOf(this.totals[nearest]) - this.yOf(this.totals[highest]) > 10;
+        return (standsOut && !this.hasBars && close.length > 2 ? highest : nearest) + 1;
     }
 
     /**
@@ -71,7 +81,7 @@ class TimelinePainter {
         const context = clearCanvas(this.canvas);
         this.paintAxes(context);
         this.paintBands(context);
-        const left = this.xs[first - 1] - this.halfBar, right = this.xs[last - 1] + this.halfBar;
+        const left = this.lefts[first - 1], right = this.rights[last - 1];
         if (right > left) {
             context.fillStyle = `${themeColour('panel')}a8`;
             context.fillRect(PLOT_MARGIN.left, 0, left - PLOT_MARGIN.left, this.bottom);
@@ -79,17 +89,19 @@ class TimelinePainter {
         }
         if (hovered)
             this.paintCursor(context, this.xs[hovered - 1], themeColour('faint'));
-        if (!this.halfBar)
-            this.paintDots(context, [first, last]);
-        if (!this.halfBar || last - first + 1 < this.xs.length)
+        if (!this.hasBars || last - first + 1 < this.xs.length)
             [left, right].forEach(x => this.paintCursor(context, x, themeColour('text')));
+        if (!this.hasBars) {
+            this.paintDots(context, [first, last]);
+            this.paintPeak(context);
+        }
     }
 
     /** @param {CanvasRenderingContext2D} context */
     paintAxes(context) {
         const {value} = this.scene;
         const grid = themeColour('line'), ink = themeColour('faint');
-        const rise = tickDistance(this.highest / 5, value.isBytes);
+        const rise = tickDistance(this.highest / 5, value.unit === 'bytes');
         context.textAlign = 'right';
         for (let amount = 0; amount <= this.highest; amount += rise) {
             const y = Math.round(this.yOf(amount));
@@ -113,27 +125,44 @@ class TimelinePainter {
 
     /** @param {CanvasRenderingContext2D} context */
     paintBands(context) {
-        const {site: chosen} = this.scene.view;
-        const bar = Math.max(1, 2 * this.halfBar - 1);
         let floor = this.xs.map(() => 0);
-        for (const {site, amounts} of this.bands) {
+        for (const {colour, amounts} of this.bands) {
             const below = floor.map(amount => this.yOf(amount));
             floor = floor.map((amount, step) => amount + amounts[step]);
             const above = floor.map(amount => this.yOf(amount));
             context.beginPath();
-            if (this.halfBar) {
-                this.xs.forEach((x, i) =>
-                                    context.rect(x - bar / 2, above[i], bar, below[i] - above[i]));
+            if (this.hasBars) {
+                this.lefts.forEach((x, i) => context.rect(x, above[i],
+                                                          Math.max(1, this.rights[i] - x - 1),
+                                                          below[i] - above[i]));
             } else {
                 this.xs.forEach((x, i) => context.lineTo(x, above[i]));
                 for (let i = below.length - 1; i >= 0; i--)
                     context.lineTo(this.xs[i], below[i]);
             }
-            context.globalAlpha = chosen < 0 || chosen === site ? 0.9 : 0.25;
-            context.fillStyle = themeColour(bandColour(this.bands, site));
+            context.fillStyle = `${themeColour(colour)}e6`;
             context.fill();
         }
-        context.globalAlpha = 1;
+        if (this.hasBars || this.xs.length * 2 < this.width)
+            return;
+        // Without an outline, a spike that is narrower than a pixel fades away.
+        context.beginPath();
+        this.xs.forEach((x, i) => context.lineTo(x, this.yOf(this.totals[i])));
+        context.lineJoin = 'round';
+        context.strokeStyle = themeColour('faint');
+        context.stroke();
+    }
+
+    /** @param {CanvasRenderingContext2D} context */
+    paintPeak(context) {
+        const x = this.xs[this.peak - 1], y = this.yOf(this.totals[this.peak - 1]) - 6;
+        context.fillStyle = themeColour('text');
+        context.beginPath();
+        [[0, 0], [-4, -7], [4, -7]].forEach(([dx, dy]) => context.lineTo(x + dx, y + dy));
+        context.fill();
+        const isOnRight = x > PLOT_MARGIN.left + this.width / 2;
+        context.textAlign = isOnRight ? 'right' : 'left';
+        context.fillText('peak', x + (isOnRight ? -8 : 8), y - 4);
     }
 
     /**
@@ -162,6 +191,6 @@ class TimelinePainter {
      */
     paintCursor(context, x, colour) {
         context.fillStyle = colour;
-        context.fillRect(x - 0.75, 0, 1.5, this.bottom);
+        context.fillRect(x - 0.75, PLOT_MARGIN.top, 1.5, this.bottom - PLOT_MARGIN.top);
     }
 }

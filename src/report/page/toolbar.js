@@ -1,12 +1,21 @@
-// The controls around the flame graph, and the lines that say what it shows.
+// The controls around the flame graph, and the heading above the timeline.
 
 /**
- * @param {string} id
- * @returns {HTMLInputElement} or a select, which has what we use of one
+ * The buttons that choose one thing, with the change that each makes. One is pressed when the view
+ * has what it would set.
+ * @type {Record<string, Partial<View>>}
  */
-function control(id) {
-    return /** @type {HTMLInputElement} */ (byId(id));
-}
+const SEGMENTS = {
+    'top-down': {up: false, focus: -1},
+    'bottom-up': {up: true, focus: -1},
+    'by-paths': {dominators: false},
+    'by-dominators': {dominators: true},
+    'side-change': {from: 1, dump: 2},
+    'side-before': {from: 0, dump: 1},
+    'side-after': {from: 0, dump: 2},
+    'list-sites': {functions: false},
+    'list-functions': {functions: true},
+};
 
 /** @param {Navigate} navigate */
 function startToolbar(navigate) {
@@ -15,23 +24,17 @@ function startToolbar(navigate) {
      */
     const on = (id, event, change) =>
         byId(id).addEventListener(event, () => navigate(change(control(id))));
+    for (const [id, change] of Object.entries(SEGMENTS))
+        on(id, 'click', () => 'up' in change ? {...UNZOOMED, ...change} : change);
     on('value', 'change', ({value}) => ({value}));
-    on('process', 'change', ({value}) => ({process: Number(value), thread: -1, zoom: ''}));
-    on('thread', 'change', ({value}) => ({thread: Number(value), zoom: ''}));
-    on('top-down', 'click', () => ({up: false, zoom: ''}));
-    on('bottom-up', 'click', () => ({up: true, zoom: ''}));
-    on('hide-runtime', 'change', ({checked}) => ({runtime: !checked, zoom: ''}));
-    on('search', 'input', ({value}) => ({search: value}));
+    on('process', 'change', ({value}) => ({...UNZOOMED, process: Number(value), thread: -1}));
+    on('thread', 'change', ({value}) => ({...UNZOOMED, thread: Number(value)}));
+    on('hide-runtime', 'change', ({checked}) => ({runtime: !checked}));
+    on('find-functions', 'click', () => ({functions: true}));
     on('clear-range', 'click', () => ({from: 0, dump: 0}));
-    on('clear-site', 'click', () => ({site: -1, zoom: ''}));
+    on('clear-site', 'click', () => ({...UNZOOMED, site: -1}));
+    on('clear-focus', 'click', () => ({...UNZOOMED, focus: -1}));
     on('clear-zoom', 'click', () => ({zoom: ''}));
-    addEventListener('keydown', event => {
-        const isTyping = event.target instanceof HTMLInputElement && event.target.type === 'search';
-        if (event.key === '/' && !isTyping) {
-            event.preventDefault();
-            control('search').select();
-        }
-    });
 }
 
 /**
@@ -48,108 +51,69 @@ function fillSelect(id, choices, chosen) {
 /**
  * @param {Scene} scene
  * @param {'process'|'thread'} level
- * @returns {[number, string][]} the busiest first, after a choice of all
+ * @returns {[number, string][]} the busiest in the chosen time first, after a choice of all
  */
 function threadChoices(scene, level) {
-    const {index, detail: {sites}, source, view, value} = scene;
-    if (source.kind !== 'cpu' || (level === 'thread' && view.process < 0))
+    const {index: {threads}, detail: {sites}, view, value} = scene;
+    const isByThread = level === 'thread';
+    if (isByThread && view.process < 0)
         return [];
-    const whole = {
-        ...scene,
-        view: {...view, process: level === 'thread' ? view.process : -1, thread: -1}
-    };
-    /** @type {Map<number, {name: string, samples: number}>} */
+    const whole = {...scene, view: {...view, process: isByThread ? view.process : -1, thread: -1}};
+    const amounts = amountsBetween(whole, sites, value, view.from, view.dump);
+    /** @type {Map<number, {label: string, amount: number}>} */
     const owners = new Map();
-    eachCell(whole, sites, value, (row, _, samples) => {
-        const {process, processName, pid, name, tid} = index.threads[sites.thread[row]];
-        const id = level === 'thread' ? sites.thread[row] : process;
-        const owner = owners.get(id) || {
-            name: level === 'thread' ? `${name} (tid ${tid})`
-                                     : `${programName(processName)} (pid ${pid})`,
-            samples: 0,
-        };
-        owner.samples += samples;
-        owners.set(id, owner);
+    sites.thread.forEach((id, row) => {
+        if (id < 0 || (isByThread && threads[id].process !== view.process))
+            return;
+        const {process, processLabel, label} = threads[id];
+        remember(owners, isByThread ? id : process,
+                 () => ({label: isByThread ? label : processLabel, amount: 0}))
+            .amount += amounts[row];
     });
-    const ranked = [...owners].sort((a, b) => b[1].samples - a[1].samples);
     /** @type {[number, string][]} */
     const choices =
-        ranked.map(([id, {name, samples}]) => [id, joinFacts(name, formatCount(samples))]);
-    return [[-1, level === 'thread' ? 'All threads' : 'All processes'], ...choices];
+        [...owners]
+            .filter(([id, {amount}]) => amount > 0 || id === view[level])
+            .sort((a, b) => b[1].amount - a[1].amount)
+            .map(([id, {label, amount}]) => [id, joinFacts(label, formatAmount(value, amount))]);
+    if ([...owners.values()].every(({label}) => !label))
+        return [];
+    return [[-1, isByThread ? 'All threads' : 'All processes'], ...choices];
 }
 
-/**
- * Fills the heading and the lists, which change only with the source, value and thread.
- * @param {Scene} scene
- */
+/** @param {Scene} scene */
 function showChoices(scene) {
-    const {source, view} = scene;
-    const interval =
-        source.intervalBytes > 1 && `sampled every ${formatBytes(source.intervalBytes)}`;
-    byId('source-title').textContent = sourceTitle(source);
-    byId('source-subtitle').textContent = joinFacts(sourceSubtitle(source), interval);
-    byId('timeline-hint').textContent = source.kind === 'cpu'
-        ? 'Drag to choose a stretch of time'
-        : 'Click a dump, or drag between two to compare them';
-    byId('timeline-hint').hidden = source.totals.length < 2;
-    fillSelect('value', source.values.map(({id, label}) => [id, label]), view.value);
+    const {dataset, view} = scene;
+    fillSelect('value', dataset.values.map(({id, label}) => [id, label]), view.value);
     fillSelect('process', threadChoices(scene, 'process'), view.process);
     fillSelect('thread', threadChoices(scene, 'thread'), view.thread);
 }
 
-/**
- * @param {Scene} scene
- * @param {CallTree} tree
- * @param {boolean[]|null} matches
- */
-function showToolbar(scene, tree, matches) {
-    const {source, view} = scene;
-    byId('top-down').setAttribute('aria-pressed', String(!view.up));
-    byId('bottom-up').setAttribute('aria-pressed', String(view.up));
+/** @param {Scene} scene */
+function showToolbar({dataset, detail, view}) {
+    for (const [id, change] of Object.entries(SEGMENTS)) {
+        const isPressed = Object.entries(change).every(
+            ([key, value]) => view[/** @type {keyof View} */ (key)] === value);
+        byId(id).setAttribute('aria-pressed', String(isPressed));
+    }
     control('hide-runtime').checked = !view.runtime;
-    byId('runtime-switch').hidden = source.kind === 'java';
-    if (control('search').value !== view.search)
-        control('search').value = view.search;
-    byId('matched').textContent = matches ? describeMatches(tree, matches) : '';
+    byId('runtime-switch').hidden = byId('lists').hidden = dataset.kind === 'java_heap';
+    byId('java-trees').hidden = !detail.dominators;
+    byId('sides').hidden = dataset.sides.length === 0;
 }
 
-/**
- * @param {CallTree} tree
- * @param {boolean[]} matches
- * @returns {string}
- */
-function describeMatches(tree, matches) {
-    const {size, net} = tree.measureMatches(matches);
-    const amount = formatAmount(tree.scene.value, net, tree.scene.isDifference);
-    return size === 0 ? 'No match' : joinFacts(formatShare(size, tree.root.size), amount);
-}
-
-/**
- * The lines above and below the flame graph.
- * @param {Scene} scene
- * @param {CallTree} tree
- */
-function showCaptions(scene, tree) {
-    const {index, source, detail, view, value, isDifference} = scene;
-    byId('total').textContent = formatAmount(value, tree.root.net, isDifference);
-    byId('total').title = formatCount(tree.root.net);
-    byId('shown').textContent =
-        joinFacts(value.label.toLowerCase(), describeSteps(scene, view.from, view.dump));
-    const isCut = source.kind === 'cpu' && view.dump < source.totals.length;
-    byId('clear-range').hidden = view.from === 0 && !isCut;
-    byId('clear-range').textContent = isDifference ? 'Difference' : 'Time range';
-    byId('clear-site').hidden = view.site < 0;
-    byId('clear-site').replaceChildren(make('span', 'name', siteLabel(index, view.site)));
-    byId('clear-zoom').hidden = tree.follow(view.zoom) === tree.root;
-
-    byId('difference-key').hidden = !isDifference;
-    byId('inlined-key').hidden = !index.frames.flags.some(flags => flags & FRAME.inlined);
-    byId('unnamed-key').hidden = !index.frames.flags.some(flags => flags & FRAME.unnamed);
-    byId('colour-key').hidden = isDifference;
-    byId('colour-key').textContent =
-        `Coloured by ${source.kind === 'java' ? 'package' : 'library'}`;
-    byId('folded').hidden = detail.foldedBelowPpm === 0;
-    byId('folded').textContent = `Frames and sites below ${detail.foldedBelowPpm / 1e4}% are ` +
-        'folded together to keep this file small. Totals are exact, but a search sees only ' +
-        'the frames that remain.';
+/** @param {Scene} scene */
+function showHeading({index, dataset, view}) {
+    const {title, subtitle, intervalBytes, holdsPeaks} = dataset;
+    byId('dataset-title').textContent = title;
+    byId('dataset-subtitle').textContent =
+        joinFacts(subtitle, intervalBytes > 1 && `sampled every ${formatBytes(intervalBytes)}`,
+                  holdsPeaks && 'recorded at its peak (dump_at_max)');
+    const hint = hasSlices(dataset) ? 'Drag to choose a stretch of time'
+                                    : 'Click a dump, or drag between two to compare them';
+    byId('timeline-hint').textContent =
+        view.site >= 0 ? `Only ${siteCaption(index, view.site)}` : hint;
+    byId('timeline-hint').hidden = byId('history').hidden = !hasTimeline(dataset);
+    byId('peak').hidden = !hasTimeline(dataset) || hasSlices(dataset);
+    byId('bars').hidden = hasTimeline(dataset);
 }

@@ -1,0 +1,145 @@
+#include "report/dataset_json.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "analysis/titles.h"
+#include "base/text.h"
+#include "report/labels.h"
+#include "store/statistics.h"
+
+static void write_buffer(struct json *json, const char *key, struct buffer *text)
+{
+    json_span(json, key, buffer_span(text));
+    json->out->failed |= text->failed;
+    buffer_free(text);
+}
+
+static void write_values(const struct dataset *dataset, struct json *json)
+{
+    json_integer(json, "shown", (int64_t)dataset->types.shown);
+    json_begin_array(json, "values");
+    for (size_t i = 0; i < dataset->types.count; i++) {
+        const struct sample_type *type = &dataset->types.items[i];
+        struct buffer heading = {0};
+        buffer_append_text(&heading, type->heading);
+        for (size_t at = 1; at < heading.size; at++)
+            heading.data[at] = (uint8_t)tolower(heading.data[at]);
+        json_begin_object(json, NULL);
+        json_text(json, "id", type->go_name);
+        json_text(json, "label", type->label);
+        write_buffer(json, "heading", &heading);
+        json_text(json, "unit", type->unit);
+        if (dataset->compared && dataset->compared->sampling.scales)
+            json_real(json, "scaleBefore", dataset->compared->scales[type->value]);
+        json_bool(json, "isRunning", dataset_is_running(dataset, type->value));
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_begin_array(json, "totals");
+    for (uint32_t step = 0; step < dataset->step_count; step++)
+        json_integer(json, NULL, dataset->totals[step][dataset_shown_value(dataset)]);
+    json_end_array(json);
+}
+
+static const char *heap_words(enum t2p_kind kind, const char *name)
+{
+    if (kind == T2P_KIND_JAVA_HEAP)
+        return "Java heap";
+    return !name[0] || strcmp(name, "unknown") == 0 ? "native heap" : name;
+}
+
+static void write_heap_titles(const struct dataset *dataset, struct json *json)
+{
+    const struct trace *trace = dataset->selection->trace;
+    const struct heap *heap = &trace->heaps.items[dataset->heap].row;
+    const struct process *process = &trace->processes.items[heap->process].row;
+    struct buffer title = {0}, subtitle = {0}, *owner = process->name[0] ? &subtitle : &title;
+    buffer_append_text(&title, label_of_process(process->name));
+    if (process->pid != 0)
+        buffer_printf(owner, "pid %" PRIu32 "%s", process->pid, owner == &title ? "" : " · ");
+    buffer_append_text(title.size > 0 ? &subtitle : &title, heap_words(heap->kind, heap->name));
+    json_integer(json, "pid", process->pid);
+    write_buffer(json, "title", &title);
+    write_buffer(json, "subtitle", &subtitle);
+}
+
+static void write_dumps(const struct dataset *dataset, struct json *json)
+{
+    const struct trace *trace = dataset->selection->trace;
+    const struct dump *dumps = trace->dumps.items;
+    const struct dump *last = &dumps[dataset->dumps.items[dataset->step_count - 1]];
+    json_integer(json, "intervalBytes", last->sampling_interval_bytes);
+    json_bool(json, "holdsPeaks", dataset->types.kind == T2P_KIND_HEAP && last->stands_alone);
+    json_integer(json, "dumpCount", trace->heaps.items[dataset->heap].dump_count);
+    json_begin_array(json, "dumpNumbers");
+    for (uint32_t step = 0; step < dataset->step_count; step++)
+        json_integer(json, NULL, dumps[dataset->dumps.items[step]].number);
+    json_end_array(json);
+    json_begin_array(json, "timesNs");
+    int64_t start_ns = trace_statistic(trace, NO_INDEX, STAT_START_NS), latest_ns = INT64_MIN;
+    bool has_times = dataset->step_count > 1 || last->packet_time_ns != NO_TIME;
+    for (uint32_t step = 0; has_times && step < dataset->step_count; step++) {
+        /* Dumps are numbered by their own timestamps, which can disagree with their packets'. */
+        int64_t time_ns = dumps[dataset->dumps.items[step]].packet_time_ns;
+        latest_ns = time_ns > latest_ns ? time_ns : latest_ns;
+        json_integer(json, NULL, change_between(start_ns, latest_ns));
+    }
+    json_end_array(json);
+}
+
+static void write_slices(const struct dataset *dataset, struct json *json)
+{
+    const struct slices *slices = &dataset->slices;
+    const struct perf_event *event = &dataset->selection->trace->perf_events.items[slices->event];
+    struct buffer subtitle = {0};
+    if (event->name[0])
+        perf_event_append(event, &subtitle);
+    json_text(json, "title",
+              event->is_off_cpu    ? "Time off the CPU"
+              : event->is_cpu_time ? "CPU samples"
+                                   : "Samples");
+    write_buffer(json, "subtitle", &subtitle);
+    json_integer(json, "startNs", slices_boundary(slices, dataset->selection, 0));
+    json_begin_array(json, "timesNs");
+    for (uint32_t slice = 1; slices->has_times && slice <= slices->count; slice++)
+        json_integer(json, NULL, slices_boundary(slices, dataset->selection, slice));
+    json_end_array(json);
+}
+
+static void write_sides(const struct dataset *dataset, struct json *json)
+{
+    const struct group *const *groups = dataset->compared->pair.groups;
+    bool is_perf = dataset->types.kind == T2P_KIND_PERF;
+    struct buffer text = {0};
+    if (is_perf)
+        describe_events(&text, dataset->selection, groups[AFTER]);
+    json_text(json, "title",
+              is_perf ? "Samples" : heap_words(dataset->types.kind, groups[AFTER]->heap));
+    write_buffer(json, "subtitle", &text);
+    json_begin_array(json, "sides");
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        const struct compared_side *compared = &dataset->comparison->sides[side];
+        text = (struct buffer){0};
+        buffer_printf(&text, "%s, ", text_base_name(compared->name));
+        describe_group(&text, &compared->selection, groups[side]);
+        write_buffer(json, NULL, &text);
+    }
+    json_end_array(json);
+}
+
+void dataset_write_json(const struct dataset *dataset, struct json *json)
+{
+    json_begin_object(json, NULL);
+    json_text(json, "kind", kind_names(dataset->types.kind)->key);
+    write_values(dataset, json);
+    if (dataset->compared) {
+        write_sides(dataset, json);
+    } else if (dataset_has_slices(dataset)) {
+        write_slices(dataset, json);
+    } else {
+        write_heap_titles(dataset, json);
+        write_dumps(dataset, json);
+    }
+    json_end_object(json);
+}

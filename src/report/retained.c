@@ -1,0 +1,155 @@
+#include "report/retained.h"
+
+#include "analysis/root_paths.h"
+
+enum {
+    MOST_PATHS = 5, /* of one class */
+    /* How many classes get paths: over all dumps, but in each at least. */
+    MOST_TRACED = 6000,
+    LEAST_TRACED = 100,
+};
+
+struct retaining_class {
+    struct shown_class shown;
+    int64_t bytes;
+};
+
+typedef ARRAY(struct retaining_class) retaining_array;
+
+static int compare_classes(const void *a, const void *b)
+{
+    const struct retaining_class *left = a, *right = b;
+    if (left->shown.needs_paths != right->shown.needs_paths)
+        return COMPARE(right->shown.needs_paths, left->shown.needs_paths);
+    return left->bytes != right->bytes ? COMPARE(right->bytes, left->bytes)
+                                       : COMPARE(left->shown.number, right->shown.number);
+}
+
+/* Lists the classes that have instances, in the order in which they deserve paths. */
+static bool write_sizes(struct java_heap *heap, const shown_classes *classes,
+                        retaining_array *present, struct json *json)
+{
+    struct retention retention = {0};
+    bool ok = retention_add(&retention, heap, false);
+    json_begin_array(json, "retained");
+    for (size_t i = 0; ok && i < classes->count; i++) {
+        struct class_sizes sizes = retention_of_class(&retention, classes->items[i].name);
+        if (sizes.instances == 0)
+            continue;
+        ok = array_append(present,
+                          (struct retaining_class){classes->items[i], sizes.retained_bytes});
+        json_begin_array(json, NULL);
+        json_integer(json, NULL, classes->items[i].number);
+        json_integer(json, NULL, sizes.retained_bytes);
+        json_end_array(json);
+    }
+    json_end_array(json);
+    array_sort(present, compare_classes);
+    retention_free(&retention);
+    return ok;
+}
+
+static bool write_step(const struct path_step *step, struct names *names, struct json *json)
+{
+    struct buffer *text = &names->scratch;
+    buffer_append_text(text, step->is_static ? "static " : "");
+    buffer_append(text, step->class_name.data, step->class_name.size);
+    if (step->field)
+        buffer_printf(text, ".%s", step->field);
+    if (step->repeats > 1)
+        buffer_printf(text, " (up to %s in a row)", units_count(step->repeats).text);
+    if (step->steps_left_out > 0)
+        buffer_printf(text, " → (%s more)", units_count(step->steps_left_out).text);
+    uint32_t string;
+    bool ok = names_add_scratch(names, &string);
+    json_integer(json, NULL, string);
+    return ok;
+}
+
+static bool write_path(const struct root_path *path, struct names *names, struct json *json)
+{
+    static const char *const strengths[] = {[JAVA_UNREACHABLE] = "unreachable",
+                                            [JAVA_HELD_WEAKLY] = "held only weakly",
+                                            [JAVA_HELD_SOFTLY] = "held only softly",
+                                            [JAVA_HELD_STRONGLY] = ""};
+    json_begin_object(json, NULL);
+    json_integer(json, "instances", path->sizes.instances);
+    json_integer(json, "retainedBytes", path->sizes.retained_bytes);
+    json_text(json, "root", path->root_type == JAVA_NO_ROOT ? "" : java_root_name(path->root_type));
+    json_text(json, "weakness", strengths[path->strength]);
+    json_begin_array(json, "steps");
+    bool ok = true;
+    for (size_t i = 0; ok && i < path->step_count; i++)
+        ok = write_step(&path->steps[i], names, json);
+    json_end_array(json);
+    json_end_object(json);
+    return ok;
+}
+
+static bool write_class(uint32_t site, const struct root_path *paths, size_t count,
+                        struct names *names, struct json *json)
+{
+    json_begin_object(json, NULL);
+    json_integer(json, "site", site);
+    json_integer(json, "count", (int64_t)count);
+    json_begin_array(json, "paths");
+    bool ok = true;
+    for (size_t i = 0; ok && i < count && i < MOST_PATHS; i++)
+        ok = write_path(&paths[i], names, json);
+    json_end_array(json);
+    json_end_object(json);
+    return ok;
+}
+
+static bool write_paths(struct java_heap *heap, const retaining_array *present, size_t most,
+                        struct names *names, struct json *json)
+{
+    /* The classes' names differ, so a set's number is its place in `present`. */
+    struct string_pool traced = {0};
+    struct root_paths found = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < present->count; i++) {
+        const struct shown_class *shown = &present->items[i].shown;
+        if (i < most || shown->needs_paths)
+            ok = string_pool_intern(&traced, span_of_text(shown->name)) != NO_INDEX;
+    }
+    ok = ok && root_paths_of_classes(&found, heap, &traced, MOST_PATHS);
+    const struct root_path *paths = found.paths.items;
+    json_begin_array(json, "classes");
+    for (size_t first = 0, end = 0; ok && first < found.paths.count; first = end) {
+        while (end < found.paths.count && paths[end].set == paths[first].set)
+            end++;
+        ok = write_class(present->items[paths[first].set].shown.number, &paths[first], end - first,
+                         names, json);
+    }
+    json_end_array(json);
+    root_paths_free(&found);
+    string_pool_free(&traced);
+    return ok;
+}
+
+bool retained_write(const struct dataset *dataset, const shown_classes *classes,
+                    struct profile *dominators, struct names *names, struct json *json,
+                    struct error *error)
+{
+    const struct trace *trace = dataset->selection->trace;
+    size_t most_traced = LEAST_TRACED + MOST_TRACED / dataset->step_count;
+    bool ok = true;
+    json_begin_array(json, "retention");
+    for (uint32_t step = 0; ok && step < dataset->step_count; step++) {
+        struct java_heap heap = {0};
+        retaining_array present = {0};
+        dominators[step] = dataset_empty_profile(dataset);
+        json_begin_object(json, NULL);
+        ok = java_heap_load(&heap, trace, &trace->dumps.items[dataset->dumps.items[step]], error) &&
+             java_heap_add_dominator_tree(&heap, &dominators[step], error) &&
+             focus_apply(&dataset->selection->focus, &dominators[step]) &&
+             write_sizes(&heap, classes, &present, json) &&
+             write_paths(&heap, &present, most_traced, names, json);
+        json_end_object(json);
+        free(present.items);
+        java_heap_free(&heap);
+    }
+    json_end_array(json);
+    return ok;
+}
