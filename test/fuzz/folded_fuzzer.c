@@ -1,0 +1,8 @@
+/* Folded stacks. Inputs that are no longer of this format are left to the other fuzzers. */
+#include "conversion_fuzzing.h"
+#include "import/folded/folded.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    return folded_recognize((struct span){data, size}) ? fuzz_conversion(data, size) : 0;
+}

@@ -1,0 +1,8 @@
+/* perf.data. Inputs that are no longer of this format are left to the other fuzzers. */
+#include "conversion_fuzzing.h"
+#include "import/perf_data/perf_data.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    return perf_data_recognize((struct span){data, size}) ? fuzz_conversion(data, size) : 0;
+}

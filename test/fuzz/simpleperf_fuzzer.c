@@ -1,0 +1,8 @@
+/* simpleperf's reports. Inputs that are no longer of this format are left to the other fuzzers. */
+#include "conversion_fuzzing.h"
+#include "import/simpleperf/simpleperf.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    return simpleperf_recognize((struct span){data, size}) ? fuzz_conversion(data, size) : 0;
+}
