@@ -83,8 +83,8 @@ static bool choose_file(const struct search *search, struct library *library, co
                                    "JIT code is named from %s; give it to --symbols", name);
     if (!best)
         return library_set_problem(library, SYMBOLS_NO_BUILD_ID,
-                                   "no build id was recorded; give the file to --symbols, or use "
-                                   "--symbol-root / if none has changed since");
+                                   "no build id was recorded; give the very file that ran to "
+                                   "--symbols, or record with --buildid-mmap");
     if (rival)
         return library_set_problem(library, SYMBOLS_NO_BUILD_ID,
                                    "no build id was recorded to choose between %s and %s",

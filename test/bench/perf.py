@@ -18,8 +18,8 @@ from typing import NamedTuple
 
 CACHE = Path.home() / ".cache/trace_to_text-bench"
 LEAST_SAMPLES = 1_000_000
-PERIOD_NS = 20_000
-CPU_SECONDS = 24
+PERIOD_NS = 70_000  # some kernels drop the samples of a shorter one
+CPU_SECONDS = 76
 LAYERS = 12
 FUNCTIONS_IN_LAYER = 100
 RUNS = 5
@@ -83,7 +83,7 @@ def recording() -> Path:
         compiler = ["cc", "-g", "-O0", "-fno-omit-frame-pointer", "-pthread", "-xc", "-"]
         subprocess.run([*compiler, "-o", program], input=program_text(), text=True, check=True)
         unfinished = path.with_suffix(".part")
-        record = ["perf", "record", "-g", "-e", "cpu-clock", "-c", str(PERIOD_NS), "-m", "64M"]
+        record = ["perf", "record", "-g", "-e", "cpu-clock", "-c", str(PERIOD_NS), "-m", "8M"]
         subprocess.run([*record, "-o", unfinished, program], check=True)
         unfinished.rename(path)
     return path
