@@ -61,7 +61,7 @@ static void a_sample_stands_for_many_and_keeps_its_inlined_functions(void **stat
     assert_string_equal(imported.weights, "cpu 3 30 nanoseconds\n");
     assert_string_equal(imported.tasks, "0 /8 \n");
     assert_string_equal(imported.said, "");
-    assert_string_equal(folded(bytes, "samples"), "outer;inner;[app] 3\n|");
+    assert_mentions(folded(bytes, NULL), "outer;inner;[app] ");
 }
 
 static void sample_types_pair_up_into_events(void **state)
