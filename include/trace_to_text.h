@@ -205,7 +205,8 @@ struct t2p_question {
     size_t skip_count;
     const char *by;
     const char *callers;
-    size_t stacks; /* for leaks; 0 is none, and SIZE_MAX is all */
+    const char *class_name; /* for why */
+    size_t stacks;          /* for leaks; 0 is none, and SIZE_MAX is all */
 
     /* For diff. */
     struct t2p_converter *before; /* holds the earlier trace; NULL compares two dumps of one */

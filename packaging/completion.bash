@@ -4,7 +4,7 @@
 _trace_to_text_value() {
     local option=$1 placeholder=$2 word=$3 choices=
     case $option in
-    --by) choices='site function library thread process' ;;
+    --by) choices='site function library thread process object' ;;
     --dump | --base) choices='first last peak' ;;
     --sort) choices='self total' ;;
     --format) choices='pprof folded' ;;

@@ -7,6 +7,9 @@ bool diff_prepare(struct request *request, struct error *error)
     if (request->normalizes && request->wants_profile)
         return fail(error, T2P_ERROR_USAGE,
                     "--normalize and -o do not go together; pprof has -normalize for two profiles");
+    if (request->grouping == BY_OBJECT)
+        return fail(error, T2P_ERROR_USAGE,
+                    "objects move between dumps, so --by object is only for top");
     return request_prepare_rows(request, error) && comparison_prepare(request, error);
 }
 
@@ -84,6 +87,45 @@ bool diff_tree_row_is_noise(const struct diff_table *table, const struct tree_ro
                           row->values[BEFORE], row->values[AFTER], table->changes.count);
 }
 
+static bool check_java_growth(const struct diff *diff, struct diff_table *table,
+                              struct warnings *warnings, struct error *error)
+{
+    bool ok = table->has_java_growth = true;
+    for (enum side side = BEFORE; ok && table->has_java_growth && side < SIDE_COUNT; side++)
+        ok = java_rows_are_due(diff->request, diff->comparison.sides[side].selection.trace,
+                               table->pair.groups[side]->kind, &table->has_java_growth, warnings,
+                               error);
+    return ok;
+}
+
+static bool add_retained_sizes(const struct diff *diff, struct diff_table *table,
+                               struct ranking rankings[SIDE_COUNT], struct error *error)
+{
+    struct java_growth *growth = &table->java_growth;
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        struct retention *retention = side == BEFORE ? &growth->before : &growth->after;
+        if (!java_rows_add_group(retention, diff->comparison.sides[side].selection.trace,
+                                 table->pair.groups[side], true, error) ||
+            !java_rows_fill(diff->request, &rankings[side], retention))
+            return false;
+        memcpy(table->total.values[side], rankings[side].totals, sizeof rankings[side].totals);
+    }
+    java_rows_add_types(diff->request, &table->types,
+                        growth->before.total.native_bytes > 0 ||
+                            growth->after.total.native_bytes > 0);
+    return java_growth_finish(growth);
+}
+
+static bool explain_java_growth(const struct diff *diff, struct diff_table *table,
+                                struct error *error)
+{
+    const struct compared_side *sides = diff->comparison.sides;
+    const struct trace *traces[SIDE_COUNT] = {sides[BEFORE].selection.trace,
+                                              sides[AFTER].selection.trace};
+    return java_rows_explain(diff->request, &table->java_growth, traces, table->pair.groups,
+                             &table->changes, error);
+}
+
 static bool fill_table(struct diff *diff, struct diff_table *table, struct error *error)
 {
     const struct request *request = diff->request;
@@ -94,11 +136,13 @@ static bool fill_table(struct diff *diff, struct diff_table *table, struct error
     table->sampling =
         (struct sampling){.kind = table->pair.groups[AFTER]->kind, .is_one_run = !request->before};
     bool ok = add_side(diff, table, BEFORE, &rankings[BEFORE], error) &&
-              add_side(diff, table, AFTER, &rankings[AFTER], error);
+              add_side(diff, table, AFTER, &rankings[AFTER], error) &&
+              (!table->has_java_growth || add_retained_sizes(diff, table, rankings, error));
     if (request->normalizes)
         normalize(table);
     const struct sample_type *ranked = &table->types.items[table->types.shown];
     ok = ok && difference_find(rankings, table->sampling.scales, &table->changes) &&
+         (!table->has_java_growth || explain_java_growth(diff, table, error)) &&
          tree_finish(&table->tree, ranked->value, table->sampling.scales, request->limit);
     for (size_t i = 0; ok && i < table->changes.count; i++)
         table->changes.items[i].is_noise = is_noise(table, ranked, &table->changes.items[i]);
@@ -225,7 +269,7 @@ bool diff_find(struct diff *diff, const struct trace *trace, const struct reques
         enum t2p_kind kind = table->pair.groups[AFTER]->kind;
         ok = request_rows_word(request, kind, &table->rows_word, warnings) &&
              (kind != T2P_KIND_PERF || note_unlike_events(diff, table, warnings)) &&
-             fill_table(diff, table, error);
+             check_java_growth(diff, table, warnings, error) && fill_table(diff, table, error);
     }
     return ok && judge(diff, warnings) &&
            (!request->wants_profile || finish_profile(diff, warnings));
@@ -236,6 +280,7 @@ void diff_free(struct diff *diff)
     for (size_t i = 0; i < diff->tables.count; i++) {
         free(diff->tables.items[i].changes.items);
         tree_free(&diff->tables.items[i].tree);
+        java_growth_free(&diff->tables.items[i].java_growth);
     }
     free(diff->tables.items);
     difference_profile_free(&diff->profile);

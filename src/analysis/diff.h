@@ -4,6 +4,7 @@
 
 #include "analysis/comparison.h"
 #include "analysis/difference_profile.h"
+#include "analysis/java_rows.h"
 #include "analysis/noise.h"
 #include "analysis/tree.h"
 
@@ -18,6 +19,8 @@ struct diff_table {
     double scales[VALUE_COUNT];
     struct sampling sampling;
     bool has_unlike_events;
+    bool has_java_growth;
+    struct java_growth java_growth;
     bool passed_as_noise; /* some change is over the threshold, but within the noise */
 };
 

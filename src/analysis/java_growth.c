@@ -10,17 +10,6 @@ void java_growth_free(struct java_growth *growth)
     *growth = (struct java_growth){0};
 }
 
-static bool add_side(struct retention *side, struct java_dump dump, struct error *error)
-{
-    return !dump.trace || retention_add_dumps(side, dump.trace, dump.first, dump.last, true, error);
-}
-
-bool java_growth_add(struct java_growth *growth, struct java_dump before, struct java_dump after,
-                     struct error *error)
-{
-    return add_side(&growth->before, before, error) && add_side(&growth->after, after, error);
-}
-
 static struct class_growth *class_named(const struct java_growth *growth, struct span name)
 {
     uint32_t index = string_pool_find(&growth->names, name);
@@ -110,7 +99,7 @@ static bool index_earlier_paths(struct java_dump before, const struct string_poo
                                 struct table *earlier, struct error *error)
 {
     struct root_paths paths = {0};
-    bool ok = !before.trace || paths_in(before, class_names, 1, &paths, error);
+    bool ok = paths_in(before, class_names, 1, &paths, error);
     for (size_t i = 0; ok && i < paths.paths.count; i++) {
         struct earlier_path *path = table_intern(earlier, &paths.paths.items[i].signature, NULL);
         ok = path != NULL;

@@ -30,11 +30,8 @@ struct java_growth {
 
 void java_growth_free(struct java_growth *growth);
 
-/* Adds a pair of dumps, which may be one of several. Either may have a NULL trace. */
-bool java_growth_add(struct java_growth *growth, struct java_dump before, struct java_dump after,
-                     struct error *error);
-
-/* Fills in the classes. False if memory runs out. */
+/* Once `before` and `after` are added up, with their owned arrays, fills in the classes. False if
+ * memory runs out. */
 bool java_growth_finish(struct java_growth *growth);
 
 /* NULL if neither side has such a class. */

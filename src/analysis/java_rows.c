@@ -150,7 +150,6 @@ bool object_rows_find(struct object_rows *rows, const struct request *request,
               retention_add(&rows->retention, &heap, false) &&
               retention_find_holders(&heap, is_by_native, request->limit, &rows->holders) &&
               root_paths_of_objects(&rows->paths, &heap, &rows->holders);
-    rows->reachable_count = heap.dominators.count;
     java_heap_free(&heap);
     return ok;
 }

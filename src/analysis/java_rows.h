@@ -31,7 +31,6 @@ bool java_rows_fill(const struct request *request, struct ranking *ranking,
 struct object_rows {
     holder_array holders;
     struct root_paths paths; /* beside them */
-    size_t reachable_count;
     struct retention retention;
 };
 

@@ -1,8 +1,12 @@
 #include "analysis/ranking.h"
 
-const char *const grouping_words[] = {
-    [BY_SITE] = "site",     [BY_FUNCTION] = "function", [BY_LIBRARY] = "library",
-    [BY_THREAD] = "thread", [BY_PROCESS] = "process",   NULL};
+const char *const grouping_words[] = {[BY_SITE] = "site",
+                                      [BY_FUNCTION] = "function",
+                                      [BY_LIBRARY] = "library",
+                                      [BY_THREAD] = "thread",
+                                      [BY_PROCESS] = "process",
+                                      [BY_OBJECT] = "object",
+                                      NULL};
 
 struct sum {
     uint32_t key;
@@ -34,12 +38,24 @@ static bool charge(struct ranking *ranking, uint32_t key, const struct sample *s
     return sum != NULL;
 }
 
+/* A skipped Java object adds its bytes to its holder's class, but is no instance of it. */
+static bool is_skipped_object(struct ranking *ranking, const struct profile *profile, size_t node)
+{
+    return profile->nodes.count > 0 && profile->nodes.items[node].parent != NO_INDEX &&
+           roles_of_location(&ranking->sites->roles, profile->nodes.items[node].location) ==
+               ROLE_SKIPPED;
+}
+
 static bool add_by_site(struct ranking *ranking, const struct profile *profile)
 {
     index_array sites = {0};
     bool ok = sites_of_samples(ranking->sites, profile, &sites);
-    for (size_t i = 0; ok && i < sites.count; i++)
-        ok = charge(ranking, sites.items[i], &profile->samples.items[i]);
+    for (size_t i = 0; ok && i < sites.count; i++) {
+        struct sample sample = profile->samples.items[i];
+        if (is_skipped_object(ranking, profile, i))
+            sample.values[VALUE_LIVE_COUNT] = 0;
+        ok = charge(ranking, sites.items[i], &sample);
+    }
     free(sites.items);
     return ok;
 }
@@ -117,7 +133,8 @@ bool ranking_add(struct ranking *ranking, const struct profile *profile, uint32_
         add_values(ranking->totals, profile->samples.items[i].values);
 
     bool is_by_frame = ranking->grouping == BY_FUNCTION || ranking->grouping == BY_LIBRARY;
-    if (ranking->grouping == BY_SITE || (is_by_frame && profile->nodes.count > 0))
+    if (ranking->grouping == BY_SITE || ranking->grouping == BY_OBJECT ||
+        (is_by_frame && profile->nodes.count > 0))
         return add_by_site(ranking, profile);
     bool ok = true;
     for (size_t i = 0; ok && i < profile->samples.count; i++)
@@ -141,7 +158,7 @@ static int compare_ranks(const void *a, const void *b)
     return COMPARE(left->rank.key, right->rank.key);
 }
 
-static bool sort_rows(struct ranking *ranking)
+bool ranking_sort(struct ranking *ranking)
 {
     struct ordered_rank *ordered = allocate_zeroed(ranking->rows.count, sizeof *ordered);
     if (!ordered)
@@ -181,7 +198,7 @@ static bool merge_lines(struct ranking *ranking)
     }
     ranking->rows.count = merged.count;
     table_free(&merged);
-    return ok && sort_rows(ranking);
+    return ok && ranking_sort(ranking);
 }
 
 bool ranking_finish(struct ranking *ranking)
@@ -196,7 +213,7 @@ bool ranking_finish(struct ranking *ranking)
             return false;
     }
     table_free(&ranking->sums);
-    return sort_rows(ranking) &&
+    return ranking_sort(ranking) &&
            (!ranking->is_perf || ranking->grouping != BY_SITE || merge_lines(ranking));
 }
 

@@ -10,6 +10,7 @@ enum grouping {
     BY_LIBRARY,
     BY_THREAD, /* perf samples with thread labels only */
     BY_PROCESS,
+    BY_OBJECT, /* of a Java heap, for top; the ranking itself is by class */
 };
 
 /* What --by takes, by grouping. NULL follows the last. */
@@ -39,10 +40,11 @@ struct ranking {
  * bytes, or else samples. */
 enum value ranked_value(const struct profile *profile);
 
+/* Only values that overlap can overflow, and their sums are never shown. */
 static inline void add_values(int64_t *sums, const int64_t *values)
 {
     for (enum value value = 0; value < VALUE_COUNT; value++)
-        sums[value] += values[value];
+        sums[value] = (int64_t)((uint64_t)sums[value] + (uint64_t)values[value]);
 }
 
 void ranking_init(struct ranking *ranking, struct sites *sites, enum grouping grouping);
@@ -54,6 +56,9 @@ bool ranking_add(struct ranking *ranking, const struct profile *profile, uint32_
 
 /* Makes the rows. Perf sites that differ only in their line become one, under the hottest line. */
 bool ranking_finish(struct ranking *ranking);
+
+/* For after the values or `ranked` have changed. */
+bool ranking_sort(struct ranking *ranking);
 
 /* The names of a row. That of a thread or a process is its `function`. */
 struct site_names ranking_names(const struct ranking *ranking, uint32_t key);

@@ -1,5 +1,6 @@
 #include "analysis/request.h"
 
+#include "analysis/java_rows.h"
 #include "profile/unnamed.h"
 
 bool request_select(struct selection *selection, const struct trace *trace,
@@ -23,6 +24,8 @@ bool request_prepare_rows(struct request *request, struct error *error)
                     grouping_words[request->grouping]);
     /* Nothing is an answer, and one side of a difference may well lack a function. */
     filter->keeps_emptied = true;
+    if (!java_rows_prepare(request, error))
+        return false;
     /* A value that no kind has is better told along with the values that there are. */
     if (filter->value && (filter_kinds(filter) & kinds_with_value(filter->value)))
         filter_need(filter, kinds_with_value(filter->value),
@@ -42,7 +45,8 @@ bool request_rows_word(const struct request *request, uint32_t kind, const char 
         *word = request->callers ? "callers" : "tree";
         return true;
     }
-    bool is_by_class = kind == T2P_KIND_JAVA_HEAP && request->grouping != BY_PROCESS;
+    bool is_by_class = kind == T2P_KIND_JAVA_HEAP && request->grouping != BY_PROCESS &&
+                       request->grouping != BY_OBJECT;
     *word = is_by_class ? "class" : grouping_words[request->grouping];
     return !is_by_class || request->grouping == BY_SITE ||
            warnings_add(warnings, "--by %s does not apply to a Java heap, which is shown by class",

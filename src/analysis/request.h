@@ -22,6 +22,10 @@ struct request {
     bool hides_runtime;
     const regex_t *callers; /* the tree goes up from these functions; may be NULL */
     bool sorts_by_total;
+    const struct sample_type *retained_value; /* that ranks a Java heap's rows; may be NULL */
+
+    /* why */
+    const char *class_name;
 
     /* diff */
     const struct trace *before; /* NULL to compare two dumps of the one trace */

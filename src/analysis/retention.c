@@ -31,6 +31,21 @@ struct class_tally {
     bool is_array;
 };
 
+static void tally_place(struct class_tally *sums, const struct java_dominators *dominators,
+                        uint32_t place)
+{
+    sums->instances++;
+    sums->shallow_bytes += java_shallow_at(dominators, place);
+    sums->native_bytes += java_native_at(dominators, place);
+    java_retention_add(&sums->retained, dominators, place);
+}
+
+static struct class_sizes sizes_of(const struct class_tally *sums)
+{
+    return (struct class_sizes){sums->instances, sums->shallow_bytes, sums->retained.bytes,
+                                sums->native_bytes, sums->retained.native_bytes};
+}
+
 struct open_owner {
     uint32_t end;
     uint32_t class;
@@ -72,11 +87,7 @@ static bool tally_objects(struct tally *tally, bool with_owned_arrays)
         if (dominators->count - place > AHEAD)
             __builtin_prefetch(&objects[dominators->order[place + AHEAD].object]);
         uint32_t class = tally->type_classes[objects[dominators->order[place].object].type];
-        struct class_tally *sums = &tally->classes[class];
-        sums->instances++;
-        sums->shallow_bytes += java_shallow_at(dominators, place);
-        sums->native_bytes += java_native_at(dominators, place);
-        java_retention_add(&sums->retained, dominators, place);
+        tally_place(&tally->classes[class], dominators, place);
         if (with_owned_arrays && !note_owner(tally, place, class))
             return false;
     }
@@ -110,9 +121,8 @@ bool retention_add(struct retention *retention, struct java_heap *heap, bool wit
               tally_objects(&tally, with_owned_arrays);
     for (size_t i = 0; ok && i < retention->classes.count; i++) {
         const struct class_tally *sums = &tally.classes[i];
-        add_sizes(&retention->classes.items[i],
-                  &(struct class_sizes){sums->instances, sums->shallow_bytes, sums->retained.bytes,
-                                        sums->native_bytes, sums->retained.native_bytes});
+        struct class_sizes sizes = sizes_of(sums);
+        add_sizes(&retention->classes.items[i], &sizes);
         /* Together, all objects retain just themselves. */
         add_sizes(&retention->total,
                   &(struct class_sizes){sums->instances, sums->shallow_bytes, sums->shallow_bytes,
@@ -144,6 +154,17 @@ struct class_sizes retention_of_class(const struct retention *retention, const c
     return class == NO_INDEX ? (struct class_sizes){0} : retention->classes.items[class];
 }
 
+struct class_sizes retention_of_types(const struct java_heap *heap, const uint32_t *type_sets)
+{
+    const struct java_dominators *dominators = &heap->dominators;
+    struct class_tally sums = {0};
+    for (uint32_t place = 0; place < dominators->count; place++) {
+        if (type_sets[heap->graph.objects.items[dominators->order[place].object].type] != NO_INDEX)
+            tally_place(&sums, dominators, place);
+    }
+    return sizes_of(&sums);
+}
+
 struct sized_place {
     uint64_t bytes;
     uint32_t place;
@@ -170,18 +191,19 @@ static struct holder holder_at(const struct java_heap *heap, uint32_t place)
     };
 }
 
-bool retention_find_holders(struct java_heap *heap, size_t limit, holder_array *holders)
+bool retention_find_holders(struct java_heap *heap, bool is_by_native, size_t limit,
+                            holder_array *holders)
 {
     ARRAY(struct sized_place) largest = {0};
     const struct java_dominators *dominators = &heap->dominators;
     bool ok = java_heap_find_dominators(heap);
-    if (limit == 0 || limit > dominators->count)
+    if (limit > dominators->count)
         limit = dominators->count;
     /* Whenever the candidates have doubled, the smaller half goes and sets the bar. */
     uint64_t least = 0;
     for (uint32_t place = 0; ok && place < dominators->count; place++) {
-        uint64_t bytes = (uint64_t)java_retained_bytes(dominators, place) +
-                         (uint64_t)java_retained_native(dominators, place);
+        uint64_t bytes = (uint64_t)(is_by_native ? java_retained_native(dominators, place)
+                                                 : java_retained_bytes(dominators, place));
         if (bytes >= least)
             ok = array_append(&largest, (struct sized_place){bytes, place});
         if (ok && largest.count == 2 * limit) {

@@ -51,6 +51,9 @@ bool retention_add_dumps(struct retention *retention, const struct trace *trace,
 /* All zero for a class that has no reachable instance. */
 struct class_sizes retention_of_class(const struct retention *retention, const char *name);
 
+/* The same for the types whose set is not NO_INDEX, as one. The heap has its dominators. */
+struct class_sizes retention_of_types(const struct java_heap *heap, const uint32_t *type_sets);
+
 struct holder {
     uint32_t object;
     uint64_t id;
@@ -61,7 +64,9 @@ struct holder {
 
 typedef ARRAY(struct holder) holder_array;
 
-/* Fills an empty array with the objects that retain most, the largest first. `limit` 0 is all. */
-bool retention_find_holders(struct java_heap *heap, size_t limit, holder_array *holders);
+/* Fills an empty array with the objects that retain most, of native memory or of the Java heap. The
+ * largest comes first. `limit` is not 0. */
+bool retention_find_holders(struct java_heap *heap, bool is_by_native, size_t limit,
+                            holder_array *holders);
 
 #endif

@@ -46,3 +46,16 @@ void root_path_append(struct buffer *out, const struct root_path *path)
             i = path->step_count - LAST_STEPS - 1;
     }
 }
+
+void root_path_append_last_field(struct buffer *out, const struct root_path *path)
+{
+    size_t end = path->step_count - 1, first = end;
+    while (first > 0 && !path->steps[first].field && end - first < 3)
+        first--;
+    if (end == 0)
+        buffer_append_text(out, java_root_name(path->root_type));
+    for (size_t i = first; i < end; i++) {
+        buffer_append_text(out, i > first ? " → " : "");
+        append_step(out, &path->steps[i]);
+    }
+}

@@ -60,4 +60,7 @@ bool root_paths_of_objects(struct root_paths *paths, struct java_heap *heap,
  * "static Bus.listeners → ArrayList.elementData → [] → Screen$1.this$0 → Screen". Not escaped. */
 void root_path_append(struct buffer *out, const struct root_path *path);
 
+/* Appends the last field of the path, as in "ArrayList.elementData → []", or else its root. */
+void root_path_append_last_field(struct buffer *out, const struct root_path *path);
+
 #endif

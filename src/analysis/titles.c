@@ -65,3 +65,12 @@ void describe_group(struct buffer *out, const struct selection *selection,
                       : dump == T2P_DUMP_PEAK ? "peak"
                                               : "last");
 }
+
+void describe_choice(struct buffer *out, const struct selection *selection,
+                     const struct choice *choice)
+{
+    struct group group = {.kind = (enum t2p_kind)choice->summary.kind,
+                          .heap = choice->summary.heap,
+                          .choices = {&choice, 1, 1}};
+    describe_group(out, selection, &group);
+}

@@ -14,5 +14,7 @@ void describe_events(struct buffer *out, const struct selection *selection,
 /* Appends the group's processes, and its dump or its events. */
 void describe_group(struct buffer *out, const struct selection *selection,
                     const struct group *group);
+void describe_choice(struct buffer *out, const struct selection *selection,
+                     const struct choice *choice);
 
 #endif

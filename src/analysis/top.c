@@ -43,6 +43,28 @@ static bool fill_table(struct top *top, struct top_table *table, struct builder 
                        request->limit);
 }
 
+static bool add_retained_sizes(struct top *top, struct top_table *table, struct warnings *warnings,
+                               struct error *error)
+{
+    const struct request *request = top->request;
+    const struct trace *trace = top->selection.trace;
+    struct retention *retention = &table->objects.retention;
+    bool is_due;
+    if (!java_rows_are_due(request, trace, table->group->kind, &is_due, warnings, error))
+        return false;
+    if (!is_due)
+        return true;
+    if (request->grouping == BY_OBJECT
+            ? !object_rows_find(&table->objects, request, trace, table->group->choices.items[0],
+                                error)
+            : !java_rows_add_group(retention, trace, table->group, false, error))
+        return false;
+    java_rows_add_types(request, &table->types, retention->total.native_bytes > 0);
+    bool ok = java_rows_fill(request, &table->ranking, retention);
+    memcpy(table->totals, table->ranking.totals, sizeof table->totals);
+    return ok;
+}
+
 /* A size is a budget for the total. A share is one for each row. */
 static void judge_table(struct top *top, const struct top_table *table)
 {
@@ -66,6 +88,12 @@ static void judge_table(struct top *top, const struct top_table *table)
                              ? row->cumulative
                              : row->values[type->value];
         struct site_names names = ranking_names(&table->ranking, row->key);
+        if (table->objects.holders.count > 0) {
+            const struct holder *holder = &table->objects.holders.items[0];
+            names.function = holder->class_name;
+            amount = type->value == VALUE_RETAINED_BYTES ? holder->sizes.retained_bytes
+                                                         : holder->sizes.retained_native_bytes;
+        }
         buffer_append_text(&title, ": ");
         site_append(&title, &names);
         if (gate_is_exceeded(budget, amount, total))
@@ -105,7 +133,8 @@ bool top_find(struct top *top, const struct trace *trace, const struct request *
         struct top_table *table = &top->tables.items[i];
         table->group = &top->groups.items[i];
         ok = request_rows_word(request, table->group->kind, &table->rows_word, warnings) &&
-             fill_table(top, table, &builder, error);
+             fill_table(top, table, &builder, error) &&
+             add_retained_sizes(top, table, warnings, error);
     }
     builder_free(&builder);
     return ok && judge(top);
@@ -116,6 +145,7 @@ void top_free(struct top *top)
     for (size_t i = 0; i < top->tables.count; i++) {
         ranking_free(&top->tables.items[i].ranking);
         tree_free(&top->tables.items[i].tree);
+        object_rows_free(&top->tables.items[i].objects);
     }
     free(top->tables.items);
     groups_free(&top->groups);

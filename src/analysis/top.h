@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_TOP_H
 #define ANALYSIS_TOP_H
 
-#include "analysis/request.h"
+#include "analysis/java_rows.h"
 #include "analysis/tree.h"
 
 struct top_table {
@@ -12,6 +12,7 @@ struct top_table {
     int64_t totals[VALUE_COUNT];
     struct ranking ranking; /* has the rows, unless the request is for a tree */
     struct tree tree;
+    struct object_rows objects; /* has the rows of --by object */
 };
 
 /* Zeroed, it is empty. It must not move once it is found. */

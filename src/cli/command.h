@@ -21,6 +21,7 @@ extern const struct command command_info;
 extern const struct command command_top;
 extern const struct command command_leaks;
 extern const struct command command_diff;
+extern const struct command command_why;
 extern const struct command command_report;
 extern const struct command command_query;
 extern const struct command command_export_db;

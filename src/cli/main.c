@@ -18,6 +18,7 @@ static const struct command *const commands[] = {
     &command_top,
     &command_leaks,
     &command_diff,
+    &command_why,
     &command_report,
     &command_query,
     &command_export_db,

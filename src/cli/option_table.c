@@ -5,7 +5,7 @@
 _Static_assert(OPTION_COUNT <= 64, "a set of options is one uint64_t");
 
 const struct option_spec option_table[OPTION_COUNT] = {
-    [OPTION_BY] = {"by", "WHAT", .help = "site, function, library, thread or process"},
+    [OPTION_BY] = {"by", "WHAT", .help = "site, function, library, thread, process or object"},
     [OPTION_TREE] = {"tree", .help = "show a pruned top-down tree"},
     [OPTION_CALLERS] = {"callers", "REGEX", .help = "show a tree up from these functions"},
     [OPTION_HIDE_RUNTIME] = {"hide-runtime", .help = "leave runtime frames out of a tree"},

@@ -4,6 +4,7 @@
 #include "output/inventory.h"
 #include "output/leaks.h"
 #include "output/top.h"
+#include "output/why.h"
 
 static void take_gate(const struct asking *asking, struct gate *gate)
 {
@@ -78,6 +79,20 @@ static bool answer_diff(const struct asking *asking)
     return ok;
 }
 
+static bool answer_why(const struct asking *asking)
+{
+    struct why why = {0};
+    bool ok =
+        why_find(&why, &asking->converter->trace, asking->request, asking->warnings, asking->error);
+    if (ok && asking->json)
+        why_write_json(&why, asking->json);
+    else if (ok)
+        why_write_text(&why, asking->page);
+    take_gate(asking, &why.gate);
+    why_free(&why);
+    return ok;
+}
+
 #define AMOUNTS (DIMENSION_NONE | DIMENSION_BYTES | DIMENSION_NANOSECONDS | DIMENSION_SHARE)
 #define AMOUNTS_HELP "a size, a time, a share or a count, such as 2MiB, 300ms, 5% or 1000"
 
@@ -89,6 +104,8 @@ static const struct question_type question_types[] = {
      "bytes a second, such as 0, 50000, 64KiB/s or 10MB/min", leak_search_prepare, answer_leaks},
     {"diff", PART_ROWS | PART_SHAPE | PART_COMPARISON, 20, AMOUNTS, AMOUNTS_HELP, diff_prepare,
      answer_diff},
+    {"why", PART_ROWS | PART_CLASS, 10, DIMENSION_NONE, "a number of instances, such as 0 or 1",
+     why_prepare, answer_why},
 };
 
 const struct question_type *question_type_of(const char *command)

@@ -14,6 +14,7 @@ enum question_part {
     PART_SORT = 4,
     PART_COMPARISON = 8, /* before, base, write and T2P_NORMALIZE */
     PART_STACKS = 16,
+    PART_CLASS = 32,
 };
 
 /* One call of t2p_converter_ask. */

@@ -1,6 +1,7 @@
 #include "output/diff.h"
 
 #include "output/describe.h"
+#include "output/java_rows.h"
 #include "output/measures.h"
 
 /* One table on its way to a page. */
@@ -10,6 +11,7 @@ struct writer {
     struct text_page *page;
     struct text_table text;
     bool shows_noise;
+    unsigned blank_values; /* a bit for each value that the next row leaves blank */
 };
 
 /* With --normalize the cells are shares, and a change is in points of the total. */
@@ -29,6 +31,11 @@ static void add_value_cells(struct writer *writer, const int64_t *before, const 
     struct measures measures = measures_of(&writer->table->types, false);
     for (size_t i = 0; i < measures.count; i++) {
         const struct sample_type *type = measures.items[i];
+        if (writer->blank_values >> type->value & 1) {
+            for (int cell = 0; cell < 3; cell++)
+                text_table_add(&writer->text, "");
+            continue;
+        }
         int64_t change = change_between(before[type->value], after[type->value]);
         text_table_add(&writer->text, figure_of(writer, type, before[type->value]).text);
         text_table_add(&writer->text, figure_of(writer, type, after[type->value]).text);
@@ -40,6 +47,7 @@ static void add_value_cells(struct writer *writer, const int64_t *before, const 
             figure_of(writer, type, change < 0 ? change_between(change, 0) : change).text);
     }
     writer->shows_noise |= is_noise;
+    writer->blank_values = 0;
 }
 
 static void add_change_rows(struct writer *writer)
@@ -65,6 +73,7 @@ static void add_change_rows(struct writer *writer)
             describe_site(writer->page, &writer->text, "", &change->names);
     }
     if (shown < changes->count) {
+        writer->blank_values = writer->table->types.overlapping_values;
         add_value_cells(writer, rest[BEFORE], rest[AFTER], false);
         text_table_printf(&writer->text, "(%s more)",
                           units_count((int64_t)(changes->count - shown)).text);
@@ -125,6 +134,9 @@ static void write_table_text(const struct diff *diff, const struct diff_table *t
                     table->total.is_noise);
     text_table_add(text, total_label(&writer));
     text_table_finish(text, &page->out);
+    if (table->has_java_growth)
+        holders_write_text(&table->java_growth, table->changes.items,
+                           request_rows(diff->request, table->changes.count), page);
     if (writer.shows_noise)
         text_page_line(page, "~ sampling alone can explain this change");
 }
@@ -168,6 +180,8 @@ static void write_row_json(const struct request *request, const struct diff_tabl
         describe_site_json(json, &change->names);
     write_values_json(table, change->values[BEFORE], change->values[AFTER], json);
     json_bool(json, "within_noise", change->is_noise);
+    if (table->has_java_growth)
+        holder_write_json(&table->java_growth, change->names.function, json);
 }
 
 static void write_table_json(const struct diff *diff, const struct diff_table *table,

@@ -7,7 +7,8 @@ struct measures measures_of(const struct sample_types *types, bool is_all)
     /* A heap that records frees has too many values for one line. */
     bool is_crowded = types->kind == T2P_KIND_HEAP && sample_types_find(types, VALUE_LIVE_BYTES);
     for (size_t i = 0; i < types->count; i++) {
-        if (i != types->shown &&
+        bool is_minor = types->minor_values >> types->items[i].value & 1;
+        if (i != types->shown && (is_all || !is_minor) &&
             (is_all || !is_crowded || strcmp(types->items[i].unit, ranked->unit) == 0))
             measures.items[measures.count++] = &types->items[i];
     }

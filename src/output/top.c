@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "output/describe.h"
+#include "output/java_rows.h"
 #include "output/measures.h"
 
 static bool has_cumulative(const struct top_table *table)
@@ -11,15 +12,24 @@ static bool has_cumulative(const struct top_table *table)
            (table->ranking.grouping == BY_FUNCTION || table->ranking.grouping == BY_LIBRARY);
 }
 
-static void add_value_cells(const struct top_table *table, struct text_table *text,
-                            const int64_t *values)
+/* `blank_values` has a bit for each value to leave blank. */
+static void add_some_value_cells(const struct top_table *table, struct text_table *text,
+                                 const int64_t *values, unsigned blank_values)
 {
     struct measures measures = measures_of(&table->types, false);
     for (size_t i = 0; i < measures.count; i++) {
         enum value value = measures.items[i]->value;
-        text_table_add(text, sample_type_figure(measures.items[i], values[value]).text);
-        text_table_add(text, units_share(values[value], table->totals[value]).text);
+        bool is_blank = blank_values >> value & 1;
+        text_table_add(text,
+                       is_blank ? "" : sample_type_figure(measures.items[i], values[value]).text);
+        text_table_add(text, is_blank ? "" : units_share(values[value], table->totals[value]).text);
     }
+}
+
+static void add_value_cells(const struct top_table *table, struct text_table *text,
+                            const int64_t *values)
+{
+    add_some_value_cells(table, text, values, 0);
 }
 
 static void add_name_cell(const struct ranking *ranking, struct text_page *page,
@@ -52,6 +62,10 @@ static void add_name_cell(const struct ranking *ranking, struct text_page *page,
 /* `hidden` is what the rows leave out. */
 static const char *advice_for(const struct top_table *table, const int64_t *hidden)
 {
+    if (table->types.kind == T2P_KIND_JAVA_HEAP)
+        return table->types.overlapping_values && table->ranking.ranked == VALUE_LIVE_BYTES
+                   ? "; --value retained ranks by retained bytes"
+                   : "";
     bool hides_allocations =
         table->types.items[table->types.shown].value == VALUE_LIVE_BYTES &&
         hidden[VALUE_ALLOCATED_BYTES] > table->totals[VALUE_ALLOCATED_BYTES] / 2;
@@ -75,7 +89,7 @@ static void add_ranking_rows(const struct top *top, const struct top_table *tabl
     int64_t rest[VALUE_COUNT] = {0};
     for (size_t i = shown; i < ranking->rows.count; i++)
         add_values(rest, ranking->rows.items[i].values);
-    add_value_cells(table, text, rest);
+    add_some_value_cells(table, text, rest, table->types.overlapping_values);
     if (has_cumulative(table))
         text_table_add(text, "");
     text_table_printf(text, "(%s more%s)", units_count((int64_t)(ranking->rows.count - shown)).text,
@@ -108,6 +122,10 @@ static void write_table_text(const struct top *top, const struct top_table *tabl
     describe_group(&title, &top->selection, table->group);
     text_page_break(page);
     text_page_take_line(page, &title);
+    if (top->request->grouping == BY_OBJECT) {
+        object_rows_write_text(&table->objects, page);
+        return;
+    }
 
     struct text_table text = {0};
     struct measures measures = measures_of(&table->types, false);
@@ -165,6 +183,11 @@ static void write_table_json(const struct top *top, const struct top_table *tabl
     json_begin_object(json, "total");
     measures_write_json(json, &table->types, table->totals);
     json_end_object(json);
+    if (top->request->grouping == BY_OBJECT) {
+        object_rows_write_json(&table->objects, json);
+        json_end_object(json);
+        return;
+    }
     json_integer(json, "row_count", (int64_t)count);
     json_begin_array(json, "rows");
     for (size_t i = 0; i < request_rows(top->request, count); i++) {

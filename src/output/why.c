@@ -56,12 +56,11 @@ static void write_path(const struct root_path *path, struct text_page *page)
     append_instances(&line, path->sizes.instances);
     if (path->strength >= JAVA_HELD_SOFTLY)
         append_retained(&line, &path->sizes);
-    buffer_append_text(&line, path->strength == JAVA_HELD_STRONGLY ? ": "
-                              : path->strength == JAVA_HELD_SOFTLY
-                                  ? ", held only softly, until memory runs low: "
-                              : path->strength == JAVA_HELD_WEAKLY
-                                  ? ", held only weakly, so no leak: "
-                                  : ", not held at all, so no leak: ");
+    buffer_append_text(
+        &line, path->strength == JAVA_HELD_STRONGLY ? ": "
+               : path->strength == JAVA_HELD_SOFTLY ? ", held only softly, until memory runs low: "
+               : path->strength == JAVA_HELD_WEAKLY ? ", held only weakly, so no leak: "
+                                                    : ", not held at all, so no leak: ");
     root_path_append(&line, path);
     text_page_break(page);
     text_page_take_line(page, &line);

@@ -14,6 +14,10 @@ enum value {
     VALUE_IDLE_BYTES,
     VALUE_COUNT,
     VALUE_SAMPLES = VALUE_ALLOCATED_COUNT,
+    /* Only in the tables of a Java heap; see analysis/java_rows.h. */
+    VALUE_NATIVE_BYTES = VALUE_ALLOCATED_COUNT,
+    VALUE_RETAINED_NATIVE_BYTES = VALUE_ALLOCATED_BYTES,
+    VALUE_RETAINED_BYTES = VALUE_IDLE_BYTES,
 };
 
 struct sample_type {
@@ -31,6 +35,9 @@ struct sample_types {
     struct sample_type items[VALUE_COUNT];
     size_t count;
     size_t shown; /* the default: it ranks rows, and folded stacks hold it */
+    /* Bits by value. */
+    unsigned overlapping_values; /* rows of a table do not add up */
+    unsigned minor_values;       /* text leaves them out */
 };
 
 struct kind_names {

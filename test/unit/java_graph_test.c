@@ -212,15 +212,14 @@ static void the_largest_holders_are_the_first_of_all_holders(void **state)
         struct loaded_heap loaded;
         load_random(&loaded, seed);
         holder_array all = {0}, few = {0};
-        assert_true(retention_find_holders(&loaded.heap, 0, &all));
-        assert_true(retention_find_holders(&loaded.heap, 3, &few));
+        assert_true(retention_find_holders(&loaded.heap, false, SIZE_MAX, &all));
+        assert_true(retention_find_holders(&loaded.heap, false, 3, &few));
         assert_int_equal(all.count, loaded.heap.dominators.count);
         assert_int_equal(few.count, all.count < 3 ? all.count : 3);
         for (size_t i = 0; i < few.count; i++)
             assert_int_equal(few.items[i].id, all.items[i].id);
         for (size_t i = 1; i < all.count; i++)
-            assert_true(class_sizes_weight(&all.items[i - 1].sizes) >=
-                        class_sizes_weight(&all.items[i].sizes));
+            assert_true(all.items[i - 1].sizes.retained_bytes >= all.items[i].sizes.retained_bytes);
         free(all.items);
         free(few.items);
         loaded_heap_free(&loaded);
