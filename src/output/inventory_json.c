@@ -40,6 +40,8 @@ static void print_statistics(struct json *json, const struct trace *trace, uint3
 
 static void print_contents(struct json *json, const struct trace *trace)
 {
+    json_text(json, "format",
+              trace_other_format(trace) ? trace_other_format(trace) : PERFETTO_FORMAT);
     json_begin_array(json, "contents");
     for (size_t i = 0; i < trace->contents.count; i++) {
         json_begin_object(json, NULL);

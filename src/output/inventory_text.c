@@ -35,11 +35,16 @@ static void print_contents(const struct trace *trace, struct text_page *page)
 {
     int64_t start_ns = trace_statistic(trace, NO_INDEX, STAT_START_NS);
     int64_t end_ns = trace_statistic(trace, NO_INDEX, STAT_END_NS);
+    const char *format = trace_other_format(trace);
+    const char *title = format ? "Format: " : "Packets", *name = format ? format : "";
     if (end_ns > start_ns)
-        text_page_line(page, "Packets over %s, from %" PRId64 " to %" PRId64 " ns",
-                       units_duration(change_between(start_ns, end_ns)).text, start_ns, end_ns);
+        text_page_line(page, "%s%s%s over %s, from %" PRId64 " to %" PRId64 " ns", title, name,
+                       format ? "," : "", units_duration(change_between(start_ns, end_ns)).text,
+                       start_ns, end_ns);
     else
-        text_page_line(page, "Packets");
+        text_page_line(page, "%s%s", title, name);
+    if (format)
+        return;
     int64_t bytes = 0;
     for (size_t i = 0; i < trace->contents.count; i++)
         bytes += trace->contents.items[i].bytes;
@@ -79,7 +84,10 @@ static void print_processes(const struct inventory *inventory, struct text_page 
         const struct process *row = &inventory->trace->processes.items[i].row;
         if (!inventory->processes.items[i].is_kept)
             continue;
-        text_table_printf(&table, "%" PRIu32, row->pid);
+        if (row->pid == UNKNOWN_TASK && !row->name[0])
+            text_table_add(&table, "-");
+        else
+            text_table_printf(&table, "%" PRIu32, row->pid);
         add_holdings(&table, &inventory->processes.items[i]);
         if (row->package[0] && strcmp(row->package, row->name) != 0)
             text_table_printf(&table, "%s%s(package %s)", row->name, row->name[0] ? " " : "",
@@ -196,7 +204,8 @@ static void print_perf_statistics(const struct inventory *inventory, struct text
     int64_t samples = trace_statistic(trace, NO_INDEX, STAT_PERF_SAMPLES);
     if (!inventory->shows_perf || samples == 0)
         return;
-    begin_section(page, "traced_perf, for the whole trace");
+    begin_section(page, trace_other_format(trace) ? "The whole recording"
+                                                  : "traced_perf, for the whole trace");
     struct text_table table = TABLE(2, "", "", "");
     for (size_t i = 0; i < COUNT_OF(shares); i++) {
         int64_t count = trace_statistic(trace, NO_INDEX, shares[i].name);

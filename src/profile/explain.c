@@ -42,6 +42,12 @@ static bool explain_contents(struct inquiry *inquiry)
     const struct trace *trace = inquiry->trace;
     if (kinds_held(trace) != 0)
         return true;
+    if (trace_other_format(trace))
+        return NOTHING(inquiry, "no profile: the input (%s) holds no samples; %s",
+                       trace_other_format(trace),
+                       trace->warnings.count > 0
+                           ? "the warnings may say why"
+                           : "check that the program did some work while it was recorded");
     if (has_packets(trace, "streaming_allocation") || has_packets(trace, "streaming_free"))
         return NOTHING(inquiry, "no profile: the trace was recorded with stream_allocations, which "
                                 "keeps no callstacks; record again without that setting");
@@ -197,6 +203,16 @@ static bool explain_stacks(struct inquiry *inquiry)
     return (!filter->focus && !filter->ignore) ||
            NOTHING(inquiry, "no sample passes --focus and --ignore%s",
                    filter->from.is_given || filter->to.is_given ? " between --from and --to" : "");
+}
+
+bool explain_untimed_input(const struct trace *trace, const struct filter *filter,
+                           struct error *error)
+{
+    return (!filter->from.is_given && !filter->to.is_given) || !trace_other_format(trace) ||
+           trace_statistic(trace, NO_INDEX, STAT_END_NS) > 0 ||
+           fail(error, T2P_ERROR_NO_PROFILE,
+                "--from and --to need times, and the input (%s) has none",
+                trace_other_format(trace));
 }
 
 bool explain_empty_selection(const struct selection *selection, struct error *error)

@@ -171,7 +171,8 @@ bool selection_build(struct selection *selection, const struct trace *trace,
 {
     selection->trace = trace;
     selection->filter = *filter;
-    if (!focus_build(&selection->focus, trace, filter, error) ||
+    if (!explain_untimed_input(trace, filter, error) ||
+        !focus_build(&selection->focus, trace, filter, error) ||
         !choose_heaps(selection, warnings) ||
         !perf_tally_build(&selection->perf, trace, filter, &selection->focus, error) ||
         !choose_perf(selection))

@@ -1,7 +1,5 @@
 #include "profile/trace.h"
 
-#include <inttypes.h>
-
 #include "profile/frame_names.h"
 #include "profile/locations.h"
 
@@ -38,6 +36,7 @@ static bool load_rows(struct trace *trace, struct error *error)
            store_load(store, STORE_DUMPS, &trace->dumps) &&
            store_load(store, STORE_JAVA_LABELS, &trace->java_labels) &&
            store_load(store, STORE_PERF_EVENTS, &trace->perf_events) &&
+           store_load(store, STORE_INPUTS, &trace->formats) &&
            store_load(store, STORE_CONTENTS, &trace->contents) &&
            store_load(store, STORE_WARNINGS, &trace->warnings) && load_statistics(trace, error);
 }
@@ -91,6 +90,7 @@ void trace_free(struct trace *trace)
     free(trace->dumps.items);
     free(trace->java_labels.items);
     free(trace->perf_events.items);
+    free(trace->formats.items);
     free(trace->contents.items);
     free(trace->warnings.items);
     table_free(&trace->statistics);
@@ -111,7 +111,14 @@ int64_t trace_statistic(const struct trace *trace, uint32_t process, const char 
 void trace_append_process(const struct trace *trace, uint32_t process, struct buffer *out)
 {
     const struct process *row = &trace->processes.items[process].row;
-    buffer_printf(out, "pid %" PRIu32, row->pid);
-    if (row->name[0])
-        buffer_printf(out, " (%s)", row->name);
+    process_describe(out, row->pid, row->name);
+}
+
+const char *trace_other_format(const struct trace *trace)
+{
+    for (size_t i = 0; i < trace->formats.count; i++) {
+        if (strcmp(trace->formats.items[i].name, PERFETTO_FORMAT) == 0)
+            return NULL;
+    }
+    return trace->formats.count > 0 ? trace->formats.items[0].name : NULL;
 }

@@ -49,6 +49,7 @@ struct trace {
     ARRAY(struct dump) dumps;
     ARRAY(struct java_label) java_labels;
     ARRAY(struct perf_event) perf_events;
+    ARRAY(struct input_format) formats; /* of each file that was read */
     ARRAY(struct content) contents;
     ARRAY(struct trace_warning) warnings;
     uint32_t first_warning; /* about the whole trace, or NO_INDEX */
@@ -71,6 +72,9 @@ void trace_free(struct trace *trace);
 
 /* `name` is from store/statistics.h, and `process` is NO_INDEX for the whole trace. */
 int64_t trace_statistic(const struct trace *trace, uint32_t process, const char *name);
+
+/* The format of the first file, if none is a Perfetto trace; else NULL. */
+const char *trace_other_format(const struct trace *trace);
 
 /* Appends "pid 42 (name)". */
 void trace_append_process(const struct trace *trace, uint32_t process, struct buffer *out);

@@ -217,15 +217,14 @@ bool pprof_record_heap(struct pprof_samples *samples)
     if (dump.timestamp_ns == 0)
         dump.timestamp_ns = file->time_ns;
     dump.packet_time_ns = dump.timestamp_ns;
+    recorder_cover_time(recorder, dump.timestamp_ns);
     dump.sampling_interval_bytes =
         number_after(pprof_file_comment(file, "heap: "), ", sampling interval ", &name);
     if (word_is(file->period_type.unit, "bytes"))
         dump.sampling_interval_bytes = (int64_t)file->period;
-    if (!name.data)
-        name =
-            span_of_text(is_java                                                    ? ""
-                         : word_is(file->types.items[0].name, "Total malloc count") ? "libc.malloc"
-                                                                                    : "heap");
+    if (!name.data && !is_java)
+        name = span_of_text(word_is(file->types.items[0].name, "Total malloc count") ? "libc.malloc"
+                                                                                     : "default");
 
     struct heap_key heap = {.kind = is_java ? T2P_KIND_JAVA_HEAP : T2P_KIND_HEAP};
     uint32_t id;
