@@ -122,16 +122,38 @@ assert_example_works() {
     run -1 grep -E 'OBJECT.*\|\.(bss|data|tbss|tdata)$' symbols
 }
 
+@test "the page's second example prints a leak verdict, from C and C++" {
+    example 2 >example.c
+    local compiler
+    for compiler in 'cc -std=c99' 'c++ -std=c++11 -x c++'; do
+        PKG_CONFIG_PATH=$installs/clone/lib/pkgconfig \
+            sh -ec "$(example 3 | sed "s/^cc /$compiler -Wall -Wextra -Wpedantic -Werror /")"
+        run -1 env LD_LIBRARY_PATH="$installs/clone/lib" ./example <"$testdata/demo-continuous.pftrace"
+        [[ ${lines[0]} == "leak: "* && ${lines[1]} == *" bytes/s in demo::cache::leak_session_cache(int)" ]]
+        run -1 env LD_LIBRARY_PATH="$installs/clone/lib" ./example <"$testdata/demo-single.pftrace"
+        [[ $output == "cannot tell: "* ]]
+    done
+    contains "$(readelf -V example)" TRACE_TO_TEXT_1.1
+}
+
+@test "a program built with the first release's header runs, and needs only that release" {
+    example 1 >example.c
+    cc -I "$testdata/release-1.0" -o example example.c -L "$installs/clone/lib" -ltrace_to_text
+    run -0 env LD_LIBRARY_PATH="$installs/clone/lib" ./example <"$testdata/two-processes.pftrace"
+    [ "${#lines[@]}" = 2 ]
+    [ "$(readelf -V example | grep -o 'TRACE_TO_TEXT_[0-9.]*' | sort -u)" = TRACE_TO_TEXT_1.0 ]
+}
+
 @test "the page's example works with the shared library, from C and C++" {
     export LD_LIBRARY_PATH=$installs/clone/lib
-    assert_example_works 2 cc -std=c99
-    assert_example_works 2 c++ -std=c++11 -x c++
+    assert_example_works 3 cc -std=c99
+    assert_example_works 3 c++ -std=c++11 -x c++
     contains "$(readelf -d example)" "[libtrace_to_text.so.1]"
 }
 
 @test "the page's example works with the static library, from C and C++" {
-    assert_example_works 3 cc -std=c99
-    assert_example_works 3 c++ -std=c++11 -x c++
+    assert_example_works 4 cc -std=c99
+    assert_example_works 4 c++ -std=c++11 -x c++
     lacks "$(readelf -d example)" libtrace_to_text
 }
 
