@@ -71,7 +71,7 @@ int64_t finding_weight(const struct finding *finding)
         [BEHAVIOR_TRANSIENT] = finding->peak_bytes,  [BEHAVIOR_ONE_TIME] = finding->last_bytes,
         [BEHAVIOR_CHURN] = finding->allocated_bytes,
     };
-    return weights[finding->behavior];
+    return finding->java ? finding->blamed_per_second : weights[finding->behavior];
 }
 
 static int compare_findings(const void *a, const void *b)
@@ -84,6 +84,11 @@ static int compare_findings(const void *a, const void *b)
     return COMPARE(left->series, right->series);
 }
 
+void findings_sort(finding_array *findings)
+{
+    array_sort(findings, compare_findings);
+}
+
 bool findings_build(finding_array *findings, const struct growth *growth, const struct work *work)
 {
     for (uint32_t i = 0; i < growth->series.count; i++) {
@@ -92,7 +97,7 @@ bool findings_build(finding_array *findings, const struct growth *growth, const 
             !array_append(findings, finding))
             return false;
     }
-    array_sort(findings, compare_findings);
+    findings_sort(findings);
     return true;
 }
 

@@ -32,6 +32,9 @@ struct finding {
     int64_t allocated_bytes;
     int64_t allocated_count;
     struct stack_range stacks;
+    /* For a leak or a suspect in a Java heap whose graphs are known; otherwise NULL and 0. */
+    const struct class_growth *java;
+    int64_t blamed_per_second; /* the rate of its blamed bytes, which ranks it */
 };
 
 typedef ARRAY(struct finding) finding_array;
@@ -44,6 +47,8 @@ struct finding_span {
 /* Fills an empty array with a finding for each site: in the order of their behaviors, and then the
  * worst first. False if memory runs out. */
 bool findings_build(finding_array *findings, const struct growth *growth, const struct work *work);
+
+void findings_sort(finding_array *findings);
 
 struct finding_span findings_of(const finding_array *findings, enum behavior behavior);
 

@@ -5,6 +5,11 @@
 
 #include "analysis/root_paths.h"
 
+/* Of a table's classes, only so many get a holder. */
+enum {
+    MOST_EXPLAINED_CLASSES = 100
+};
+
 /* The graphs of one process and time. Nearly always there is one. */
 struct java_dump {
     const struct trace *trace;

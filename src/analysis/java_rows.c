@@ -1,9 +1,5 @@
 #include "analysis/java_rows.h"
 
-enum {
-    MOST_HOLDERS = 100 /* of the classes in a difference */
-};
-
 static const struct sample_type retained_types[] = {
     {.name = "retained",
      .unit = "bytes",
@@ -201,7 +197,8 @@ bool java_rows_explain(const struct request *request, struct java_growth *growth
     }
     struct string_pool grown = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < request_rows(request, changes->count) && i < MOST_HOLDERS; i++) {
+    for (size_t i = 0;
+         ok && i < request_rows(request, changes->count) && i < MOST_EXPLAINED_CLASSES; i++) {
         const char *name = changes->items[i].names.function;
         const struct class_growth *class = java_growth_of(growth, name);
         if (class && class->blamed_bytes > 0)

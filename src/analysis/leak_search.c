@@ -21,6 +21,7 @@ struct trial {
     struct judged_heap *heap;
     struct work work;
     const char *name;
+    struct warnings *warnings;
 };
 
 bool leak_search_prepare(struct request *request, struct error *error)
@@ -42,15 +43,23 @@ static bool records_no_frees(const struct growth *growth)
     return strcmp(growth->trace->heaps.items[growth->heap].row.name, ART_HEAP_NAME) == 0;
 }
 
+static size_t least_dumps(const struct growth *growth)
+{
+    return growth_is_native(growth) ? TREND_LEAST_DUMPS : JAVA_LEAST_DUMPS;
+}
+
 const char *leak_search_obstacle(const struct growth *growth)
 {
     if (records_no_frees(growth))
         return "ART records its allocations but no frees; record Java heap graphs "
                "(android.java_hprof) with continuous_dump_config";
-    if (growth->dumps.count >= TREND_LEAST_DUMPS)
+    if (growth->dumps.count >= least_dumps(growth))
         return growth_duration_ns(growth) > 0
                    ? NULL
                    : "all its dumps were taken at one moment; record with continuous_dump_config";
+    if (!growth_is_native(growth))
+        return "too few dumps, since growth takes 2 or more; record with continuous_dump_config, "
+               "or join HPROF files with cat";
     uint32_t recorded = growth->trace->heaps.items[growth->heap].dump_count;
     if (recorded >= TREND_LEAST_DUMPS)
         return "too few dumps are selected, since telling a leak takes 5 or more; select more of "
@@ -92,13 +101,13 @@ static bool leave_out(struct trial *trial, const char *obstacle)
                         trial->name, count, plural(count), obstacle) &&
            (gain == 0 || warnings_add(&trial->search->doubts, "%s grew by %s, but has %s",
                                       trial->name, units_bytes(gain).text,
-                                      count < TREND_LEAST_DUMPS ? obstacle : "no history"));
+                                      count < least_dumps(growth) ? obstacle : "no history"));
 }
 
 static bool doubt_little_work(struct trial *trial)
 {
     size_t intervals = trial->work.active.count - 1;
-    int64_t gain = intervals + 1 < TREND_LEAST_DUMPS ? unexplained_gain(trial) : 0;
+    int64_t gain = intervals + 1 < least_dumps(&trial->heap->growth) ? unexplained_gain(trial) : 0;
     trial->heap->is_in_doubt |= gain > 0;
     return gain == 0 ||
            warnings_add(&trial->search->doubts,
@@ -142,10 +151,26 @@ static bool find_stacks(struct trial *trial, struct error *error)
     return ok;
 }
 
+static bool judge_classes(struct trial *trial, struct error *error)
+{
+    const struct leak_search *search = trial->search;
+    const struct filter *filter = &search->request->filter;
+    struct judged_heap *heap = trial->heap;
+    java_findings_judge(&heap->findings, &heap->growth);
+    /* What is retained is of the whole heap, and not of the part that a focus keeps. */
+    if (filter->focus || filter->ignore)
+        return true;
+    if (!java_heaps_are_stored(heap->growth.trace))
+        return warnings_add(trial->warnings, JAVA_NO_OBJECTS_MESSAGE);
+    return java_findings_explain(&heap->findings, &heap->java, &heap->growth, &search->sites,
+                                 search->request->limit, error);
+}
+
 static bool judge(struct trial *trial, struct error *error)
 {
     struct judged_heap *heap = trial->heap;
     return findings_build(&heap->findings, &heap->growth, &trial->work) &&
+           (growth_is_native(&heap->growth) || judge_classes(trial, error)) &&
            spread_build(&heap->spread, &heap->growth, &trial->work, &heap->findings,
                         &heap->bytes_per_second) &&
            find_stacks(trial, error) && doubt_little_work(trial) && doubt_recent_growth(trial);
@@ -157,14 +182,17 @@ static void judged_heap_free(struct judged_heap *heap)
     free(heap->findings.items);
     spread_free(&heap->spread);
     growing_stacks_free(&heap->stacks);
+    java_growth_free(&heap->java);
 }
 
-static bool search_heap(struct leak_search *search, uint32_t index, struct error *error)
+static bool search_heap(struct leak_search *search, uint32_t index, struct warnings *warnings,
+                        struct error *error)
 {
     struct judged_heap heap = {0};
     struct buffer name = {0};
     describe_heap(&name, search->sites.trace, index);
-    struct trial trial = {.search = search, .heap = &heap, .name = buffer_text(&name)};
+    struct trial trial = {
+        .search = search, .heap = &heap, .name = buffer_text(&name), .warnings = warnings};
     bool ok = !name.failed &&
               growth_build(&heap.growth, &search->selection, &search->sites, index, error) &&
               (heap.growth.dumps.count == 0 || work_measure(&trial.work, &heap.growth));
@@ -228,7 +256,7 @@ bool leak_search_find(struct leak_search *search, const struct trace *trace,
     for (uint32_t i = 0; ok && i < trace->heaps.count; i++) {
         const struct trace_heap *heap = &trace->heaps.items[i];
         if (heap->has_samples && filter_keeps_heap(&filter, trace, &heap->row))
-            ok = search_heap(search, i, error);
+            ok = search_heap(search, i, warnings, error);
     }
     for (size_t i = 0; ok && warnings_at(&search->unjudged, i); i++)
         ok = warnings_add(warnings, "%s", warnings_at(&search->unjudged, i));

@@ -4,6 +4,7 @@
 #define ANALYSIS_LEAK_SEARCH_H
 
 #include "analysis/growing_stacks.h"
+#include "analysis/java_findings.h"
 #include "analysis/request.h"
 
 struct judged_heap {
@@ -11,6 +12,7 @@ struct judged_heap {
     finding_array findings;
     struct spread spread;
     struct growing_stacks stacks;
+    struct java_growth java; /* from the first graph to the last */
     double bytes_per_second; /* of its leaks and its spread growth together */
     bool is_in_doubt;        /* with no leak, it still is not cleared */
 };

@@ -98,7 +98,7 @@ bool work_measure(struct work *work, const struct growth *growth)
     for (size_t i = 0; i < count; i++)
         work->interval_bytes =
             fmax(work->interval_bytes, (double)growth_dump(growth, i)->sampling_interval_bytes);
-    if (work->interval_bytes == 0)
+    if (work->interval_bytes == 0 && growth_is_native(growth))
         work->interval_bytes = DEFAULT_INTERVAL_BYTES;
     return true;
 }

@@ -62,22 +62,12 @@ void holders_write_text(const struct java_growth *growth, const struct change *c
                         size_t count, struct text_page *page)
 {
     struct text_table text = {0};
-    text_table_add_column(&text, "GREW", ALIGN_LEFT);
-    text_table_add_column(&text, "HELD BY", ALIGN_LEFT);
-    struct buffer lines = {0};
-    size_t found = 0;
     for (size_t i = 0; i < count; i++) {
         const struct class_growth *class = java_growth_of(growth, changes[i].names.function);
-        if (!class || !class->path)
-            continue;
-        found++;
-        text_table_add(&text, changes[i].names.function);
-        root_path_add_cell(page, &text, class->path);
+        if (class && class->path)
+            holder_table_add(page, &text, changes[i].names.function, class->path);
     }
-    if (found > 0)
-        text_page_break(page);
-    text_table_finish(&text, found > 0 ? &page->out : &lines);
-    buffer_free(&lines);
+    holder_table_finish(page, &text);
 }
 
 void holder_write_json(const struct java_growth *growth, const char *class_name, struct json *json)

@@ -1,5 +1,6 @@
 #include "output/describe.h"
 #include "output/leaks.h"
+#include "output/root_path.h"
 
 static const char *const keys[BEHAVIOR_COUNT] = {
     [BEHAVIOR_LEAK] = "leaks",          [BEHAVIOR_SUSPECT] = "suspects",
@@ -52,6 +53,16 @@ static void write_stacks(const struct section *section, struct stack_range range
     json_end_array(json);
 }
 
+static void write_java(struct json *json, const struct finding *finding)
+{
+    json_integer(json, "blamed_bytes_per_second", finding->blamed_per_second);
+    json_integer(json, "first_instances", finding->java->before.instances);
+    json_integer(json, "last_instances", finding->java->after.instances);
+    json_integer(json, "retained_bytes", finding->java->after.retained_bytes);
+    json_integer(json, "retained_native_bytes", finding->java->after.retained_native_bytes);
+    root_path_write_member(json, "path", finding->java->path);
+}
+
 static void write_finding(const struct section *section, const struct finding *finding)
 {
     struct json *json = section->json;
@@ -74,6 +85,8 @@ static void write_finding(const struct section *section, const struct finding *f
         write_history(section, section->live_bytes);
         write_stacks(section, finding->stacks);
     }
+    if (finding->java)
+        write_java(json, finding);
     json_end_object(json);
 }
 

@@ -1,5 +1,6 @@
 #include "output/describe.h"
 #include "output/leaks.h"
+#include "output/root_path.h"
 #include "output/sparkline.h"
 
 static const char *const titles[BEHAVIOR_COUNT] = {
@@ -53,11 +54,43 @@ static void write_stacks_of(const struct section *section, struct finding_span f
     }
 }
 
+static bool shows_retained(const struct section *section, enum behavior behavior)
+{
+    return behavior <= BEHAVIOR_SUSPECT && section->heap->java.classes.count > 0;
+}
+
+static void add_retained_cells(struct text_table *table, const struct class_growth *class)
+{
+    if (!class) {
+        text_table_add(table, "");
+        text_table_add(table, "");
+        return;
+    }
+    text_table_printf(table, "%s → %s", units_count(class->before.instances).text,
+                      units_count(class->after.instances).text);
+    text_table_add(table, units_bytes(class_sizes_weight(&class->after)).text);
+}
+
+static void write_holders(const struct section *section, struct finding_span findings)
+{
+    struct text_table table = {.indent = 2};
+    for (size_t i = 0; i < findings.count; i++) {
+        const struct class_growth *class = findings.items[i].java;
+        if (class && class->path)
+            holder_table_add(section->page, &table,
+                             sites_names(&section->search->sites, findings.items[i].site).function,
+                             class->path);
+    }
+    holder_table_finish(section->page, &table);
+}
+
 static void add_row(const struct section *section, struct text_table *table,
                     const struct finding *row)
 {
     const struct growth *growth = &section->heap->growth;
     growth_expand(growth, growth_series(growth, row->series), section->live_bytes);
+    if (shows_retained(section, row->behavior))
+        text_table_printf(table, "%s/s", units_bytes(finding_weight(row)).text);
     if (row->behavior <= BEHAVIOR_SUSPECT)
         text_table_printf(table, "%s/s", units_bytes(row->bytes_per_second).text);
     if (row->behavior == BEHAVIOR_SUSPECT)
@@ -68,6 +101,8 @@ static void add_row(const struct section *section, struct text_table *table,
     text_table_add(table, units_bytes(row->last_bytes).text);
     if (growth_is_native(growth))
         text_table_add(table, units_bytes(row->allocated_bytes).text);
+    if (shows_retained(section, row->behavior))
+        add_retained_cells(table, row->java);
     struct site_names names = sites_names(&section->search->sites, row->site);
     describe_site(section->page, table, "", &names);
 }
@@ -81,6 +116,8 @@ static void write_findings(const struct section *section, enum behavior behavior
     text_page_break(section->page);
     text_page_line(section->page, "%s", titles[behavior]);
     struct text_table table = {.indent = 2};
+    if (shows_retained(section, behavior))
+        text_table_add_column(&table, "BLAMED", ALIGN_RIGHT);
     if (behavior <= BEHAVIOR_SUSPECT)
         text_table_add_column(&table, "GROWTH", ALIGN_RIGHT);
     if (behavior == BEHAVIOR_SUSPECT)
@@ -91,6 +128,10 @@ static void write_findings(const struct section *section, enum behavior behavior
     text_table_add_column(&table, "LAST", ALIGN_RIGHT);
     if (is_native)
         text_table_add_column(&table, "ALLOCATED", ALIGN_RIGHT);
+    if (shows_retained(section, behavior)) {
+        text_table_add_column(&table, "OBJECTS", ALIGN_RIGHT);
+        text_table_add_column(&table, "RETAINED", ALIGN_RIGHT);
+    }
     text_table_add_column(&table, is_native ? "SITE" : "CLASS", ALIGN_LEFT);
     struct finding_span shown = {all.items, request_rows(section->search->request, all.count)};
     for (size_t i = 0; i < shown.count; i++)
@@ -99,7 +140,11 @@ static void write_findings(const struct section *section, enum behavior behavior
     if (shown.count < all.count)
         text_page_line(section->page, "  (%s more; --limit 0 shows all)",
                        units_count((int64_t)(all.count - shown.count)).text);
+    if (shows_retained(section, behavior))
+        text_page_line(section->page, "  BLAMED is what the added objects retain. An array counts "
+                                      "for an owner that is new too.");
     write_stacks_of(section, shown);
+    write_holders(section, shown);
 }
 
 static void write_spread(const struct section *section)

@@ -64,14 +64,26 @@ void object_id_write_json(struct json *json, const char *key, uint64_t id)
     json_text(json, key, text);
 }
 
-void root_path_add_cell(struct text_page *page, struct text_table *table,
-                        const struct root_path *path)
+void holder_table_add(struct text_page *page, struct text_table *table, const char *class_name,
+                      const struct root_path *path)
 {
+    if (table->columns.count == 0) {
+        text_table_add_column(table, "CLASS", ALIGN_LEFT);
+        text_table_add_column(table, "WHAT WAS ADDED IS HELD BY", ALIGN_LEFT);
+    }
+    text_table_add(table, class_name);
     struct buffer text = {0};
     root_path_append(&text, path);
     text_table_add(table, buffer_text(&text));
     page->out.failed |= text.failed;
     buffer_free(&text);
+}
+
+void holder_table_finish(struct text_page *page, struct text_table *table)
+{
+    if (table->columns.count > 0)
+        text_page_break(page);
+    text_table_finish(table, &page->out);
 }
 
 void root_path_write_steps(struct text_page *page, const struct root_path *path)

@@ -19,9 +19,11 @@ void class_sizes_write_json(struct json *json, const char *count_key,
 /* A string, since ids can be too large for a JSON number. */
 void object_id_write_json(struct json *json, const char *key, uint64_t id);
 
-/* Adds the path in short as a cell. */
-void root_path_add_cell(struct text_page *page, struct text_table *table,
-                        const struct root_path *path);
+/* A table of classes and their paths in short. It starts zeroed, but for its indent. Finishing it
+ * writes it after an empty line, unless it has no row. */
+void holder_table_add(struct text_page *page, struct text_table *table, const char *class_name,
+                      const struct root_path *path);
+void holder_table_finish(struct text_page *page, struct text_table *table);
 
 /* Writes the path in full, a step on each line. */
 void root_path_write_steps(struct text_page *page, const struct root_path *path);
