@@ -40,7 +40,7 @@ enum t2p_status {
 /* Kinds of profile. They are bits, so that options can name several. */
 enum t2p_kind {
     T2P_KIND_HEAP = 1,     /* heapprofd's allocations */
-    T2P_KIND_PERF = 2,     /* traced_perf's callstack samples */
+    T2P_KIND_PERF = 2,     /* callstack samples, of any profiler */
     T2P_KIND_JAVA_HEAP = 4 /* ART's heap graphs */
 };
 
@@ -57,7 +57,8 @@ enum t2p_flag {
     T2P_TO_RELATIVE = 1 << 9,     /* to_ns counts from the start of the trace */
     T2P_TIMED_DUMPS = 1 << 10,    /* from_ns and to_ns select dumps too, by when they were taken */
     T2P_DOMINATORS = 1 << 11,     /* a Java heap's dominator tree, not its shortest paths */
-    T2P_QUESTIONS_ONLY = 1 << 12  /* select no profiles to write, so that any trace loads */
+    T2P_QUESTIONS_ONLY = 1 << 12, /* select no profiles to write, so that any trace loads */
+    T2P_WEIGHTS = 1 << 13         /* give perf profiles their weights even where a count would do */
 };
 
 /* Values of t2p_options.dump beside a dump's own number, which counts from 1. */
@@ -129,6 +130,8 @@ struct t2p_options {
     /* Since 1.1. POSIX extended regular expressions for a function, a source file or a library. */
     const char *focus;  /* keep only the stacks with a frame that matches */
     const char *ignore; /* leave out the stacks with a frame that matches */
+
+    const char *event; /* only the perf samples of this event, such as "cpu-clock" */
 };
 
 /* Describes one profile. It lasts as long as its converter. Later releases may make it longer. */
@@ -140,6 +143,7 @@ struct t2p_profile {
     const char *file_name; /* unique, and safe to use in a folder */
     int64_t timestamp_ns;  /* the dump's time on the trace's clock; 0 for perf */
     uint32_t dump;         /* the dump's number; 0 for perf */
+    const char *event;     /* since 1.1: what triggered perf samples; "" if unknown or for a heap */
 };
 
 struct t2p_converter;

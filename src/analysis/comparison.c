@@ -129,6 +129,50 @@ static void append_identity(struct buffer *out, const struct group *group)
     out->size = 0;
     buffer_printf(out, "%d%s", (int)group->kind,
                   strcmp(group->heap, "unknown") == 0 ? "libc.malloc" : group->heap);
+    if (group->event)
+        buffer_printf(out, "%s\n%s", group->event->name, group->event->unit);
+}
+
+static bool is_any_event(const struct perf_event *event)
+{
+    return event != NULL;
+}
+
+static bool is_cpu_event(const struct perf_event *event)
+{
+    return event && event->is_cpu_time;
+}
+
+static bool is_cpu_clock(const struct perf_event *event)
+{
+    return is_cpu_event(event) && perf_event_is_clock(event);
+}
+
+static bool is_off_cpu_event(const struct perf_event *event)
+{
+    return event && event->is_off_cpu;
+}
+
+/* Each tool has its own names for events. Two are paired if each is the only one of its side that
+ * `fits`. */
+static void pair_only_events(struct comparison *comparison, bool (*fits)(const struct perf_event *))
+{
+    struct group_pair *found[SIDE_COUNT] = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < comparison->pairs.count; i++) {
+        struct group_pair *pair = &comparison->pairs.items[i];
+        for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+            if (pair->groups[side] && fits(pair->groups[side]->event)) {
+                found[side] = pair;
+                count++;
+            }
+        }
+    }
+    if (count == SIDE_COUNT && found[BEFORE] && found[AFTER] && !found[BEFORE]->groups[AFTER] &&
+        !found[AFTER]->groups[BEFORE]) {
+        found[BEFORE]->groups[AFTER] = found[AFTER]->groups[AFTER];
+        found[AFTER]->groups[AFTER] = NULL;
+    }
 }
 
 static bool pair_groups(struct comparison *comparison, struct warnings *warnings)
@@ -150,9 +194,15 @@ static bool pair_groups(struct comparison *comparison, struct warnings *warnings
                 comparison->pairs.items[pair].groups[side] = &groups->items[i];
         }
     }
+    pair_only_events(comparison, is_cpu_clock);
+    pair_only_events(comparison, is_cpu_event);
+    pair_only_events(comparison, is_off_cpu_event);
+    pair_only_events(comparison, is_any_event);
     size_t kept = 0;
     for (size_t i = 0; ok && i < comparison->pairs.count; i++) {
         struct group_pair pair = comparison->pairs.items[i];
+        if (!pair.groups[BEFORE] && !pair.groups[AFTER])
+            continue;
         enum side present = pair.groups[BEFORE] ? BEFORE : AFTER;
         for (size_t at = 0; present == AFTER && at < pair.groups[AFTER]->choices.count; at++)
             note_unpaired(comparison, pair.groups[AFTER]->choices.items[at]);

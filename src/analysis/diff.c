@@ -13,6 +13,13 @@ bool diff_prepare(struct request *request, struct error *error)
     return request_prepare_rows(request, error) && comparison_prepare(request, error);
 }
 
+static void give_types(struct profile *profile, const struct sample_types *types)
+{
+    profile->types = *types;
+    for (size_t i = 0; !sample_types_find(types, VALUE_WEIGHT) && i < profile->samples.count; i++)
+        profile->samples.items[i].values[VALUE_WEIGHT] = 0;
+}
+
 static bool add_side(struct diff *diff, struct diff_table *table, enum side side,
                      struct ranking *ranking, struct error *error)
 {
@@ -23,9 +30,11 @@ static bool add_side(struct diff *diff, struct diff_table *table, enum side side
     for (size_t i = 0; ok && i < group->choices.count; i++) {
         const struct choice *choice = group->choices.items[i];
         struct profile profile = {0};
+        ok = builder_build(&compared->builder, choice, &profile, error);
+        if (group->kind == T2P_KIND_PERF)
+            give_types(&profile, &table->types);
         ok =
-            builder_build(&compared->builder, choice, &profile, error) &&
-            ranking_add(ranking, &profile, choice->process) &&
+            ok && ranking_add(ranking, &profile, choice->process) &&
             (!diff->request->is_tree || tree_add(&table->tree, side, &compared->sites, &profile)) &&
             (!diff->request->wants_profile ||
              difference_profile_add(&diff->profile, &profile, side));
@@ -37,22 +46,37 @@ static bool add_side(struct diff *diff, struct diff_table *table, enum side side
     return ok && ranking_finish(ranking);
 }
 
-/* Counts of samples say little unless both traces took them alike. Shares do not mind the rate. */
-static bool note_unlike_events(const struct diff *diff, struct diff_table *table,
-                               struct warnings *warnings)
+static bool weights_compare(const struct perf_event *before, const struct perf_event *after)
 {
+    return before->unit[0] && strcmp(before->unit, after->unit) == 0 &&
+           (strcmp(before->name, after->name) == 0 || (before->is_cpu_time && after->is_cpu_time) ||
+            (before->is_off_cpu && after->is_off_cpu));
+}
+
+/* The table has weights if both sides' are of one thing. Counts say little unless both traces took
+ * their samples alike, so otherwise the weights rank the rows. Shares do not mind the rate. */
+static bool choose_perf_values(const struct diff *diff, struct diff_table *table,
+                               struct warnings *warnings, struct error *error)
+{
+    const struct perf_event *before = table->pair.groups[BEFORE]->event;
+    struct perf_event both = *table->pair.groups[AFTER]->event;
     struct buffer events[SIDE_COUNT] = {0};
-    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-        describe_events(&events[side], &diff->comparison.sides[side].selection,
-                        table->pair.groups[side]);
-    table->has_unlike_events =
-        !diff->request->normalizes &&
-        strcmp(buffer_text(&events[BEFORE]), buffer_text(&events[AFTER])) != 0;
-    bool ok = !table->has_unlike_events ||
-              warnings_add(warnings,
-                           "the traces sampled %s and %s, so their counts do not compare; record "
-                           "both alike, or compare shares with --normalize",
-                           buffer_text(&events[BEFORE]), buffer_text(&events[AFTER]));
+    perf_event_append(before, &events[BEFORE]);
+    perf_event_append(&both, &events[AFTER]);
+    bool is_alike = strcmp(buffer_text(&events[BEFORE]), buffer_text(&events[AFTER])) == 0;
+    if (!weights_compare(before, &both))
+        both.unit = "";
+    both.weight_is_optional &= is_alike && before->weight_is_optional;
+    struct filter filter = diff->request->filter;
+    filter.lists_weight = !diff->request->wants_profile;
+    bool ok = sample_types_of_event(&both, &filter, &table->types, error);
+    table->has_unlike_events = ok && !is_alike && !diff->request->normalizes &&
+                               table->types.items[table->types.shown].value == VALUE_SAMPLES;
+    if (table->has_unlike_events)
+        ok = warnings_add(warnings,
+                          "the traces sampled %s and %s, so their counts do not compare; record "
+                          "both alike, or compare shares with --normalize",
+                          buffer_text(&events[BEFORE]), buffer_text(&events[AFTER]));
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         ok &= !events[side].failed;
         buffer_free(&events[side]);
@@ -256,11 +280,12 @@ bool diff_find(struct diff *diff, const struct trace *trace, const struct reques
     if (!comparison_make(&diff->comparison, trace, request, warnings, error))
         return false;
     if (request->wants_profile && comparison->pairs.count > 1)
-        return fail(error, T2P_ERROR_NO_PROFILE,
-                    "-o writes one profile, but %zu kinds or heaps are compared; choose with "
-                    "--alloc, %s--java-heap or --heap",
-                    comparison->pairs.count,
-                    request->before && request->base == T2P_DUMP_ALL ? "--perf, " : "");
+        return fail(
+            error, T2P_ERROR_NO_PROFILE,
+            "-o writes one profile, but %zu kinds, heaps or events are compared; choose with "
+            "--alloc, %s--java-heap or --heap",
+            comparison->pairs.count,
+            request->before && request->base == T2P_DUMP_ALL ? "--perf, --event, " : "");
     bool ok = array_extend_to(&diff->tables, comparison->pairs.count) &&
               (!request->wants_profile || difference_profile_init(&diff->profile));
     for (size_t i = 0; ok && i < diff->tables.count; i++) {
@@ -268,7 +293,7 @@ bool diff_find(struct diff *diff, const struct trace *trace, const struct reques
         table->pair = comparison->pairs.items[i];
         enum t2p_kind kind = table->pair.groups[AFTER]->kind;
         ok = request_rows_word(request, kind, &table->rows_word, warnings) &&
-             (kind != T2P_KIND_PERF || note_unlike_events(diff, table, warnings)) &&
+             (kind != T2P_KIND_PERF || choose_perf_values(diff, table, warnings, error)) &&
              check_java_growth(diff, table, warnings, error) && fill_table(diff, table, error);
     }
     return ok && judge(diff, warnings) &&

@@ -3,6 +3,7 @@
 struct group_key {
     uint32_t kind;
     uint32_t heap_name;
+    uint32_t event;
     uint32_t dump; /* 0 where it does not set profiles apart */
 };
 
@@ -15,12 +16,14 @@ bool groups_find(group_array *groups, const struct selection *selection, bool jo
         const struct choice *choice = &selection->choices.items[i];
         struct group_key key = {choice->summary.kind,
                                 string_pool_intern(&names, span_of_text(choice->summary.heap)),
-                                joins_processes ? 0 : choice->last_dump};
+                                choice->event, joins_processes ? 0 : choice->last_dump};
         uint32_t group;
         bool is_new;
         ok = key.heap_name != NO_INDEX && table_intern_index(&keys, &key, &group, &is_new) &&
-             (!is_new || array_append(groups, (struct group){.kind = choice->summary.kind,
-                                                             .heap = choice->summary.heap})) &&
+             (!is_new ||
+              array_append(groups, (struct group){.kind = choice->summary.kind,
+                                                  .heap = choice->summary.heap,
+                                                  .event = selection_event(selection, choice)})) &&
              array_append(&groups->items[group].choices, choice);
     }
     table_free(&keys);

@@ -17,7 +17,8 @@ static bool load_buckets(struct inventory *inventory)
 static bool list_processes(struct inventory *inventory, const struct perf_tally *perf)
 {
     const struct trace *trace = inventory->trace;
-    if (!array_extend_to(&inventory->processes, trace->processes.count))
+    if (!array_extend_to(&inventory->processes, trace->processes.count) ||
+        !array_extend_to(&inventory->events, trace->perf_events.count))
         return false;
     struct listed_process *processes = inventory->processes.items;
     for (uint32_t i = 0; i < trace->heaps.count; i++) {
@@ -30,9 +31,10 @@ static bool list_processes(struct inventory *inventory, const struct perf_tally 
     }
     for (size_t i = 0; i < perf->processes.count; i++) {
         const struct process_tally *tally = &perf->processes.items[i];
-        processes[i].kinds |= tally->counts.count > 0 ? T2P_KIND_PERF : 0;
-        for (size_t at = 0; at < tally->counts.count; at++)
-            processes[i].perf_samples += tally->counts.items[at].samples;
+        processes[tally->process].kinds |= T2P_KIND_PERF;
+        processes[tally->process].perf_samples += tally->samples;
+        inventory->events.items[tally->event].samples += tally->samples;
+        inventory->events.items[tally->event].weight += tally->weight;
     }
     /* A process with no profile may have health records that say why. */
     for (size_t i = 0; i < trace->processes.count; i++) {
@@ -70,6 +72,7 @@ bool inventory_find(struct inventory *inventory, const struct trace *trace,
 void inventory_free(struct inventory *inventory)
 {
     free(inventory->processes.items);
+    free(inventory->events.items);
     free(inventory->heaps.items);
     free(inventory->buckets.items);
     free(inventory->unnamed.items);

@@ -13,13 +13,19 @@ struct listed_process {
     uint32_t bucket_count;
 };
 
+struct listed_event {
+    int64_t samples;
+    int64_t weight;
+};
+
 struct inventory {
     const struct trace *trace;
     const struct filter *filter;
     const struct warnings *warnings; /* all of the request's, which are a part of what info shows */
     ARRAY(struct listed_process) processes; /* by process */
     size_t kept_processes;
-    index_array heaps; /* that the filters keep */
+    ARRAY(struct listed_event) events; /* by event: what the filters keep of it */
+    index_array heaps;                 /* that the filters keep */
     ARRAY(struct unwind_bucket) buckets;
     unnamed_array unnamed;
     bool shows_perf;

@@ -30,6 +30,7 @@ bool request_prepare_rows(struct request *request, struct error *error)
     if (filter->value && (filter_kinds(filter) & kinds_with_value(filter->value)))
         filter_need(filter, kinds_with_value(filter->value),
                     "--value needs a profile with that value");
+    filter->lists_weight = true;
     if (request->grouping == BY_THREAD) {
         filter_need(filter, T2P_KIND_PERF,
                     "heaps do not record threads, so --by thread needs perf samples");

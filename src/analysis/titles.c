@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "profile/listing.h"
-
 static void append_heap_name(struct buffer *out, uint32_t kind, const char *name)
 {
     if (kind == T2P_KIND_HEAP)
@@ -19,26 +17,6 @@ void describe_heap(struct buffer *out, const struct trace *trace, uint32_t heap)
     append_heap_name(out, row->kind, row->name);
 }
 
-void describe_events(struct buffer *out, const struct selection *selection,
-                     const struct group *group)
-{
-    struct listing events = {0};
-    struct buffer event = {0};
-    for (size_t i = 0; i < group->choices.count; i++) {
-        const index_array *used =
-            &selection->perf.processes.items[group->choices.items[i]->process].events;
-        for (size_t at = 0; at < used->count; at++) {
-            event.size = 0;
-            perf_event_append(&selection->trace->perf_events.items[used->items[at]], &event);
-            listing_add(&events, "%s", buffer_text(&event));
-        }
-    }
-    buffer_append_text(out, listing_text(&events));
-    out->failed |= event.failed || events.text.failed;
-    buffer_free(&event);
-    listing_free(&events);
-}
-
 void describe_group(struct buffer *out, const struct selection *selection,
                     const struct group *group)
 {
@@ -48,8 +26,10 @@ void describe_group(struct buffer *out, const struct selection *selection,
     else
         buffer_printf(out, "%zu processes", group->choices.count);
     if (group->kind == T2P_KIND_PERF) {
-        buffer_append_text(out, ", perf event ");
-        describe_events(out, selection, group);
+        if (group->event->name[0]) {
+            buffer_append_text(out, ", perf event ");
+            perf_event_append(group->event, out);
+        }
         return;
     }
     append_heap_name(out, group->kind, group->heap);

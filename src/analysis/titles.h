@@ -7,10 +7,6 @@
 /* Appends "pid 42 (name), heap libc.malloc". */
 void describe_heap(struct buffer *out, const struct trace *trace, uint32_t heap);
 
-/* Appends the events that triggered a group's perf samples. */
-void describe_events(struct buffer *out, const struct selection *selection,
-                     const struct group *group);
-
 /* Appends the group's processes, and its dump or its events. */
 void describe_group(struct buffer *out, const struct selection *selection,
                     const struct group *group);

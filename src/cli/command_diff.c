@@ -80,6 +80,6 @@ const struct command command_diff = {
     .most_operands = 2,
     .options = FILTER_OPTIONS | STACK_OPTIONS | NAMING_OPTIONS | LOADING_OPTIONS | TABLE_OPTIONS |
                PROFILE_OPTIONS | OPTION(BASE) | OPTION(NORMALIZE) | OPTION(FAIL_ABOVE) |
-               OPTION(VALUE) | OPTION(OUTPUT),
+               OPTION(VALUE) | OPTION(WEIGHTS) | OPTION(OUTPUT),
     .run = run_diff,
 };

@@ -31,7 +31,7 @@ static void say_written(const struct t2p_profile *profile, const char *name)
 /* Says which options would tell the selected profiles apart. */
 static bool refuse_several(const struct t2p_converter *converter, struct error *error)
 {
-    struct listing kinds = {0}, pids = {0}, heaps = {0};
+    struct listing kinds = {0}, pids = {0}, heaps = {0}, events = {0};
     bool has_later_dump = false, has_perf = false;
     const struct t2p_profile *profile;
     for (size_t i = 0; (profile = t2p_converter_profile(converter, i)); i++) {
@@ -41,6 +41,8 @@ static bool refuse_several(const struct t2p_converter *converter, struct error *
         listing_add(&pids, "%" PRIu32, profile->pid);
         if (profile->kind == T2P_KIND_HEAP)
             listing_add(&heaps, "%s", profile->heap);
+        if (profile->event[0])
+            listing_add(&events, "%s", profile->event);
     }
     struct buffer advice = {0};
     if (listing_count(&kinds) > 1)
@@ -50,6 +52,8 @@ static bool refuse_several(const struct t2p_converter *converter, struct error *
                       has_perf ? " or --merge" : "");
     if (listing_count(&heaps) > 1)
         buffer_printf(&advice, "--heap (%s); ", listing_text(&heaps));
+    if (listing_count(&events) > 1)
+        buffer_printf(&advice, "--event (%s); ", listing_text(&events));
     if (has_later_dump)
         buffer_append_text(&advice, "--dump (first, last, peak or a number); ");
     error_record(error, T2P_ERROR_NO_PROFILE, 0,
@@ -59,6 +63,7 @@ static bool refuse_several(const struct t2p_converter *converter, struct error *
     listing_free(&kinds);
     listing_free(&pids);
     listing_free(&heaps);
+    listing_free(&events);
     buffer_free(&advice);
     return false;
 }
@@ -193,7 +198,8 @@ const struct command command_profile = {
     .summary = "write a pprof profile for each process, heap and dump",
     .most_operands = 1,
     .options = FILTER_OPTIONS | STACK_OPTIONS | NAMING_OPTIONS | LOADING_OPTIONS | WRITING_OPTIONS |
-               OPTION(MERGE) | OPTION(THREAD_LABELS) | OPTION(PER_INTERVAL) | OPTION(DOMINATORS),
+               OPTION(MERGE) | OPTION(THREAD_LABELS) | OPTION(WEIGHTS) | OPTION(PER_INTERVAL) |
+               OPTION(DOMINATORS),
     .run = run_profile,
 };
 

@@ -9,6 +9,6 @@ const struct command command_top = {
     .most_operands = 1,
     .options = FILTER_OPTIONS | STACK_OPTIONS | NAMING_OPTIONS | LOADING_OPTIONS | SHAPE_OPTIONS |
                OPTION(SORT) | OPTION(FAIL_ABOVE) | OPTION(SKIP) | OPTION(LIMIT) | OPTION(VALUE) |
-               OPTION(JSON),
+               OPTION(WEIGHTS) | OPTION(JSON),
     .run = ask_and_print,
 };

@@ -21,7 +21,7 @@ const struct option_spec option_table[OPTION_COUNT] = {
     [OPTION_CSV] = {"csv", .help = "print CSV"},
 
     [OPTION_ALLOC] = {"alloc", .help = "only heapprofd's dumps"},
-    [OPTION_PERF] = {"perf", .help = "only traced_perf's samples"},
+    [OPTION_PERF] = {"perf", .help = "only callstack samples"},
     [OPTION_JAVA_HEAP] = {"java-heap", .help = "only Java heap graphs"},
     [OPTION_PID] = {"pid", "N,...", "only these processes", .repeats = true},
     [OPTION_PROCESS] = {"process", "NAME", .help = "only processes of this name; * and ? work"},
@@ -31,6 +31,7 @@ const struct option_spec option_table[OPTION_COUNT] = {
                            .repeats = true},
     [OPTION_TID] = {"tid", "N,...", "only the samples of these threads", .repeats = true},
     [OPTION_THREAD] = {"thread", "NAME", .help = "only the samples of threads of this name"},
+    [OPTION_EVENT] = {"event", "NAME", .help = "only the samples of this event, such as cpu-clock"},
     [OPTION_FROM] = {"from", "TIME", .help = "only samples and dumps from TIME on, such as 2.5s"},
     [OPTION_TO] = {"to", "TIME", .help = "only samples and dumps before TIME"},
     [OPTION_FOCUS] = {"focus", "REGEX", .help = "only stacks with a frame that matches"},
@@ -38,6 +39,7 @@ const struct option_spec option_table[OPTION_COUNT] = {
 
     [OPTION_MERGE] = {"merge", .help = "one profile of all processes' perf samples"},
     [OPTION_THREAD_LABELS] = {"thread-labels", .help = "keep threads apart, for pprof -tagfocus"},
+    [OPTION_WEIGHTS] = {"weights", .help = "weigh samples even where a count would do"},
     [OPTION_PER_INTERVAL] = {"per-interval", .help = "write what each dump added"},
     [OPTION_DOMINATORS] = {"dominators", .help = "put each Java object under what retains it"},
     [OPTION_NO_ANNOTATIONS] = {"no-annotations", .help = "leave out [jit] and ART's other tags"},

@@ -32,6 +32,7 @@ enum option_id {
     OPTION_TIMESTAMPS,
     OPTION_TID,
     OPTION_THREAD,
+    OPTION_EVENT,
     OPTION_FROM,
     OPTION_TO,
     OPTION_FOCUS,
@@ -39,6 +40,7 @@ enum option_id {
 
     OPTION_MERGE,
     OPTION_THREAD_LABELS,
+    OPTION_WEIGHTS,
     OPTION_PER_INTERVAL,
     OPTION_DOMINATORS,
     OPTION_NO_ANNOTATIONS,
@@ -76,9 +78,10 @@ enum option_id {
 /* Sets of options. */
 #define OPTION(name) ((uint64_t)1 << OPTION_##name)
 #define KIND_OPTIONS (OPTION(ALLOC) | OPTION(PERF) | OPTION(JAVA_HEAP))
-#define FILTER_OPTIONS                                                            \
-    (KIND_OPTIONS | OPTION(PID) | OPTION(PROCESS) | OPTION(HEAP) | OPTION(DUMP) | \
-     OPTION(TIMESTAMPS) | OPTION(TID) | OPTION(THREAD) | OPTION(FROM) | OPTION(TO))
+#define FILTER_OPTIONS                                                                  \
+    (KIND_OPTIONS | OPTION(PID) | OPTION(PROCESS) | OPTION(HEAP) | OPTION(DUMP) |       \
+     OPTION(TIMESTAMPS) | OPTION(TID) | OPTION(THREAD) | OPTION(EVENT) | OPTION(FROM) | \
+     OPTION(TO))
 #define SHAPE_OPTIONS (OPTION(BY) | OPTION(TREE) | OPTION(CALLERS) | OPTION(HIDE_RUNTIME))
 #define STACK_OPTIONS (OPTION(FOCUS) | OPTION(IGNORE))
 #define NAMING_OPTIONS \

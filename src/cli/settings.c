@@ -132,6 +132,7 @@ static bool read_filters(struct settings *settings, const struct call *call, str
     options->process = call_value(call, OPTION_PROCESS);
     options->heap = call_value(call, OPTION_HEAP);
     options->thread = call_value(call, OPTION_THREAD);
+    options->event = call_value(call, OPTION_EVENT);
     options->focus = call_value(call, OPTION_FOCUS);
     options->ignore = call_value(call, OPTION_IGNORE);
     options->flags |= T2P_TIMED_DUMPS;
@@ -148,6 +149,7 @@ static bool read_conversion(struct t2p_options *options, const struct call *call
                                                  [OPTION_NO_GZIP] = T2P_NO_GZIP,
                                                  [OPTION_STRICT] = T2P_STRICT,
                                                  [OPTION_THREAD_LABELS] = T2P_THREAD_LABELS,
+                                                 [OPTION_WEIGHTS] = T2P_WEIGHTS,
                                                  [OPTION_MERGE] = T2P_MERGE,
                                                  [OPTION_DOMINATORS] = T2P_DOMINATORS,
                                                  [OPTION_PER_INTERVAL] = T2P_PER_INTERVAL};

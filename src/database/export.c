@@ -257,7 +257,8 @@ static bool write_perf_events(struct row_writer *writer)
     bool keeps_perf = filter_kinds(writer->filtered->filter) & T2P_KIND_PERF;
     for (size_t i = 0; keeps_perf && i < writer->trace->perf_events.count; i++) {
         const struct perf_event *row = &writer->trace->perf_events.items[i];
-        if (!ADD_ROW(writer, id(i), text(row->name), text(row->rate), integer(row->is_cpu_time),
+        if (writer->filtered->keeps_event[i] &&
+            !ADD_ROW(writer, id(i), text(row->name), text(row->rate), integer(row->is_cpu_time),
                      text(row->unit), address(row->period), integer(row->is_off_cpu),
                      integer(row->weight_is_optional)))
             return false;

@@ -103,10 +103,12 @@ bool filtered_rows_build(struct filtered_rows *filtered, const struct trace *tra
         .trace = trace,
         .filter = filter,
         .first_merged = allocate_zeroed(trace->dumps.count, sizeof(uint32_t)),
+        .keeps_event = filter_events(filter, trace),
         .window = filter_time_window(filter, trace),
     };
     bool keeps_all = !has_filters(filter);
-    if (!filtered->first_merged || !judge_selection(filtered, warns_of_unnamed, warnings, error) ||
+    if (!filtered->first_merged || !filtered->keeps_event ||
+        !judge_selection(filtered, warns_of_unnamed, warnings, error) ||
         !make_flags(&filtered->keeps_heap, trace->heaps.count, false) ||
         !make_flags(&filtered->keeps_thread, trace->threads.count, false) ||
         !make_flags(&filtered->keeps_callstack, trace->stacks.count, keeps_all) ||
@@ -125,6 +127,7 @@ void filtered_rows_free(struct filtered_rows *filtered)
 {
     free(filtered->keeps_heap);
     free(filtered->keeps_thread);
+    free(filtered->keeps_event);
     free(filtered->keeps_callstack);
     free(filtered->keeps_frame);
     free(filtered->keeps_mapping);
@@ -204,7 +207,7 @@ bool filtered_rows_visit_perf_samples(const struct filtered_rows *filtered, perf
     struct perf_samples samples = perf_samples_of(filtered->trace->store, error);
     bool ok = true;
     for (struct perf_sample sample; ok && perf_samples_next(&samples, &sample);) {
-        if (filtered->keeps_thread[sample.thread] &&
+        if (filtered->keeps_thread[sample.thread] && filtered->keeps_event[sample.event] &&
             time_window_holds(filtered->window, sample.time_ns))
             ok = visit(context, &sample);
     }

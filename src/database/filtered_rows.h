@@ -13,6 +13,7 @@ struct filtered_rows {
     /* By id. */
     bool *keeps_heap;
     bool *keeps_thread;
+    bool *keeps_event;
     bool *keeps_callstack;
     bool *keeps_frame;
     bool *keeps_mapping;

@@ -2,7 +2,7 @@
 
 /* The size of the options in the first release. */
 #define FIRST_OPTIONS_SIZE (offsetof(struct t2p_options, progress_context) + sizeof(void *))
-#define ALL_FLAGS (((uint32_t)T2P_QUESTIONS_ONLY << 1) - 1)
+#define ALL_FLAGS (((uint32_t)T2P_WEIGHTS << 1) - 1)
 
 bool options_have_unknown_fields(const void *given, size_t given_size, size_t known_size)
 {
@@ -73,6 +73,7 @@ struct filter options_filter(const struct t2p_options *options)
         .tids = options->tids,
         .tid_count = options->tid_count,
         .thread = options->thread,
+        .event = options->event,
         .from = bound_of(options->from_ns, options->flags & T2P_FROM_RELATIVE),
         .to = bound_of(options->to_ns, options->flags & T2P_TO_RELATIVE),
         .focus = options->focus,

@@ -29,6 +29,18 @@ void describe_heap_json(struct json *json, const struct trace *trace, uint32_t h
     describe_process_json(json, trace, row->process);
 }
 
+void describe_subject_json(struct json *json, const struct group *group,
+                           const struct sample_types *types)
+{
+    json_text(json, "kind", describe_kind(group->kind));
+    describe_known_json(json, "heap", group->heap);
+    if (!group->event)
+        return;
+    const struct sample_type *weight = sample_types_find(types, VALUE_WEIGHT);
+    describe_known_json(json, "event", group->event->name);
+    json_text(json, "weight_unit", weight ? weight->unit : NULL);
+}
+
 void describe_group_json(struct json *json, const char *key, const struct selection *selection,
                          const struct group *group)
 {

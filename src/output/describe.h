@@ -36,4 +36,8 @@ void describe_tree_row_json(struct json *json, const struct tree_row *row);
 /* The word in capitals. */
 struct figure describe_heading(const char *word);
 
+/* What a table is of: its kind, and its heap or its event. */
+void describe_subject_json(struct json *json, const struct group *group,
+                           const struct sample_types *types);
+
 #endif

@@ -189,8 +189,7 @@ static void write_table_json(const struct diff *diff, const struct diff_table *t
 {
     size_t count = diff->request->is_tree ? table->tree.rows.count : table->changes.count;
     json_begin_object(json, NULL);
-    json_text(json, "kind", describe_kind(table->pair.groups[AFTER]->kind));
-    describe_known_json(json, "heap", table->pair.groups[AFTER]->heap);
+    describe_subject_json(json, table->pair.groups[AFTER], &table->types);
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
         describe_group_json(json, side_words[side], &diff->comparison.sides[side].selection,
                             table->pair.groups[side]);

@@ -113,6 +113,11 @@ static void print_events(struct json *json, const struct inventory *inventory)
         describe_known_json(json, "name", event->name);
         describe_known_json(json, "rate", event->rate);
         json_bool(json, "is_cpu_time", event->is_cpu_time);
+        json_bool(json, "is_off_cpu", event->is_off_cpu);
+        describe_known_json(json, "unit", event->unit);
+        json_integer(json, "samples", inventory->events.items[i].samples);
+        if (event->unit[0])
+            json_integer(json, "weight", inventory->events.items[i].weight);
         json_end_object(json);
     }
     json_end_array(json);
@@ -138,6 +143,7 @@ void inventory_write_json(const struct inventory *inventory, struct json *json)
     const struct trace *trace = inventory->trace;
     json_timestamp(json, "start_ns", trace_statistic(trace, NO_INDEX, STAT_START_NS));
     json_timestamp(json, "end_ns", trace_statistic(trace, NO_INDEX, STAT_END_NS));
+
     print_contents(json, trace);
     json_begin_array(json, "processes");
     for (uint32_t i = 0; i < inventory->processes.count; i++) {

@@ -6,6 +6,7 @@
 #include "output/describe.h"
 #include "output/inventory.h"
 #include "profile/filter.h"
+
 #include "store/statistics.h"
 
 enum {
@@ -142,13 +143,21 @@ static void print_events(const struct inventory *inventory, struct text_page *pa
     const struct trace *trace = inventory->trace;
     if (!inventory->shows_perf || trace->perf_events.count == 0)
         return;
-    begin_section(page, "Sampled event");
+    begin_section(page, trace->perf_events.count > 1 ? "Sampled events" : "Sampled event");
+    struct text_table table = TABLE(2, "SAMPLES", "WEIGHT", "EVENT");
     struct buffer text = {0};
     for (size_t i = 0; i < trace->perf_events.count; i++) {
+        const struct perf_event *event = &trace->perf_events.items[i];
+        const struct listed_event *listed = &inventory->events.items[i];
+        struct sample_type weight = {.unit = event->unit};
         text.size = 0;
-        perf_event_append(&trace->perf_events.items[i], &text);
-        text_page_line(page, "%*s%s", INDENT, "", buffer_text(&text));
+        perf_event_append(event, &text);
+        text_table_add(&table, units_count(listed->samples).text);
+        text_table_add(&table,
+                       event->unit[0] ? sample_type_figure(&weight, listed->weight).text : "-");
+        text_table_add(&table, buffer_text(&text));
     }
+    text_table_finish(&table, &page->out);
     page->out.failed |= text.failed;
     buffer_free(&text);
 }
@@ -205,7 +214,7 @@ static void print_perf_statistics(const struct inventory *inventory, struct text
     if (!inventory->shows_perf || samples == 0)
         return;
     begin_section(page, trace_other_format(trace) ? "The whole recording"
-                                                  : "traced_perf, for the whole trace");
+                                                  : "Samples, for the whole trace");
     struct text_table table = TABLE(2, "", "", "");
     for (size_t i = 0; i < COUNT_OF(shares); i++) {
         int64_t count = trace_statistic(trace, NO_INDEX, shares[i].name);

@@ -41,10 +41,18 @@ static const struct mapped_file *mapping_at(const struct encoder *encoder, size_
 static void encode_header(const struct encoder *encoder, struct buffer *out)
 {
     const struct sample_types *types = &encoder->profile->types;
+    pprof_ValueType period_type = {0};
     for (size_t i = 0; i < types->count; i++) {
         uint32_t name = own_string(encoder, OWN_SAMPLE_TYPES + 2 * i);
         pprof_ValueType type = {.has_type = true, .type = name, .has_unit = true, .unit = name + 1};
         wire_append_message(out, pprof_Profile_sample_type_tag, pprof_ValueType_fields, &type);
+        if (encoder->profile->period > 0 && types->items[i].value == VALUE_WEIGHT)
+            period_type = type;
+    }
+    if (period_type.has_type) {
+        wire_append_message(out, pprof_Profile_period_type_tag, pprof_ValueType_fields,
+                            &period_type);
+        wire_append_number(out, pprof_Profile_period_tag, (uint64_t)encoder->profile->period);
     }
     wire_append_number(out, pprof_Profile_default_sample_type_tag,
                        own_string(encoder, OWN_SAMPLE_TYPES + 2 * types->shown));

@@ -175,8 +175,7 @@ static void write_table_json(const struct top *top, const struct top_table *tabl
 {
     size_t count = top->request->is_tree ? table->tree.rows.count : table->ranking.rows.count;
     json_begin_object(json, NULL);
-    json_text(json, "kind", describe_kind(table->group->kind));
-    describe_known_json(json, "heap", table->group->heap);
+    describe_subject_json(json, table->group, &table->types);
     describe_group_json(json, "profiles", &top->selection, table->group);
     json_text(json, "by", table->rows_word);
     json_text(json, "ranked_by", table->types.items[table->types.shown].key);

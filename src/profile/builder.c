@@ -70,12 +70,15 @@ static bool add_java_samples(const struct filter *filter, const struct choice *c
 
 static bool add_stack_counts(const struct process_tally *tally, struct profile *profile)
 {
+    bool has_weights = sample_types_find(&profile->types, VALUE_WEIGHT);
     if (!array_reserve(&profile->samples, tally->counts.count))
         return false;
     for (size_t i = 0; i < tally->counts.count; i++) {
         const struct stack_count *count = &tally->counts.items[i];
         profile->samples.items[profile->samples.count++] = (struct sample){
-            count->key.callstack, count->key.thread, {[VALUE_SAMPLES] = count->samples}};
+            count->callstack,
+            count->thread,
+            {[VALUE_SAMPLES] = count->samples, [VALUE_WEIGHT] = has_weights ? count->weight : 0}};
     }
     return true;
 }
@@ -85,12 +88,20 @@ static bool add_perf_samples(const struct selection *selection, const struct cho
 {
     profile->has_thread_labels = selection->filter.flags & T2P_THREAD_LABELS;
     profile->has_process_roots = choice->process == NO_INDEX;
-    if (choice->process != NO_INDEX)
-        return add_stack_counts(&selection->perf.processes.items[choice->process], profile);
-    for (size_t i = 0; i < selection->perf.processes.count; i++) {
-        if (!add_stack_counts(&selection->perf.processes.items[i], profile))
+    int64_t samples = 0, weight = 0;
+    for (uint32_t i = 0; i < choice->tally_count; i++) {
+        const struct process_tally *tally =
+            &selection->perf.processes.items[choice->first_tally + i];
+        samples += tally->samples;
+        weight += tally->weight;
+        if (!add_stack_counts(tally, profile))
             return false;
     }
+    /* At a fixed frequency the period varies, and its mean stands for it. */
+    uint64_t period = selection_event(selection, choice)->period;
+    if (sample_types_find(&profile->types, VALUE_WEIGHT))
+        profile->period = period > 0 && period <= INT64_MAX ? (int64_t)period
+                                                            : weight / (samples > 0 ? samples : 1);
     return true;
 }
 
@@ -100,8 +111,7 @@ bool builder_build(struct builder *builder, const struct choice *choice, struct 
     const struct selection *selection = builder->selection;
     profile->trace = selection->trace;
     profile->dictionary = &selection->trace->dictionary;
-    if (!sample_types_of(selection_heap(selection, choice), &selection->filter, &profile->types,
-                         error) ||
+    if (!selection_types(selection, choice, &profile->types, error) ||
         !comments_add(selection, choice, profile))
         return false;
     if (choice->summary.kind == T2P_KIND_PERF)

@@ -31,16 +31,13 @@ static void describe_dump(struct commenter *commenter, const struct choice *choi
     end_comment(commenter);
 }
 
-static void describe_events(struct commenter *commenter, const index_array *events)
+static void describe_event(struct commenter *commenter, const struct perf_event *event)
 {
-    for (size_t i = 0; i < events->count; i++) {
-        const struct perf_event *event = &commenter->trace->perf_events.items[events->items[i]];
-        buffer_append_text(&commenter->text, "event: ");
-        perf_event_append(event, &commenter->text);
-        if (!event->is_cpu_time)
-            buffer_append_text(&commenter->text, "; the samples count this event, not CPU time");
-        end_comment(commenter);
-    }
+    buffer_append_text(&commenter->text, "event: ");
+    perf_event_append(event, &commenter->text);
+    if (!event->is_cpu_time)
+        buffer_append_text(&commenter->text, "; the samples count this event, not CPU time");
+    end_comment(commenter);
 }
 
 static void add_warnings(struct commenter *commenter, uint32_t first, enum t2p_kind kind)
@@ -61,7 +58,7 @@ static void describe_process(struct commenter *commenter, const struct selection
     trace_append_process(commenter->trace, choice->process, &commenter->text);
     end_comment(commenter);
     if (choice->summary.kind == T2P_KIND_PERF)
-        describe_events(commenter, &selection->perf.processes.items[choice->process].events);
+        describe_event(commenter, selection_event(selection, choice));
     else
         describe_dump(commenter, choice, selection->filter.flags & T2P_PER_INTERVAL);
     if (selection->filter.flags & T2P_DOMINATORS) {
@@ -77,12 +74,10 @@ bool comments_add(const struct selection *selection, const struct choice *choice
                   struct profile *profile)
 {
     struct commenter commenter = {.trace = selection->trace, .profile = profile};
-    if (choice->process != NO_INDEX) {
+    if (choice->process != NO_INDEX)
         describe_process(&commenter, selection, choice);
-    } else {
-        for (size_t i = 0; i < selection->perf.processes.count; i++)
-            describe_events(&commenter, &selection->perf.processes.items[i].events);
-    }
+    else
+        describe_event(&commenter, selection_event(selection, choice));
     add_warnings(&commenter, selection->trace->first_warning, choice->summary.kind);
     bool ok = !commenter.text.failed;
     buffer_free(&commenter.text);

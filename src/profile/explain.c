@@ -197,6 +197,32 @@ static bool explain_threads(struct inquiry *inquiry)
                    plural(listing_count(&inquiry->listing)), listing_text(&inquiry->listing));
 }
 
+static bool explain_events(struct inquiry *inquiry)
+{
+    const struct trace *trace = inquiry->trace;
+    const struct filter *filter = inquiry->filter;
+    if (!filter->event)
+        return true;
+    bool *keeps = filter_events(filter, trace), has_match = false;
+    if (!keeps)
+        return false;
+    for (size_t i = 0; i < trace->perf_events.count; i++) {
+        has_match |= keeps[i];
+        if (trace->perf_events.items[i].name[0])
+            listing_add(&inquiry->listing, "%s", trace->perf_events.items[i].name);
+    }
+    free(keeps);
+    if (has_match)
+        return filter->from.is_given || filter->to.is_given || filter->focus || filter->ignore ||
+               NOTHING(inquiry, "the event %s has no sample in the selected processes and threads",
+                       filter->event);
+    if (listing_count(&inquiry->listing) == 0)
+        return NOTHING(inquiry,
+                       "the input does not name the event of its samples; leave out --event");
+    return NOTHING(inquiry, "no sample matches --event; the trace has the event%s %s",
+                   plural(listing_count(&inquiry->listing)), listing_text(&inquiry->listing));
+}
+
 static bool explain_stacks(struct inquiry *inquiry)
 {
     const struct filter *filter = inquiry->filter;
@@ -222,7 +248,7 @@ bool explain_empty_selection(const struct selection *selection, struct error *er
     const struct perf_tally *perf = &selection->perf;
     if (explain_contents(&inquiry) && explain_kinds(&inquiry) && explain_processes(&inquiry) &&
         explain_heaps(&inquiry) && explain_dumps(&inquiry) && explain_threads(&inquiry) &&
-        explain_stacks(&inquiry))
+        explain_events(&inquiry) && explain_stacks(&inquiry))
         error_record(error, T2P_ERROR_NO_PROFILE, 0,
                      "no sample matches --from and --to; the samples run from %" PRId64
                      " to %" PRId64 " ns, which is %.3f s; write seconds from the start as 2.5s",

@@ -47,6 +47,7 @@ static uint32_t restrict_kinds(const struct filter *filter, uint32_t kinds,
         {(filter->from.is_given || filter->to.is_given) && !(filter->flags & T2P_TIMED_DUMPS),
          {T2P_KIND_PERF, "without T2P_TIMED_DUMPS, from_ns and to_ns select perf samples"}},
         {filter->flags & T2P_DOMINATORS, {T2P_KIND_JAVA_HEAP, "--dominators is for Java heaps"}},
+        {filter->event != NULL, {T2P_KIND_PERF, "--event selects perf samples"}},
         {filter->flags & T2P_MERGE, {T2P_KIND_PERF, "--merge is for perf samples"}},
     };
     kinds &= filter->kinds ? filter->kinds : ALL_KINDS;
@@ -127,6 +128,35 @@ bool filter_keeps_thread(const struct filter *filter, const struct trace *trace,
            is_listed(thread->tid, filter->tids, filter->tid_count) &&
            (!filter->thread || is_match(filter->thread, thread->name)) &&
            filter_keeps_process(filter, &trace->processes.items[thread->process].row);
+}
+
+static bool has_base_name(const char *name, const char *base)
+{
+    if (!text_starts_with(name, base))
+        return false;
+    char next = name[strlen(base)];
+    return next == ':' || next == '/' || next == ',';
+}
+
+/* perf keeps an event's settings and its PMU in the name, as in "cycles:ppp", "cpu-clock/freq=99/"
+ * and "cpu_core/cycles/". */
+static bool is_variant_of(const char *name, const char *base)
+{
+    const char *slash = strchr(name, '/');
+    return has_base_name(name, base) || (slash && has_base_name(slash + 1, base));
+}
+
+bool *filter_events(const struct filter *filter, const struct trace *trace)
+{
+    const struct perf_event *events = trace->perf_events.items;
+    bool *keeps = allocate_zeroed(trace->perf_events.count, sizeof *keeps), has_match = false;
+    for (size_t i = 0; keeps && i < trace->perf_events.count; i++) {
+        keeps[i] = !filter->event || is_match(filter->event, events[i].name);
+        has_match |= keeps[i];
+    }
+    for (size_t i = 0; keeps && !has_match && i < trace->perf_events.count; i++)
+        keeps[i] = is_variant_of(events[i].name, filter->event);
+    return keeps;
 }
 
 static int64_t absolute_time(const struct trace *trace, struct time_bound bound)

@@ -40,6 +40,7 @@ struct filter {
     const uint32_t *tids;
     size_t tid_count;
     const char *thread;
+    const char *event;
     struct time_bound from, to;
     const char *focus, *ignore;
     bool keeps_emptied; /* a profile stays even if those two leave nothing of it */
@@ -48,6 +49,7 @@ struct filter {
     /* How the profiles of that part are made. */
     uint32_t flags;
     const char *value;
+    bool lists_weight; /* have it beside the count, even where it is not the default */
 };
 
 /* Keeps only `kinds`. If the trace has none of them, the error starts with `text`. */
@@ -73,6 +75,9 @@ bool filter_keeps_heap(const struct filter *filter, const struct trace *trace,
                        const struct heap *heap);
 bool filter_keeps_thread(const struct filter *filter, const struct trace *trace,
                          const struct thread *thread);
+
+/* By event, whether its samples pass. The caller frees it. NULL if memory runs out. */
+bool *filter_events(const struct filter *filter, const struct trace *trace);
 
 /* By its timestamp and by when it was taken; filter_dump_number applies `filter->dump`.
  */

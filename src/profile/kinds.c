@@ -8,6 +8,7 @@ const struct kind_names kind_table[KIND_COUNT] = {
 
 /* Each takes the name that Perfetto's own profiles give the value. */
 #define SAMPLES(name) name, "count", VALUE_SAMPLES, "samples", "samples", "SAMPLES", "Samples"
+#define WEIGHT(name) name, "count", VALUE_WEIGHT, "weight", "weight", "EVENTS", "Events"
 #define ALLOCATED_COUNT(name)                                                                \
     name, "count", VALUE_ALLOCATED_COUNT, "alloc_objects", "allocated_count", "ALLOCATIONS", \
         "Allocated objects"
@@ -27,7 +28,7 @@ static const struct value_row {
     const char *heap; /* NULL for any */
     struct sample_type types[VALUE_COUNT];
 } value_table[] = {
-    {T2P_KIND_PERF, NULL, {{SAMPLES("samples")}}},
+    {T2P_KIND_PERF, NULL, {{SAMPLES("samples")}, {WEIGHT("weight")}}},
     {T2P_KIND_JAVA_HEAP,
      NULL,
      {{LIVE_COUNT("Total allocation count")}, {LIVE_BYTES("Total allocation size")}}},
@@ -60,10 +61,10 @@ const struct kind_names *kind_names(uint32_t kind)
     return &kind_table[i];
 }
 
-static const struct value_row *row_of(const struct heap *heap)
+static const struct value_row *row_of(uint32_t kind, const char *heap)
 {
     const struct value_row *row = value_table;
-    while (heap && (row->kind != heap->kind || (row->heap && strcmp(row->heap, heap->name) != 0)))
+    while (row->kind != kind || (row->heap && strcmp(row->heap, heap) != 0))
         row++;
     return row;
 }
@@ -107,7 +108,7 @@ static bool show_named(const char *name, struct sample_types *types, struct erro
 bool sample_types_of(const struct heap *heap, const struct filter *filter,
                      struct sample_types *types, struct error *error)
 {
-    const struct value_row *row = row_of(heap);
+    const struct value_row *row = row_of(heap->kind, heap->name);
     /* An interval's live bytes can be negative, which several viewers refuse to show. */
     enum value last_shown =
         filter->flags & T2P_PER_INTERVAL ? VALUE_ALLOCATED_BYTES : VALUE_LIVE_BYTES;
@@ -115,7 +116,7 @@ bool sample_types_of(const struct heap *heap, const struct filter *filter,
     *types = (struct sample_types){.kind = row->kind};
     for (size_t i = 0; i < VALUE_COUNT && row->types[i].name; i++) {
         const struct sample_type *type = &row->types[i];
-        if (heap && type->value == VALUE_IDLE_BYTES && !heap->has_idle_size)
+        if (type->value == VALUE_IDLE_BYTES && !heap->has_idle_size)
             continue;
         if (type->value <= last_shown)
             types->shown = types->count;
@@ -126,6 +127,47 @@ bool sample_types_of(const struct heap *heap, const struct filter *filter,
     for (size_t i = 0; (filter->flags & T2P_GO_SAMPLE_NAMES) && i < types->count; i++)
         types->items[i].name = types->items[i].go_name;
     return true;
+}
+
+/* A weight goes by its event's name, but for CPU time, which pprof's users know as "cpu". */
+static void name_weight(struct sample_type *type, const struct perf_event *event)
+{
+    static const struct wording {
+        const char *heading, *label;
+    } cpu_time = {"CPU TIME", "CPU time"}, off_cpu = {"OFF-CPU TIME", "Time off the CPU"},
+      other_time = {"TIME", "Time"}, bytes = {"BYTES", "Bytes"}, other = {"WEIGHT", "Weight"};
+    bool is_clock = perf_event_is_clock(event);
+    type->unit = event->unit;
+    if (is_clock && event->is_cpu_time)
+        type->name = "cpu";
+    else if (event->name[0] && strcmp(event->name, "samples") != 0)
+        type->name = event->name;
+    if (strcmp(event->unit, UNIT_COUNT) == 0)
+        return;
+    const struct wording *wording = !is_clock ? (sample_type_is_bytes(type) ? &bytes : &other)
+                                    : event->is_off_cpu  ? &off_cpu
+                                    : event->is_cpu_time ? &cpu_time
+                                                         : &other_time;
+    type->heading = wording->heading;
+    type->label = wording->label;
+}
+
+bool sample_types_of_event(const struct perf_event *event, const struct filter *filter,
+                           struct sample_types *types, struct error *error)
+{
+    const struct sample_type *both = row_of(T2P_KIND_PERF, "")->types;
+    *types = (struct sample_types){T2P_KIND_PERF, {both[0], both[1]}, .count = 1};
+    if (event->unit[0]) {
+        name_weight(&types->items[1], event);
+        bool is_asked_for = filter->flags & T2P_WEIGHTS;
+        if (is_asked_for || !event->weight_is_optional || filter->value || filter->lists_weight)
+            types->count = 2;
+        /* Folded stacks have no unit, and their readers take the numbers for samples. */
+        bool count_will_do =
+            filter->flags & T2P_FOLDED ? event->has_even_weights : event->weight_is_optional;
+        types->shown = is_asked_for || !count_will_do;
+    }
+    return !filter->value || show_named(filter->value, types, error);
 }
 
 const struct sample_type *sample_types_find(const struct sample_types *types, enum value value)

@@ -14,6 +14,7 @@ enum value {
     VALUE_IDLE_BYTES,
     VALUE_COUNT,
     VALUE_SAMPLES = VALUE_ALLOCATED_COUNT,
+    VALUE_WEIGHT = VALUE_ALLOCATED_BYTES,
     /* Only in the tables of a Java heap; see analysis/java_rows.h. */
     VALUE_NATIVE_BYTES = VALUE_ALLOCATED_COUNT,
     VALUE_RETAINED_NATIVE_BYTES = VALUE_ALLOCATED_BYTES,
@@ -56,9 +57,11 @@ extern const struct kind_names kind_table[KIND_COUNT];
 /* `kind` is one t2p_kind. */
 const struct kind_names *kind_names(uint32_t kind);
 
-/* `heap` is NULL for perf samples. Fails if the filter asks for a value that is not there. */
+/* These two fail if the filter asks for a value that is not there. */
 bool sample_types_of(const struct heap *heap, const struct filter *filter,
                      struct sample_types *types, struct error *error);
+bool sample_types_of_event(const struct perf_event *event, const struct filter *filter,
+                           struct sample_types *types, struct error *error);
 
 /* NULL if the profile lacks the value. */
 const struct sample_type *sample_types_find(const struct sample_types *types, enum value value);

@@ -1,27 +1,30 @@
-/* Counts the perf samples that pass the filters, for all processes in one scan of the store. */
+/* Adds up the perf samples that pass the filters, for all processes and events in one scan of the
+ * store. */
 #ifndef PROFILE_PERF_TALLY_H
 #define PROFILE_PERF_TALLY_H
 
 #include "profile/focus.h"
 
 struct stack_count {
-    struct stack_count_key {
-        uint32_t callstack;
-        uint32_t thread; /* as in struct sample */
-    } key;
+    uint32_t callstack;
+    uint32_t thread; /* as in struct sample */
     int64_t samples;
+    int64_t weight;
 };
 
+/* The samples of one event in one process. There is one at least, unless filter.keeps_emptied. */
 struct process_tally {
+    uint32_t event;
+    uint32_t process;
     ARRAY(struct stack_count) counts;
-    index_array events; /* those that triggered its samples, --focus and --ignore aside */
+    int64_t samples;
+    int64_t weight;
 };
 
 /* Zeroed, it is empty. */
 struct perf_tally {
-    ARRAY(struct process_tally) processes; /* by process; empty if the trace has no threads */
+    ARRAY(struct process_tally) processes; /* by event, then by process */
     int64_t first_ns, last_ns;             /* of all samples, whatever the filters */
-    int64_t first_counted_ns, last_counted_ns;
 };
 
 bool perf_tally_build(struct perf_tally *tally, const struct trace *trace,

@@ -24,6 +24,7 @@ struct profile {
     struct sample_types types; /* they say its kind */
     sample_array samples;
     ARRAY(struct stack_node) nodes; /* a tree of stacks, as a Java heap has */
+    int64_t period;                 /* the weight of one sample; 0 if the profile has no weights */
     bool has_thread_labels;
     bool has_process_roots;
     struct string_pool comments;

@@ -6,15 +6,17 @@
 #include "profile/filter.h"
 #include "profile/kinds.h"
 #include "profile/selection_notes.h"
+#include "store/statistics.h"
 
 static struct choice choice_of_process(const struct trace *trace, enum t2p_kind kind,
                                        uint32_t process)
 {
     const struct process *row = &trace->processes.items[process].row;
     return (struct choice){
-        .summary = {.kind = kind, .pid = row->pid, .process = row->name, .heap = ""},
+        .summary = {.kind = kind, .pid = row->pid, .process = row->name, .heap = "", .event = ""},
         .process = process,
         .heap = NO_INDEX,
+        .event = NO_INDEX,
         .rank = (uint64_t)row->pid << 32 | row->machine,
     };
 }
@@ -95,17 +97,24 @@ static bool choose_heaps(struct selection *selection, struct warnings *warnings)
 
 static bool choose_perf(struct selection *selection)
 {
-    const struct choice merged = {.summary = {.kind = T2P_KIND_PERF, .process = "", .heap = ""},
-                                  .process = NO_INDEX,
-                                  .heap = NO_INDEX};
+    bool merges = selection->filter.flags & T2P_MERGE;
     for (uint32_t i = 0; i < selection->perf.processes.count; i++) {
         const struct process_tally *tally = &selection->perf.processes.items[i];
-        if ((selection->filter.keeps_emptied ? tally->events.count : tally->counts.count) == 0)
+        if (merges && i > 0 && tally[-1].event == tally->event) {
+            selection->choices.items[selection->choices.count - 1].tally_count++;
             continue;
-        if (selection->filter.flags & T2P_MERGE)
-            return array_append(&selection->choices, merged);
-        if (!array_append(&selection->choices,
-                          choice_of_process(selection->trace, T2P_KIND_PERF, i)))
+        }
+        struct choice choice = choice_of_process(selection->trace, T2P_KIND_PERF, tally->process);
+        if (merges) {
+            choice.process = NO_INDEX;
+            choice.summary.pid = 0;
+            choice.summary.process = "";
+        }
+        choice.event = tally->event;
+        choice.summary.event = selection_event(selection, &choice)->name;
+        choice.first_tally = i;
+        choice.tally_count = 1;
+        if (!array_append(&selection->choices, choice))
             return false;
     }
     return true;
@@ -116,7 +125,10 @@ static int compare_choices(const void *a, const void *b)
     const struct choice *left = a, *right = b;
     if (left->summary.kind != right->summary.kind)
         return COMPARE(left->summary.kind, right->summary.kind);
-    return COMPARE(left->rank, right->rank);
+    if (left->event != right->event)
+        return COMPARE(left->event, right->event);
+    return left->rank != right->rank ? COMPARE(left->rank, right->rank)
+                                     : COMPARE(left->process, right->process);
 }
 
 static const char *file_name_of(struct selection *selection, const struct choice *choice,
@@ -130,7 +142,12 @@ static const char *file_name_of(struct selection *selection, const struct choice
                             selection_heap(selection, choice)->file_label, ending);
     if (choice->summary.kind == T2P_KIND_JAVA_HEAP)
         return arena_printf(names, "java_heap_dump.%zu.%" PRIu32 ".%s", number, pid, ending);
-    return arena_printf(names, "profile.%zu.pid.%" PRIu32 ".%s", number, pid, ending);
+    const struct process_tally *tallies = selection->perf.processes.items;
+    char label[MAX_FILE_LABEL_BYTES + 1] = "";
+    if (tallies[0].event != tallies[selection->perf.processes.count - 1].event)
+        file_label_of(span_of_text(choice->summary.event), label);
+    return arena_printf(names, "profile.%zu.pid.%" PRIu32 ".%s%s%s", number, pid, label,
+                        label[0] ? "." : "", ending);
 }
 
 static bool name_files(struct selection *selection)
@@ -147,6 +164,32 @@ static bool name_files(struct selection *selection)
     return true;
 }
 
+bool selection_types(const struct selection *selection, const struct choice *choice,
+                     struct sample_types *types, struct error *error)
+{
+    return choice->summary.kind == T2P_KIND_PERF
+               ? sample_types_of_event(selection_event(selection, choice), &selection->filter,
+                                       types, error)
+               : sample_types_of(selection_heap(selection, choice), &selection->filter, types,
+                                 error);
+}
+
+/* pprof profiles and folded stacks have no times, so any window would keep all or nothing. */
+static bool check_times(const struct selection *selection, struct error *error)
+{
+    const struct trace *trace = selection->trace;
+    bool has_samples = selection->perf.first_ns == NO_TIME && trace->threads.count > 0 &&
+                       (filter_kinds(&selection->filter) & T2P_KIND_PERF);
+    bool lacks_times =
+        has_samples
+            ? selection->perf.last_ns == NO_TIME
+            : trace->dumps.count > 0 && trace_statistic(trace, NO_INDEX, STAT_END_NS) == 0 &&
+                  trace->dumps.items[trace->dumps.count - 1].packet_time_ns == NO_TIME;
+    return !lacks_times || (!selection->filter.from.is_given && !selection->filter.to.is_given) ||
+           fail(error, T2P_ERROR_NO_PROFILE,
+                "the input does not say when its samples were taken; leave out --from and --to");
+}
+
 /* Finds out now, and not halfway through the files, that a profile lacks the wanted value. */
 static bool check_values(const struct selection *selection, struct warnings *warnings,
                          struct error *error)
@@ -154,8 +197,7 @@ static bool check_values(const struct selection *selection, struct warnings *war
     const struct filter *filter = &selection->filter;
     for (size_t i = 0; filter->value && i < selection->choices.count; i++) {
         struct sample_types types;
-        if (!sample_types_of(selection_heap(selection, &selection->choices.items[i]), filter,
-                             &types, error))
+        if (!selection_types(selection, &selection->choices.items[i], &types, error))
             return false;
         if ((filter->flags & T2P_PER_INTERVAL) &&
             types.items[types.shown].value > VALUE_ALLOCATED_BYTES &&
@@ -175,7 +217,7 @@ bool selection_build(struct selection *selection, const struct trace *trace,
         !focus_build(&selection->focus, trace, filter, error) ||
         !choose_heaps(selection, warnings) ||
         !perf_tally_build(&selection->perf, trace, filter, &selection->focus, error) ||
-        !choose_perf(selection))
+        !check_times(selection, error) || !choose_perf(selection))
         return false;
     if (selection->choices.count > 0 && selection->focus.is_focus_unmatched &&
         !filter->keeps_emptied)

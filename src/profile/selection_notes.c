@@ -38,7 +38,8 @@ struct match {
 enum {
     MATCHED_PID,
     MATCHED_TIMESTAMP,
-    MATCHED_TID
+    MATCHED_TID,
+    MATCHED_SAMPLED_PROCESS, /* by its index */
 };
 
 static bool add_match(struct table *matches, int64_t option, int64_t value)
@@ -55,10 +56,13 @@ static bool find_matches(const struct selection *selection, struct table *matche
         ok = add_match(matches, MATCHED_PID, chosen->pid) &&
              add_match(matches, MATCHED_TIMESTAMP, chosen->timestamp_ns);
     }
+    for (size_t i = 0; ok && i < selection->perf.processes.count; i++)
+        ok =
+            add_match(matches, MATCHED_SAMPLED_PROCESS, selection->perf.processes.items[i].process);
     for (size_t i = 0; ok && i < trace->threads.count; i++) {
         const struct thread *thread = &trace->threads.items[i].row;
         if (filter_keeps_thread(&selection->filter, trace, thread) &&
-            selection->perf.processes.items[thread->process].counts.count > 0)
+            table_find(matches, &(struct match){MATCHED_SAMPLED_PROCESS, thread->process}))
             ok = add_match(matches, MATCHED_TID, thread->tid) &&
                  add_match(matches, MATCHED_PID, trace->processes.items[thread->process].row.pid);
     }
@@ -93,28 +97,28 @@ static bool note_unmatched(const struct selection *selection, struct warnings *w
     return ok;
 }
 
+/* Whoever has samples of the CPU beside them, or chose the event, knows what they are. */
 static bool note_events(const struct selection *selection, struct warnings *warnings)
 {
-    const struct perf_event *events = selection->trace->perf_events.items;
-    bool ok = true;
-    for (size_t i = 0; ok && i < selection->perf.processes.count; i++) {
-        const index_array *used = &selection->perf.processes.items[i].events;
-        for (size_t at = 0; ok && at < used->count; at++) {
-            const struct perf_event *event = &events[used->items[at]];
-            const char *first_name = events[used->items[0]].name;
-            if (!event->is_cpu_time)
-                ok = warnings_add(warnings,
-                                  "the samples count the event %s, not CPU time; to see time, "
-                                  "record with the cpu-clock or cpu-cycles timebase",
-                                  event->name);
-            if (ok && strcmp(event->name, first_name) != 0)
-                ok = warnings_add(warnings,
-                                  "samples of the events %s and %s are added together; record "
-                                  "one event at a time to keep them apart",
-                                  first_name, event->name);
-        }
+    const struct perf_event *first = NULL;
+    bool is_known = selection->filter.event != NULL, ok = true;
+    for (size_t i = 0; ok && i < selection->choices.count; i++) {
+        const struct perf_event *event = selection_event(selection, &selection->choices.items[i]);
+        if (!event)
+            continue;
+        first = first ? first : event;
+        is_known |= event->is_cpu_time || event->is_off_cpu;
+        if ((selection->filter.flags & T2P_WEIGHTS) && !event->unit[0])
+            ok = warnings_add(
+                warnings,
+                "--weights has no effect on samples whose input does not say what they weigh");
     }
-    return ok;
+    return ok &&
+           (!first || is_known ||
+            warnings_add(warnings,
+                         "the samples count the event %s, not CPU time; to see that, record the "
+                         "event cpu-clock or cpu-cycles",
+                         first->name));
 }
 
 static bool note_idle_options(const struct selection *selection, struct warnings *warnings)

@@ -128,11 +128,15 @@ static bool add_heap(dataset_array *datasets, struct dataset empty, uint32_t hea
 static bool add_events(dataset_array *datasets, struct dataset dataset, struct error *error)
 {
     slices_array plans = {0};
+    struct filter filter = dataset.selection->filter;
+    filter.lists_weight = true;
     bool ok = slices_plan(&plans, dataset.selection, error);
     for (size_t i = 0; ok && i < plans.count; i++) {
         dataset.slices = plans.items[i];
         dataset.step_count = dataset.slices.count;
-        ok = sample_types_of(NULL, &dataset.selection->filter, &dataset.types, error) &&
+        ok = sample_types_of_event(
+                 &dataset.selection->trace->perf_events.items[dataset.slices.event], &filter,
+                 &dataset.types, error) &&
              array_append(datasets, dataset);
     }
     free(plans.items);

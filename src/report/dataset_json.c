@@ -113,7 +113,7 @@ static void write_sides(const struct dataset *dataset, struct json *json)
     bool is_perf = dataset->types.kind == T2P_KIND_PERF;
     struct buffer text = {0};
     if (is_perf)
-        describe_events(&text, dataset->selection, groups[AFTER]);
+        perf_event_append(groups[AFTER]->event, &text);
     json_text(json, "title",
               is_perf ? "Samples" : heap_words(dataset->types.kind, groups[AFTER]->heap));
     write_buffer(json, "subtitle", &text);

@@ -15,6 +15,7 @@ struct selected_samples {
     const struct selection *selection;
     struct time_window window;
     bool *keeps_thread;
+    bool *keeps_event;
     struct perf_samples all;
 };
 
@@ -25,17 +26,18 @@ static bool selected_begin(struct selected_samples *samples, const struct select
     const struct trace *trace = selection->trace;
     *samples = (struct selected_samples){selection, filter_time_window(&selection->filter, trace),
                                          allocate_zeroed(trace->threads.count, sizeof(bool)),
+                                         filter_events(&selection->filter, trace),
                                          perf_samples_of(trace->store, error)};
     for (size_t i = 0; samples->keeps_thread && i < trace->threads.count; i++)
         samples->keeps_thread[i] =
             filter_keeps_thread(&selection->filter, trace, &trace->threads.items[i].row);
-    return samples->keeps_thread != NULL;
+    return samples->keeps_thread && samples->keeps_event;
 }
 
 static inline bool selected_next(struct selected_samples *samples, struct perf_sample *sample)
 {
     while (perf_samples_next(&samples->all, sample)) {
-        if (samples->keeps_thread[sample->thread] &&
+        if (samples->keeps_thread[sample->thread] && samples->keeps_event[sample->event] &&
             time_window_holds(samples->window, sample->time_ns) &&
             focus_keeps(&samples->selection->focus, sample->callstack))
             return true;
@@ -46,6 +48,7 @@ static inline bool selected_next(struct selected_samples *samples, struct perf_s
 static bool selected_end(struct selected_samples *samples)
 {
     free(samples->keeps_thread);
+    free(samples->keeps_event);
     return perf_samples_end(&samples->all);
 }
 
@@ -137,7 +140,9 @@ bool slices_replay(const struct slices *slices, const struct selection *selectio
             slice_ns = slice * slices->length_ns;
         }
         batch[waiting->count++] =
-            (struct sample){sample.callstack, sample.thread, {[VALUE_SAMPLES] = sample.count}};
+            (struct sample){sample.callstack,
+                            sample.thread,
+                            {[VALUE_SAMPLES] = sample.count, [VALUE_WEIGHT] = sample.weight}};
     }
     return selected_end(&samples) && ok && visit(context, slice, &profile);
 }

@@ -93,14 +93,8 @@ bool recorder_dump(struct recorder *recorder, const struct dump *dump, uint32_t 
 
 static bool write_heap(struct recorder *recorder, const struct recorded_heap *heap)
 {
-    char label[MAX_FILE_LABEL_BYTES + 1] = {0};
-    struct span name = string_pool_span(&recorder->strings, heap->file_label);
-    for (size_t i = 0; i < name.size && i < sizeof label - 1; i++) {
-        uint8_t byte = name.data[i];
-        bool is_letter = (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
-        bool is_safe = is_letter || (byte >= '0' && byte <= '9') || byte == '.' || byte == '-';
-        label[i] = (char)(is_safe ? byte : '_');
-    }
+    char label[MAX_FILE_LABEL_BYTES + 1];
+    file_label_of(string_pool_span(&recorder->strings, heap->file_label), label);
     struct heap row = {heap->process, heap->key.kind, recorder_text(recorder, heap->name), label,
                        heap->has_idle_size};
     return row.name && recorder_insert(recorder, STORE_HEAPS, &row);

@@ -12,3 +12,15 @@ void process_describe(struct buffer *out, uint32_t pid, const char *name)
     if (name[0])
         buffer_printf(out, " (%s)", name);
 }
+
+void file_label_of(struct span name, char label[MAX_FILE_LABEL_BYTES + 1])
+{
+    size_t size = name.size < MAX_FILE_LABEL_BYTES ? name.size : MAX_FILE_LABEL_BYTES;
+    for (size_t i = 0; i < size; i++) {
+        uint8_t byte = name.data[i];
+        bool is_letter = (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
+        bool is_safe = is_letter || (byte >= '0' && byte <= '9') || byte == '.' || byte == '-';
+        label[i] = (char)(is_safe ? byte : '_');
+    }
+    label[size] = '\0';
+}

@@ -130,6 +130,9 @@ enum {
     MAX_FILE_LABEL_BYTES = 160
 };
 
+/* Makes a name safe as a part of a file name. */
+void file_label_of(struct span name, char label[MAX_FILE_LABEL_BYTES + 1]);
+
 /* A series of dumps: one heap of one process, or that process's Java heap graphs. */
 struct heap {
     uint32_t process;
