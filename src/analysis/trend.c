@@ -8,6 +8,7 @@ enum {
     LEAST_STEPS = 3,
     LEAST_LATER_SAMPLES = 5,
     PAUSES_OUTLASTED = 3, /* an array that doubles waits twice as long each time */
+    RISES_OUTGROWN = 3,   /* and it takes twice as much */
     QUARTERS = 4,
     FEW_DUMPS = 9,
 };
@@ -16,7 +17,7 @@ static const double SAMPLING_DEVIATIONS = 1.5; /* for each step */
 static const double SLOWING_RATIO = 0.62;      /* of a quarter's gain to that of the one before */
 static const double LEAST_SHARE = 0.33;        /* of the work, which the steps must span */
 static const double LONGEST_PAUSE = 0.52;  /* likewise; an array may double just after the middle */
-static const double LARGE_STEP = 0.05;     /* of the later gain */
+static const double LARGE_STEP = 0.05;     /* of the whole gain */
 static const double TEARDOWN_SHARE = 0.05; /* of the work */
 static const double LINE_TOLERANCE = 0.1;  /* as a share of the line's whole rise */
 
@@ -155,13 +156,23 @@ static bool has_stopped(const struct climb *climb, size_t dump, double longest_w
             pause >= fmin(whole / QUARTERS, climb_seconds(climb)));
 }
 
+/* Moves `stop` to the end of a climb that was one. It may have gone on for part of another step. */
+static void end_climb(struct climb *climb, size_t *stop)
+{
+    if (climb->steps >= LEAST_STEPS) {
+        size_t end = 2 * climb->dumps[climb->steps] - climb->dumps[climb->steps - 1];
+        *stop = end < climb->history->count ? end : climb->history->count - 1;
+    }
+    climb->steps = 0;
+}
+
 /* Finds the rises of more than `least` after the dump `first`. Returns the dump at which the growth
  * stopped for good, or 0 if it did not. */
 static size_t find_steps(struct climb *climb, size_t first, double least)
 {
     const struct history *history = climb->history;
-    size_t last = history->count - 1;
-    double reached = climb->floors[first], longest_wait = 0;
+    size_t last = history->count - 1, stop = 0;
+    double reached = climb->floors[first], longest_wait = 0, second_wait = 0;
     climb->steps = 0;
     for (size_t i = first + 1; i <= last; i++) {
         if (climb->floors[i] - reached <= least)
@@ -172,49 +183,28 @@ static size_t find_steps(struct climb *climb, size_t first, double least)
             step--;
         bool begins = climb->steps == 0 ||
                       (!climb->follows_line && has_stopped(climb, step - 1, longest_wait));
-        if (climb->steps > 0)
-            longest_wait =
-                fmax(longest_wait, history->seconds[step] - seconds_of_step(climb, climb->steps));
+        if (climb->steps > 0) {
+            double wait = history->seconds[step] - seconds_of_step(climb, climb->steps);
+            second_wait = fmax(second_wait, fmin(wait, longest_wait));
+            longest_wait = fmax(longest_wait, wait);
+        }
         if (begins) {
             /* A first step that took several dumps began before them. */
             size_t start = step - 1;
             while (start > first && climb->floors[start] - reached > least / 2)
                 start--;
+            end_climb(climb, &stop);
             climb->dumps[0] = start;
-            climb->steps = 0;
         }
         climb->dumps[++climb->steps] = step;
         reached = climb->floors[i];
     }
-    if (climb->steps == 0 || !has_stopped(climb, last, longest_wait))
-        return 0;
-    /* It may have gone on for part of another step. */
-    size_t stop = 2 * climb->dumps[climb->steps] - climb->dumps[climb->steps - 1];
-    climb->steps = 0;
-    return stop < last ? stop : last;
-}
-
-/* What the floor gains in the later half of the history, but for its largest rise. */
-static double later_gain(const struct climb *climb)
-{
-    size_t count = climb->history->count;
-    double largest = 0;
-    for (size_t i = count / 2 + 1; i < count; i++)
-        largest = fmax(largest, climb->floors[i] - climb->floors[i - 1]);
-    return climb->floors[count - 1] - climb->floors[count / 2] - largest;
-}
-
-/* A stray block after a long warm-up must not keep the warm-up going. So the large steps tell where
- * growth stopped, and small ones must make a climb of their own after that. */
-static void find_climb(struct climb *climb)
-{
-    const struct history *history = climb->history;
-    size_t last = history->count - 1;
-    climb->floors[last] = history->live_bytes[last];
-    for (size_t i = last; i-- > 0;)
-        climb->floors[i] = fmin(history->live_bytes[i], climb->floors[i + 1]);
-    size_t stop = find_steps(climb, 0, fmax(climb->noise, LARGE_STEP * later_gain(climb)));
-    find_steps(climb, stop, climb->noise);
+    /* One long wait, as between two phases of a warm-up, is not yet a rhythm. */
+    if (second_wait > 0)
+        longest_wait = fmin(longest_wait, 2 * second_wait);
+    if (climb->steps > 0 && has_stopped(climb, last, longest_wait))
+        end_climb(climb, &stop);
+    return climb->steps < LEAST_STEPS ? stop : 0;
 }
 
 /* The floor when `share` of the climb has passed. Each step is spread over the wait before it, so
@@ -248,6 +238,44 @@ static bool is_slowing(const struct climb *climb)
             return false;
     }
     return gain_in(climb, 1, 2) <= SLOWING_RATIO * SLOWING_RATIO * gain_in(climb, 0, 2);
+}
+
+/* One load that dwarfs every other rise from the dump `first` on says nothing of their pace, so it
+ * is cut down. Returns what the others add up to. */
+static double cut_down_load(struct climb *climb, size_t first)
+{
+    size_t last = climb->history->count - 1, load = first;
+    double largest = 0, second = 0;
+    for (size_t i = first + 1; i <= last; i++) {
+        double rise = climb->floors[i] - climb->floors[i - 1];
+        second = fmax(second, fmin(rise, largest));
+        load = rise > largest ? i : load;
+        largest = fmax(largest, rise);
+    }
+    double others = climb->floors[last] - climb->floors[first] - largest;
+    double excess = largest - RISES_OUTGROWN * fmax(second, climb->noise);
+    for (size_t i = load; excess > 0 && i <= last; i++)
+        climb->floors[i] -= excess;
+    return others;
+}
+
+/* A stray block after a long warm-up must not keep the warm-up going. So the large steps tell where
+ * growth stopped, and small ones must make a climb of their own after that. */
+static void find_climb(struct climb *climb)
+{
+    const struct history *history = climb->history;
+    size_t last = history->count - 1;
+    climb->floors[last] = history->live_bytes[last];
+    for (size_t i = last; i-- > 0;)
+        climb->floors[i] = fmin(history->live_bytes[i], climb->floors[i + 1]);
+    double large_step = fmax(climb->noise, LARGE_STEP * cut_down_load(climb, 0));
+    size_t stop = find_steps(climb, 0, large_step);
+    /* But the tail of a cache that fills is no new climb. */
+    find_steps(climb, 0, climb->noise);
+    if (stop > 0 && (climb->steps == 0 || stop < last / 2 || !is_slowing(climb)))
+        find_steps(climb, stop, climb->noise);
+    if (climb->steps > 0)
+        cut_down_load(climb, climb->dumps[0]);
 }
 
 /* The pace of the later half, which a warm-up does not reach. If that of the whole is about the

@@ -90,7 +90,7 @@ static double drift(struct moment m, double pull)
     X(doubling_array, TRIPS, 2, 0, pow(2, ceil(log2(m.t + 1e-9) + m.at) - m.at))            \
     X(freed_at_exit, TRIPS, 0, 0, m.t < 1 ? m.t : 0)                                        \
     X(pauses_in_the_middle, TRIPS, 0, 0, fmin(m.t, 0.3) + fmax(0, m.t - 0.6))               \
-    X(after_a_large_start, TRIPS, 0, 0, 20 * fmin(1, m.t / (0.01 + 0.4 * m.at)) + m.t)      \
+    X(after_a_large_start, TRIPS, 3, 0, 20 * fmin(1, m.t / (0.01 + 0.4 * m.at)) + m.t)      \
     X(after_a_long_warm_up, NO_PASS, 1, 0, 100 * fmin(1, m.t / 0.6) + m.t)                  \
     X(around_a_lazy_load, TRIPS, 0, 0, 20 * (m.t > m.at) + m.t)                             \
     X(after_a_peak_at_the_start, TRIPS, 1, 0, 10 * (m.t < 0.2 * m.at) + m.t)                \
@@ -100,9 +100,11 @@ static double drift(struct moment m, double pull)
     X(beneath_noise, TRIPS, 1, 0, m.t + 0.3 * uniform(m.seed))                              \
     X(starts_very_late, NO_PASS, 0, 0, 5 * fmax(0, m.t - 0.7 - 0.1 * m.at))                 \
     X(warm_up, PASSES, 0, 0, fmin(1, m.t / (0.1 + 0.4 * m.at)))                             \
-    X(warm_up_and_strays, PASSES, 13, 0,                                                    \
+    X(warm_up_and_strays, PASSES, 3, 0,                                                     \
       fmin(1, m.t / 0.65) + 0.002 * (m.t > 0.8) + 0.002 * (m.t > 0.93))                     \
-    X(cache_fills_then_evicts, PASSES, 2, 0.3, fmin(1, m.t / (0.1 + 0.4 * m.at)))           \
+    X(two_warm_ups, PASSES, 9, 0,                                                           \
+      fmin(1, m.t / (0.1 + 0.3 * m.at)) + fmin(1, fmax(0, (m.t - 0.45) * 10)))              \
+    X(cache_fills_then_evicts, PASSES, 1, 0.3, fmin(1, m.t / (0.1 + 0.4 * m.at)))           \
     X(cache_fills_slowly, PASSES, 1, 0, 1 - exp(-m.t * (3 + 10 * m.at)))                    \
     X(cache_fills_slowly_and_evicts, PASSES, 4, 0.2, 1 - exp(-m.t * (3 + 10 * m.at)))       \
     X(full_cache, PASSES, 1, 0.3, 1)                                                        \
