@@ -12,10 +12,12 @@ int open_for_reading(const char *path)
 
 static void keep_if_elf(struct binary *binary, Elf *elf)
 {
-    if (elf_kind(elf) == ELF_K_ELF)
-        binary->elf = elf;
-    else
+    if (elf_kind(elf) != ELF_K_ELF) {
         elf_end(elf);
+        return;
+    }
+    binary->elf = elf;
+    section_unpack_names(elf, &binary->section_names);
 }
 
 bool binary_open(struct binary *binary, const char *path)
@@ -39,6 +41,7 @@ void binary_close(struct binary *binary)
     if (binary->has_descriptor)
         close(binary->descriptor);
     buffer_free(&binary->bytes);
+    arena_free(&binary->section_names);
     *binary = (struct binary){0};
 }
 

@@ -4,6 +4,7 @@
 
 #include <gelf.h>
 
+#include "base/arena.h"
 #include "base/buffer.h"
 #include "store/rows.h"
 
@@ -25,6 +26,7 @@ struct binary {
     int descriptor;
     bool has_descriptor;
     struct buffer bytes; /* of one that is held in memory */
+    struct arena section_names;
 };
 
 /* Opens a file without waiting, even if it is a FIFO. -1, with errno set, on failure. */

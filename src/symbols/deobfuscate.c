@@ -180,7 +180,7 @@ static bool rename_listed_methods(struct renamer *renamer, const struct r8_class
         while (end < renamer->chains.count && span_equals(chains[end].methods->obfuscated_name,
                                                           chains[first].methods->obfuscated_name))
             end++;
-        struct overloads overloads = {mapped, chains + first, end - first, NULL};
+        struct overloads overloads = {mapped, chains + first, end - first, NULL, NULL};
         if (!rename_frames(renamer, &overloads))
             return false;
     }

@@ -94,16 +94,6 @@ static void write_image(struct view_image *image, Elf *model, const struct dwarf
     }
 }
 
-static bool point_at(Elf_Data *data, struct span bytes)
-{
-    if (!data)
-        return false;
-    /* Nothing writes to the bytes, but libelf has no const pointers. */
-    memcpy(&data->d_buf, &bytes.data, sizeof data->d_buf);
-    data->d_size = bytes.size;
-    return true;
-}
-
 static bool build_file(struct dwarf_view *view, Elf *model, const struct dwarf_sections *sections)
 {
     view->image = calloc(1, sizeof *view->image);
@@ -114,8 +104,9 @@ static bool build_file(struct dwarf_view *view, Elf *model, const struct dwarf_s
     for (size_t i = 0; i < SECTION_COUNT; i++) {
         Elf_Scn *section = elf_getscn(view->elf, FIRST_DWARF_INDEX + i);
         /* libdw asks for the one or the other, by its version. */
-        if (sections->of[i].size > 0 && !(point_at(elf_getdata(section, NULL), sections->of[i]) &&
-                                          point_at(elf_rawdata(section, NULL), sections->of[i])))
+        if (sections->of[i].size > 0 &&
+            !(section_point_at(elf_getdata(section, NULL), sections->of[i]) &&
+              section_point_at(elf_rawdata(section, NULL), sections->of[i])))
             return false;
     }
     return true;

@@ -318,9 +318,11 @@ bool java_rename_frame(struct java_namer *namer, struct named_frame *frame,
     table->has_made_up_frames |= found.are_made_up;
     if (is_exact(&found))
         return set_inline_chain(namer, frame, overloads, &found);
-    if (found.match != MATCH_ALL)
+    if (found.match == MATCH_LINE)
         return set_name(table, frame, join_alternatives(table, overloads, &found));
-    if (!overloads->all_names)
-        overloads->all_names = join_alternatives(table, overloads, &found);
-    return set_name(table, frame, overloads->all_names);
+    const char **joined =
+        found.match == MATCH_ALL ? &overloads->all_names : &overloads->names_without_range;
+    if (!*joined)
+        *joined = join_alternatives(table, overloads, &found);
+    return set_name(table, frame, *joined);
 }

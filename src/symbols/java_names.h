@@ -19,7 +19,8 @@ struct overloads {
     const struct r8_class *mapped;
     struct inline_chain *chains;
     size_t count;
-    const char *all_names; /* their original names as one, once a frame has needed it */
+    /* Original names joined into one, once a frame has needed that. */
+    const char *all_names, *names_without_range;
 };
 
 /* Zeroed but for `table`, it is ready. */

@@ -123,9 +123,8 @@ static void skip_unqualified_name(struct mangled_reader *reader)
 /* One step of a qualified name. */
 void mangled_skip_component(struct mangled_reader *reader)
 {
-    if (take(reader, "St"))
-        skip_unqualified_name(reader);
-    else if (is_at_pair(reader, 'S', "absiod"))
+    take(reader, "St");
+    if (is_at_pair(reader, 'S', "absiod"))
         reader->at += 2;
     else if (is_at(reader, "ST"))
         skip_part(reader, PART_TYPE, skip_reference);

@@ -74,3 +74,31 @@ bool section_read(struct section_reader *reader, Elf_Scn *section, struct span *
         reader->problem = problem;
     return true;
 }
+
+bool section_point_at(Elf_Data *data, struct span bytes)
+{
+    if (!data)
+        return false;
+    /* Nothing writes to the bytes, but libelf has no const pointers. */
+    memcpy(&data->d_buf, &bytes.data, sizeof data->d_buf);
+    data->d_size = bytes.size;
+    return true;
+}
+
+void section_unpack_names(Elf *elf, struct arena *memory)
+{
+    size_t index;
+    Elf_Scn *section = elf_getshdrstrndx(elf, &index) == 0 ? elf_getscn(elf, index) : NULL;
+    GElf_Shdr header;
+    GElf_Chdr compression;
+    struct span names = {0};
+    if (!gelf_getshdr(section, &header) || !gelf_getchdr(section, &compression) ||
+        compression.ch_type != COMPRESSION_ZSTD ||
+        !decompress_zstd(&(struct section_reader){.elf = elf, .memory = memory}, section,
+                         compression.ch_size, &names) ||
+        names.size == 0 || !section_point_at(elf_getdata(section, NULL), names))
+        return;
+    header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
+    header.sh_size = names.size;
+    gelf_update_shdr(section, &header);
+}

@@ -17,6 +17,13 @@ struct section_reader {
  * empty if `section` is NULL or cannot be read. False if memory runs out. */
 bool section_read(struct section_reader *reader, Elf_Scn *section, struct span *bytes);
 
+/* Lets libelf read the names of the sections even if they are compressed with zstd. If that fails,
+ * the sections have no names. */
+void section_unpack_names(Elf *elf, struct arena *memory);
+
+/* Gives libelf other contents for a section. False if `data` is NULL. */
+bool section_point_at(Elf_Data *data, struct span bytes);
+
 /* Whether the section is compressed in a way that section_read does not know. */
 bool section_has_unknown_compression(Elf_Scn *section);
 

@@ -156,9 +156,10 @@ static void compressed_symbol_tables_are_read(void **state)
     elf_build(naming, GCC, "-shared");
     const struct section_edit kinds[] = {{"", ZLIB_FILTER, 1}, {"", "zstd -q", 2}};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        struct section_edit edits[] = {kinds[i], kinds[i]};
+        struct section_edit edits[] = {kinds[i], kinds[i], kinds[i]};
         edits[0].name = ".symtab";
         edits[1].name = ".strtab";
+        edits[2].name = ".shstrtab";
         edit_sections(naming, edits, COUNT_OF(edits));
         elf_map(naming);
         assert_names_only(naming, "edited");
