@@ -8,12 +8,6 @@ const char *const grouping_words[] = {[BY_SITE] = "site",
                                       [BY_OBJECT] = "object",
                                       NULL};
 
-struct sum {
-    uint32_t key;
-    struct rank rank;
-    uint64_t last_sample; /* so that a recursive stack counts once */
-};
-
 enum value ranked_value(const struct profile *profile)
 {
     return profile->types.items[profile->types.shown].value;
@@ -21,7 +15,8 @@ enum value ranked_value(const struct profile *profile)
 
 void ranking_init(struct ranking *ranking, struct sites *sites, enum grouping grouping)
 {
-    *ranking = (struct ranking){.sites = sites, .grouping = grouping, .sums = TABLE_OF(struct sum)};
+    *ranking =
+        (struct ranking){.sites = sites, .grouping = grouping, .sums = TABLE_OF(struct rank)};
 }
 
 void ranking_free(struct ranking *ranking)
@@ -32,9 +27,9 @@ void ranking_free(struct ranking *ranking)
 
 static bool charge(struct ranking *ranking, uint32_t key, const struct sample *sample)
 {
-    struct sum *sum = table_intern(&ranking->sums, &key, NULL);
+    struct rank *sum = table_intern(&ranking->sums, &key, NULL);
     if (sum)
-        add_values(sum->rank.values, sample->values);
+        add_values(sum->values, sample->values);
     return sum != NULL;
 }
 
@@ -48,20 +43,24 @@ static bool is_skipped_object(struct ranking *ranking, const struct profile *pro
 
 static bool add_by_site(struct ranking *ranking, const struct profile *profile)
 {
-    index_array sites = {0};
-    bool ok = sites_of_samples(ranking->sites, profile, &sites);
+    index_array sites = {0}, places = {0};
+    bool ok = sites_of_samples(ranking->sites, profile, &sites) &&
+              array_extend_to(&places, sites.count) &&
+              table_intern_all(&ranking->sums, sites.items, sites.count, places.items);
     for (size_t i = 0; ok && i < sites.count; i++) {
         struct sample sample = profile->samples.items[i];
         if (is_skipped_object(ranking, profile, i))
             sample.values[VALUE_LIVE_COUNT] = 0;
-        ok = charge(ranking, sites.items[i], &sample);
+        add_values(((struct rank *)table_at(&ranking->sums, places.items[i]))->values,
+                   sample.values);
     }
     free(sites.items);
+    free(places.items);
     return ok;
 }
 
 /* The sum of the function or the library of one line of a location. NULL if memory runs out. */
-static struct sum *sum_at(struct ranking *ranking, uint32_t location, uint32_t line)
+static struct rank *sum_at(struct ranking *ranking, uint32_t location, uint32_t line)
 {
     const struct dictionary *dictionary = &ranking->sites->trace->dictionary;
     const struct location *row = &dictionary->locations.items[location];
@@ -99,17 +98,17 @@ static bool add_by_frame(struct ranking *ranking, const struct sample *sample)
     for (size_t at = 0; weight != 0 && at < stack.depth; at++) {
         uint32_t line_count = trace->dictionary.locations.items[stack.locations[at]].line_count;
         for (uint32_t line = 0; line < line_count; line++) {
-            struct sum *sum = sum_at(ranking, stack.locations[at], line);
+            struct rank *sum = sum_at(ranking, stack.locations[at], line);
             if (!sum)
                 return false;
             if (sum->last_sample != ranking->sample_count)
-                sum->rank.cumulative += weight;
+                sum->cumulative += weight;
             sum->last_sample = ranking->sample_count;
         }
     }
-    struct sum *own = sum_at(ranking, stack.locations[stack.depth - 1], 0);
+    struct rank *own = sum_at(ranking, stack.locations[stack.depth - 1], 0);
     if (own)
-        add_values(own->rank.values, sample->values);
+        add_values(own->values, sample->values);
     return own != NULL;
 }
 
@@ -142,10 +141,10 @@ bool ranking_add(struct ranking *ranking, const struct profile *profile, uint32_
     return ok;
 }
 
-/* qsort passes no context, so each row carries its own order. */
+/* qsort passes no context, so each entry carries what mostly decides its place. */
 struct ordered_rank {
-    int64_t order[4];
-    struct rank rank;
+    int64_t order[2];
+    const struct rank *rank; /* NULL once its place is filled */
 };
 
 static int compare_ranks(const void *a, const void *b)
@@ -155,7 +154,22 @@ static int compare_ranks(const void *a, const void *b)
         if (left->order[i] != right->order[i])
             return COMPARE(right->order[i], left->order[i]);
     }
-    return COMPARE(left->rank.key, right->rank.key);
+    if (left->rank->cumulative != right->rank->cumulative)
+        return COMPARE(right->rank->cumulative, left->rank->cumulative);
+    return COMPARE(left->rank->key, right->rank->key);
+}
+
+/* Moves the rows along each cycle of the order, so that no second copy of them is needed. */
+static void put_in_order(struct rank *rows, struct ordered_rank *ordered, size_t count)
+{
+    for (size_t start = 0; start < count; start++) {
+        struct rank first = rows[start];
+        for (size_t at = start, from; ordered[at].rank; at = from) {
+            from = (size_t)(ordered[at].rank - rows);
+            rows[at] = from == start ? first : rows[from];
+            ordered[at].rank = NULL;
+        }
+    }
 }
 
 bool ranking_sort(struct ranking *ranking)
@@ -165,14 +179,13 @@ bool ranking_sort(struct ranking *ranking)
         return false;
     for (size_t i = 0; i < ranking->rows.count; i++) {
         const struct rank *row = &ranking->rows.items[i];
-        ordered[i] = (struct ordered_rank){{ranking->sorts_by_total ? row->cumulative : 0,
-                                            row->values[ranking->ranked],
-                                            row->values[VALUE_ALLOCATED_BYTES], row->cumulative},
-                                           *row};
+        int64_t own = row->values[ranking->ranked];
+        ordered[i] = ranking->sorts_by_total
+                         ? (struct ordered_rank){{row->cumulative, own}, row}
+                         : (struct ordered_rank){{own, row->values[VALUE_ALLOCATED_BYTES]}, row};
     }
     qsort(ordered, ranking->rows.count, sizeof *ordered, compare_ranks);
-    for (size_t i = 0; i < ranking->rows.count; i++)
-        ranking->rows.items[i] = ordered[i].rank;
+    put_in_order(ranking->rows.items, ordered, ranking->rows.count);
     free(ordered);
     return true;
 }
@@ -204,14 +217,16 @@ static bool merge_lines(struct ranking *ranking)
 bool ranking_finish(struct ranking *ranking)
 {
     static const int64_t zeros[VALUE_COUNT];
+    struct rank *rows = (void *)ranking->sums.records;
+    size_t count = 0;
     for (size_t i = 0; i < ranking->sums.count; i++) {
-        struct sum *sum = table_at(&ranking->sums, i);
-        sum->rank.key = sum->key;
-        bool is_zero =
-            sum->rank.cumulative == 0 && memcmp(sum->rank.values, zeros, sizeof zeros) == 0;
-        if (!is_zero && !array_append(&ranking->rows, sum->rank))
-            return false;
+        if (rows[i].cumulative != 0 || memcmp(rows[i].values, zeros, sizeof zeros) != 0)
+            rows[count++] = rows[i];
     }
+    ranking->rows.items = rows;
+    ranking->rows.count = count;
+    ranking->rows.capacity = ranking->sums.capacity;
+    ranking->sums.records = NULL;
     table_free(&ranking->sums);
     return ranking_sort(ranking) &&
            (!ranking->is_perf || ranking->grouping != BY_SITE || merge_lines(ranking));

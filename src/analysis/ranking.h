@@ -20,6 +20,7 @@ struct rank {
     /* A thread or a process of the trace, or else a site. That of a function or a library holds
      * only its names. */
     uint32_t key;
+    uint32_t last_sample; /* so that a recursive stack counts once */
     int64_t values[VALUE_COUNT];
     int64_t cumulative; /* by function or library: the ranked value of all stacks through it */
 };
@@ -31,8 +32,8 @@ struct ranking {
     bool sorts_by_total; /* by `cumulative` first; set it before finishing */
     int64_t totals[VALUE_COUNT];
     ARRAY(struct rank) rows; /* the largest first, once it is finished; none is all zero */
-    struct table sums;
-    uint64_t sample_count;
+    struct table sums;       /* the rows until then */
+    uint32_t sample_count;
     bool is_perf;
 };
 

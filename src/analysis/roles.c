@@ -68,7 +68,7 @@ static const struct line *outermost_line(const struct roles *roles, uint32_t loc
     return &dictionary_lines(roles->dictionary, row)[row->line_count - 1];
 }
 
-bool roles_is_java(const struct roles *roles, uint32_t location)
+static bool is_java(const struct roles *roles, uint32_t location)
 {
     uint32_t mapping = roles->dictionary->locations.items[location].mapping;
     if (mapping == NO_INDEX)
@@ -100,9 +100,9 @@ static enum role work_out_function(struct roles *roles, uint32_t location, const
     const char *file = dictionary_text(
         roles->dictionary, dictionary_function(roles->dictionary, line->function)->key.file);
     bool is_class = roles->dictionary->locations.items[location].mapping == NO_INDEX;
-    enum role role = is_class                         ? ROLE_PROGRAM
-                     : roles_is_java(roles, location) ? known_java_function(name, file)
-                                                      : known_native_function(name, file);
+    enum role role = is_class                   ? ROLE_PROGRAM
+                     : is_java(roles, location) ? known_java_function(name, file)
+                                                : known_native_function(name, file);
     return role == ROLE_PROGRAM && is_skipped(roles, name) ? ROLE_SKIPPED : role;
 }
 
@@ -139,12 +139,49 @@ enum role roles_of_line(struct roles *roles, uint32_t location, const struct lin
                                                                                    : role;
 }
 
+static bool has_inlined_allocator(struct roles *roles, uint32_t location)
+{
+    const struct location *row = &roles->dictionary->locations.items[location];
+    const struct line *lines = dictionary_lines(roles->dictionary, row);
+    for (size_t i = 0; i + 1 < row->line_count; i++) {
+        if (role_of_line(roles, location, &lines[i]) == ROLE_ALLOCATOR)
+            return true;
+    }
+    return false;
+}
+
+/* One byte for each location, so that walking many stacks stays in the cache. */
+enum {
+    FACT_ROLE = 7,
+    FACT_JAVA = 1 << 3,
+    FACT_INLINED_ALLOCATOR = 1 << 4,
+    FACT_APP_IS_KNOWN = 1 << 5,
+    FACT_APP = 1 << 6,
+};
+
+static unsigned work_out_location(struct roles *roles, uint32_t location)
+{
+    unsigned facts = roles_of_line(roles, location, roles_naming_line(roles, location));
+    facts |= is_java(roles, location) ? FACT_JAVA : 0;
+    facts |= has_inlined_allocator(roles, location) ? FACT_INLINED_ALLOCATOR : 0;
+    roles->of_location[location] = (uint8_t)facts;
+    return facts;
+}
+
+static inline unsigned facts_of(struct roles *roles, uint32_t location)
+{
+    return roles->of_location[location] != 0 ? roles->of_location[location]
+                                             : work_out_location(roles, location);
+}
+
 enum role roles_of_location(struct roles *roles, uint32_t location)
 {
-    uint8_t *role = &roles->of_location[location];
-    if (*role == 0)
-        *role = (uint8_t)roles_of_line(roles, location, roles_naming_line(roles, location));
-    return (enum role)(*role);
+    return (enum role)(facts_of(roles, location) & FACT_ROLE);
+}
+
+bool roles_is_java(struct roles *roles, uint32_t location)
+{
+    return facts_of(roles, location) & FACT_JAVA;
 }
 
 bool roles_is_java_runtime(struct roles *roles, uint32_t location)
@@ -166,10 +203,8 @@ static bool shares_domain(const char *name, struct span package)
     return false;
 }
 
-bool roles_is_app_java(struct roles *roles, uint32_t location)
+static bool is_of_app(struct roles *roles, uint32_t location)
 {
-    if (!roles_is_java(roles, location) || roles_of_location(roles, location) != ROLE_PROGRAM)
-        return false;
     const struct dictionary *dictionary = roles->dictionary;
     const char *name = name_of(roles, roles_naming_line(roles, location));
     uint32_t mapping = dictionary->locations.items[location].mapping;
@@ -182,15 +217,14 @@ bool roles_is_app_java(struct roles *roles, uint32_t location)
            !text_starts_with(path, "/data/misc/apexdata/");
 }
 
-static bool has_inlined_allocator(struct roles *roles, uint32_t location)
+bool roles_is_app_java(struct roles *roles, uint32_t location)
 {
-    const struct location *row = &roles->dictionary->locations.items[location];
-    const struct line *lines = dictionary_lines(roles->dictionary, row);
-    for (size_t i = 0; i + 1 < row->line_count; i++) {
-        if (role_of_line(roles, location, &lines[i]) == ROLE_ALLOCATOR)
-            return true;
+    unsigned facts = facts_of(roles, location);
+    if ((facts & (FACT_ROLE | FACT_JAVA | FACT_APP_IS_KNOWN)) == (ROLE_PROGRAM | FACT_JAVA)) {
+        facts |= is_of_app(roles, location) ? FACT_APP_IS_KNOWN | FACT_APP : FACT_APP_IS_KNOWN;
+        roles->of_location[location] = (uint8_t)facts;
     }
-    return false;
+    return facts & FACT_APP;
 }
 
 struct stack roles_end_at_allocator(struct roles *roles, struct stack stack)
@@ -203,7 +237,7 @@ struct stack roles_end_at_allocator(struct roles *roles, struct stack stack)
     for (size_t at = stack.depth; at-- > 0 && helpers <= MOST_HELPERS;) {
         uint32_t location = stack.locations[at];
         enum role role = roles_of_location(roles, location);
-        if (role == ROLE_ALLOCATOR || has_inlined_allocator(roles, location)) {
+        if (role == ROLE_ALLOCATOR || (facts_of(roles, location) & FACT_INLINED_ALLOCATOR)) {
             allocator_depth = at + 1;
             helpers = 0;
         }

@@ -42,7 +42,7 @@ struct roles {
     skip_patterns *skips;
     struct library_traits *libraries; /* by mapping */
     uint8_t *of_function;             /* 0 until it is asked for */
-    uint8_t *of_location;
+    uint8_t *of_location;             /* the same, with the facts that a walk up a stack asks for */
     bool has_java;
 };
 
@@ -62,7 +62,7 @@ const struct line *roles_naming_line(struct roles *roles, uint32_t location);
 /* Whether a runtime's frame is a Java method or ART's own, as opposed to C's or C++'s. */
 bool roles_is_java_runtime(struct roles *roles, uint32_t location);
 
-bool roles_is_java(const struct roles *roles, uint32_t location);
+bool roles_is_java(struct roles *roles, uint32_t location);
 
 /* Java code that is neither Android's nor a language's. */
 bool roles_is_app_java(struct roles *roles, uint32_t location);

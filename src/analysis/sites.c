@@ -197,6 +197,37 @@ static bool add_java_sites(struct sites *sites, const struct profile *profile, i
     return true;
 }
 
+/* In batches, so that the table's cache misses overlap. */
+static bool find_callstack_sites(struct sites *sites, const sample_array *samples)
+{
+    enum {
+        BATCH = 256,
+        STACKS_AHEAD = 8
+    };
+    const struct stack *stacks = sites->trace->stacks.items;
+    struct site found[BATCH];
+    uint32_t callstacks[BATCH], indexes[BATCH];
+    for (size_t next = 0; next < samples->count;) {
+        size_t count = 0;
+        for (; next < samples->count && count < BATCH; next++) {
+            callstacks[count] = samples->items[next].stack;
+            count += sites->of_callstack[callstacks[count]] == 0;
+        }
+        for (size_t i = 0; i < count; i++) {
+            if (i + STACKS_AHEAD < count) {
+                struct stack ahead = stacks[callstacks[i + STACKS_AHEAD]];
+                __builtin_prefetch(ahead.locations + ahead.depth - 1);
+            }
+            found[i] = site_of_stack(sites, stacks[callstacks[i]]);
+        }
+        if (!table_intern_all(&sites->table, found, count, indexes))
+            return false;
+        for (size_t i = 0; i < count; i++)
+            sites->of_callstack[callstacks[i]] = indexes[i] + 1;
+    }
+    return true;
+}
+
 bool sites_of_samples(struct sites *sites, const struct profile *profile, index_array *of_sample)
 {
     of_sample->count = 0;
@@ -205,10 +236,10 @@ bool sites_of_samples(struct sites *sites, const struct profile *profile, index_
     /* A Java heap has one sample for each node, in their order. */
     if (profile->nodes.count > 0)
         return add_java_sites(sites, profile, of_sample);
-    for (size_t i = 0; i < profile->samples.count; i++) {
-        if (!sites_of_callstack(sites, profile->samples.items[i].stack, &of_sample->items[i]))
-            return false;
-    }
+    if (!find_callstack_sites(sites, &profile->samples))
+        return false;
+    for (size_t i = 0; i < profile->samples.count; i++)
+        of_sample->items[i] = sites->of_callstack[profile->samples.items[i].stack] - 1;
     return true;
 }
 

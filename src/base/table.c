@@ -25,9 +25,11 @@ static uint64_t hash_seed(void)
  * each, so that hashing, comparing and copying a key need no call. */
 #define SIZED static inline __attribute__((always_inline, flatten))
 #define CALL_SIZED(function, table, ...)                          \
-    ((table)->key_size == 8    ? function(table, 8, __VA_ARGS__)  \
+    ((table)->key_size == 4    ? function(table, 4, __VA_ARGS__)  \
+     : (table)->key_size == 8  ? function(table, 8, __VA_ARGS__)  \
      : (table)->key_size == 12 ? function(table, 12, __VA_ARGS__) \
      : (table)->key_size == 16 ? function(table, 16, __VA_ARGS__) \
+     : (table)->key_size == 32 ? function(table, 32, __VA_ARGS__) \
                                : function(table, (table)->key_size, __VA_ARGS__))
 
 SIZED uint32_t hash_key(size_t key_size, const void *key)
