@@ -12,18 +12,35 @@ struct caller {
     double rises, depth_times_rises;
 };
 
-static bool add_callers(struct table *callers, struct sites *sites,
+struct callers {
+    struct table table;
+    uint32_t *of_location; /* 1 plus a caller, or 0 until it is met */
+};
+
+/* NULL if memory runs out. */
+static struct caller *caller_at(struct callers *callers, struct sites *sites, uint32_t location)
+{
+    if (callers->of_location[location] == 0) {
+        uint32_t site, index;
+        if (!sites_of_function(sites, location, roles_naming_line(&sites->roles, location),
+                               &site) ||
+            !table_intern_index(&callers->table, &site, &index, NULL))
+            return NULL;
+        callers->of_location[location] = index + 1;
+    }
+    return table_at(&callers->table, callers->of_location[location] - 1);
+}
+
+static bool add_callers(struct callers *callers, struct sites *sites,
                         const struct growing_stack *growing)
 {
     struct stack stack = roles_trim(&sites->roles, sites->trace->stacks.items[growing->callstack]);
     double rise = fmax(0, (double)growing->gain);
     for (size_t at = 0; at < stack.depth; at++) {
-        uint32_t location = stack.locations[at], site;
+        uint32_t location = stack.locations[at];
         if (roles_of_location(&sites->roles, location) != ROLE_PROGRAM)
             continue;
-        if (!sites_of_function(sites, location, roles_naming_line(&sites->roles, location), &site))
-            return false;
-        struct caller *caller = table_intern(callers, &site, NULL);
+        struct caller *caller = caller_at(callers, sites, location);
         if (!caller)
             return false;
         if (caller->last_stack == growing->callstack + 1)
@@ -40,24 +57,27 @@ static bool add_callers(struct table *callers, struct sites *sites,
 static bool find_caller(struct spread *spread, const struct growing_stacks *stacks,
                         struct sites *sites)
 {
-    struct table callers = TABLE_OF(struct caller);
+    struct callers callers = {
+        TABLE_OF(struct caller),
+        allocate_zeroed(sites->trace->dictionary.locations.count, sizeof(uint32_t))};
     double gain = 0, deepest = -1, spread_share = spread->share;
-    bool ok = true;
+    bool ok = callers.of_location != NULL;
     for (size_t i = 0; ok && i < stacks->count; i++) {
         if (stacks->items[i].finding == NO_INDEX) {
             gain += (double)stacks->items[i].gain;
             ok = add_callers(&callers, sites, &stacks->items[i]);
         }
     }
-    for (size_t i = 0; gain > 0 && i < callers.count; i++) {
-        const struct caller *caller = table_at(&callers, i);
+    for (size_t i = 0; gain > 0 && i < callers.table.count; i++) {
+        const struct caller *caller = table_at(&callers.table, i);
         if (caller->gain >= SHARED * gain && caller->depth_times_rises / caller->rises > deepest) {
             deepest = caller->depth_times_rises / caller->rises;
             spread->caller = caller->key;
             spread->share = spread_share * fmin(1, caller->gain / gain);
         }
     }
-    table_free(&callers);
+    table_free(&callers.table);
+    free(callers.of_location);
     return ok;
 }
 
