@@ -17,6 +17,11 @@ enum {
 #define DATABASE_KIND_HEAP "heap"
 #define DATABASE_KIND_JAVA_HEAP "java_heap"
 
+/* The values of java_references.strength. */
+#define DATABASE_STRONG "strong"
+#define DATABASE_SOFT "soft"
+#define DATABASE_WEAK "weak"
+
 enum database_table {
     DATABASE_PROCESSES,
     DATABASE_THREADS,
@@ -30,6 +35,12 @@ enum database_table {
     DATABASE_JAVA_CLASSES,
     DATABASE_JAVA_LABELS,
     DATABASE_JAVA_NODES,
+    DATABASE_JAVA_FIELDS,
+    DATABASE_JAVA_GRAPHS,
+    DATABASE_JAVA_SUPERCLASSES,
+    DATABASE_JAVA_OBJECTS,
+    DATABASE_JAVA_ROOTS,
+    DATABASE_JAVA_REFERENCES,
     DATABASE_PERF_EVENTS,
     DATABASE_PERF_SAMPLES,
     DATABASE_WARNINGS,

@@ -1,51 +1,9 @@
-/* A function for each table, which gives the columns in the order of database/schema.sql. */
+/* A function for each table, but for those of Java heaps. */
 #include "database/export.h"
 
-#include "database/callsite_tree.h"
+#include "database/export_java.h"
 #include "database/running_totals.h"
 #include "store/records.h"
-
-struct row_writer {
-    struct database *database;
-    const struct filtered_rows *filtered;
-    const struct trace *trace;
-    struct callsite_tree tree;
-
-    struct error *error;
-};
-
-#define ADD_ROW(writer, ...)                                           \
-    database_add_row((writer)->database, (struct cell[]){__VA_ARGS__}, \
-                     COUNT_OF(((struct cell[]){__VA_ARGS__})), (writer)->error)
-
-/* SQLite gives the row the next id, which is faster than being told one. */
-#define NEXT_ID ((struct cell){.is_null = true})
-
-static struct cell text(const char *value)
-{
-    return (struct cell){.text = value};
-}
-
-static struct cell integer(int64_t value)
-{
-    return (struct cell){.integer = value};
-}
-
-static struct cell integer_if(bool is_present, int64_t value)
-{
-    return (struct cell){.integer = value, .is_null = !is_present};
-}
-
-/* SQLite has no unsigned integers, so the upper half of the addresses is negative. */
-static struct cell address(uint64_t value)
-{
-    return integer((int64_t)value);
-}
-
-static struct cell id(size_t index)
-{
-    return integer_if(index != NO_INDEX, (int64_t)index + 1);
-}
 
 static bool write_processes(struct row_writer *writer)
 {
@@ -200,58 +158,6 @@ static bool write_heap_changes(struct row_writer *writer)
     return running_totals_visit(writer->filtered, write_heap_change, writer, writer->error);
 }
 
-static bool keeps_class(const struct row_writer *writer, size_t index)
-{
-    return (filter_kinds(writer->filtered->filter) & T2P_KIND_JAVA_HEAP) &&
-           filtered_rows_keep_process(writer->filtered,
-                                      writer->trace->names.classes.items[index].row.process);
-}
-
-static bool write_java_classes(struct row_writer *writer)
-{
-    for (size_t i = 0; i < writer->trace->names.classes.count; i++) {
-        const struct java_class *row = &writer->trace->names.classes.items[i].row;
-        const char *name = row->deobfuscated_name[0] ? row->deobfuscated_name : row->name;
-        if (keeps_class(writer, i) &&
-            !ADD_ROW(writer, id(i), id(row->process), text(name), text(row->name),
-                     text(row->deobfuscated_name), text(row->location)))
-            return false;
-    }
-    return true;
-}
-
-static bool write_java_labels(struct row_writer *writer)
-{
-    for (size_t i = 0; i < writer->trace->java_labels.count; i++) {
-        const struct java_label *row = &writer->trace->java_labels.items[i];
-        if (keeps_class(writer, row->java_class) &&
-            !ADD_ROW(writer, id(i), id(row->java_class), text(row->root_type),
-                     integer(row->is_native)))
-            return false;
-    }
-    return true;
-}
-
-static bool write_java_nodes(struct row_writer *writer)
-{
-    const struct trace *trace = writer->trace;
-    size_t count = 0;
-    bool ok = true;
-    for (uint32_t dump = 0; ok && dump < trace->dumps.count; dump++) {
-        if (!filtered_rows_keep_dump(writer->filtered, dump, T2P_KIND_JAVA_HEAP))
-            continue;
-        struct java_nodes nodes =
-            java_nodes_of(trace->store, &trace->dumps.items[dump], writer->error);
-        size_t first = count;
-        for (struct java_node row; ok && java_nodes_next(&nodes, &row); count++)
-            ok = ADD_ROW(writer, NEXT_ID, id(dump),
-                         id(row.parent == NO_INDEX ? NO_INDEX : first + row.parent), id(row.label),
-                         integer(row.count), integer(row.size_bytes));
-        ok = java_nodes_end(&nodes) && ok;
-    }
-    return ok;
-}
-
 static bool write_perf_events(struct row_writer *writer)
 {
     bool keeps_perf = filter_kinds(writer->filtered->filter) & T2P_KIND_PERF;
@@ -353,6 +259,12 @@ bool database_rows_write(struct database *database, const struct filtered_rows *
         [DATABASE_JAVA_CLASSES] = write_java_classes,
         [DATABASE_JAVA_LABELS] = write_java_labels,
         [DATABASE_JAVA_NODES] = write_java_nodes,
+        [DATABASE_JAVA_FIELDS] = write_java_fields,
+        [DATABASE_JAVA_GRAPHS] = write_java_graphs,
+        [DATABASE_JAVA_SUPERCLASSES] = write_java_superclasses,
+        [DATABASE_JAVA_OBJECTS] = write_java_objects,
+        [DATABASE_JAVA_ROOTS] = write_java_roots,
+        [DATABASE_JAVA_REFERENCES] = write_java_references,
         [DATABASE_PERF_EVENTS] = write_perf_events,
         [DATABASE_PERF_SAMPLES] = write_perf_samples,
         [DATABASE_WARNINGS] = write_warnings,
@@ -365,7 +277,8 @@ bool database_rows_write(struct database *database, const struct filtered_rows *
         .database = database, .filtered = filtered, .trace = filtered->trace, .error = error};
     uint32_t needing_tree =
         1U << DATABASE_CALLSITES | 1U << DATABASE_HEAP_CHANGES | 1U << DATABASE_PERF_SAMPLES;
-    bool ok = !(tables & needing_tree) || callsite_tree_build(&writer.tree, filtered, error);
+    bool ok = (tables == ALL_DATABASE_TABLES || check_java_tables(&writer, tables)) &&
+              (!(tables & needing_tree) || callsite_tree_build(&writer.tree, filtered, error));
     for (enum database_table table = 0; ok && table < DATABASE_TABLE_COUNT; table++) {
         if (!(tables >> table & 1))
             continue;

@@ -1,6 +1,7 @@
 /* The tables whose rows are recorded one for one. A row's id in the store is its place. */
 #include "database/import.h"
 
+#include "database/import_java.h"
 #include "database/import_samples.h"
 #include "store/statistics.h"
 
@@ -179,8 +180,8 @@ bool database_import(struct store *store, struct workers *workers, const char *p
                insert(&import, STORE_INPUTS, &(struct input_format){PERFETTO_FORMAT}));
     for (size_t i = 0; ok && i < COUNT_OF(readings); i++)
         ok = reader_read_table(&import.reader, &readings[i], &import);
-    ok =
-        ok && import_samples(&import.reader, &import.recorder) && recorder_finish(&import.recorder);
+    ok = ok && import_samples(&import.reader, &import.recorder) &&
+         import_java_graphs(&import.reader, &import.recorder) && recorder_finish(&import.recorder);
     reader_close(&import.reader);
     recorder_free(&import.recorder);
     return ok;

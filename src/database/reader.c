@@ -222,9 +222,10 @@ static bool check_plain_table(struct database_reader *reader, const char *name)
                              "table %s has a generated column" REMEDY, name));
 }
 
-bool reader_read_table(struct database_reader *reader, const struct table_reading *reading,
-                       void *context)
+bool reader_open_cursor(struct database_reader *reader, const struct table_reading *reading,
+                        struct table_cursor *cursor)
 {
+    *cursor = (struct table_cursor){.reading = reading};
     const char *name = database_table_names[reading->table];
     if (reading->is_new_in_2 && reader->version == 1)
         return true;
@@ -240,10 +241,34 @@ bool reader_read_table(struct database_reader *reader, const struct table_readin
     }
     buffer_printf(&sql, " FROM %s NOT INDEXED ORDER BY %s", name,
                   reading->order ? reading->order : "id");
-    sqlite3_stmt *statement = prepare(reader, &sql);
-    reader->table = reading->table;
-    bool ok = statement != NULL;
-    while (ok && sqlite3_step(statement) == SQLITE_ROW)
-        ok = read_row(reader, reading, statement, context);
-    return finish(reader, statement) && ok;
+    cursor->statement = prepare(reader, &sql);
+    cursor->has_row = cursor->statement && sqlite3_step(cursor->statement) == SQLITE_ROW;
+    return cursor->statement != NULL;
+}
+
+bool reader_close_cursor(struct database_reader *reader, struct table_cursor *cursor)
+{
+    return !cursor->statement || finish(reader, cursor->statement);
+}
+
+bool reader_read_up_to(struct database_reader *reader, struct table_cursor *cursor, int64_t most,
+                       void *context)
+{
+    for (; cursor->has_row &&
+           (most == INT64_MAX || sqlite3_column_int64(cursor->statement, 1) <= most);
+         cursor->has_row = sqlite3_step(cursor->statement) == SQLITE_ROW) {
+        reader->table = cursor->reading->table;
+        if (!read_row(reader, cursor->reading, cursor->statement, context))
+            return false;
+    }
+    return true;
+}
+
+bool reader_read_table(struct database_reader *reader, const struct table_reading *reading,
+                       void *context)
+{
+    struct table_cursor cursor;
+    bool ok = reader_open_cursor(reader, reading, &cursor) &&
+              reader_read_up_to(reader, &cursor, INT64_MAX, context);
+    return reader_close_cursor(reader, &cursor) && ok;
 }

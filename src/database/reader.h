@@ -72,6 +72,22 @@ void reader_close(struct database_reader *reader);
 bool reader_read_table(struct database_reader *reader, const struct table_reading *reading,
                        void *context);
 
+/* A table that is read a part at a time. Zeroed, it is closed. */
+struct table_cursor {
+    const struct table_reading *reading;
+    struct sqlite3_stmt *statement;
+    bool has_row;
+};
+
+/* Close it even after a failure. */
+bool reader_open_cursor(struct database_reader *reader, const struct table_reading *reading,
+                        struct table_cursor *cursor);
+bool reader_close_cursor(struct database_reader *reader, struct table_cursor *cursor);
+
+/* Reads on until a row's first field is above `most`. */
+bool reader_read_up_to(struct database_reader *reader, struct table_cursor *cursor, int64_t most,
+                       void *context);
+
 /* Makes the row at this place the current one, to refuse it after its table was read. */
 void reader_point_at(struct database_reader *reader, enum database_table table, uint32_t place);
 

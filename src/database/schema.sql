@@ -115,6 +115,54 @@ CREATE TABLE java_nodes (
     live_count INTEGER NOT NULL,
     live_bytes INTEGER NOT NULL
 );
+CREATE TABLE java_fields (
+    id INTEGER PRIMARY KEY,
+    process_id INTEGER NOT NULL REFERENCES processes,
+    class TEXT NOT NULL,
+    name TEXT NOT NULL,
+    recorded_class TEXT NOT NULL,
+    recorded_name TEXT NOT NULL,
+    deobfuscated_class TEXT NOT NULL,
+    deobfuscated_name TEXT NOT NULL
+);
+CREATE TABLE java_graphs (
+    id INTEGER PRIMARY KEY,
+    dump_id INTEGER NOT NULL REFERENCES dumps,
+    is_incomplete INTEGER NOT NULL
+);
+CREATE TABLE java_superclasses (
+    id INTEGER PRIMARY KEY,
+    dump_id INTEGER NOT NULL REFERENCES dumps,
+    class_id INTEGER NOT NULL REFERENCES java_classes,
+    superclass_id INTEGER NOT NULL REFERENCES java_classes
+);
+CREATE TABLE java_objects (
+    id INTEGER PRIMARY KEY,
+    dump_id INTEGER NOT NULL REFERENCES dumps,
+    address INTEGER NOT NULL,
+    class_id INTEGER NOT NULL REFERENCES java_classes,
+    shallow_bytes INTEGER NOT NULL,
+    native_bytes INTEGER NOT NULL,
+    is_reachable INTEGER NOT NULL,
+    dominator_id INTEGER REFERENCES java_objects,
+    retained_count INTEGER,
+    retained_bytes INTEGER,
+    retained_native_bytes INTEGER
+);
+CREATE TABLE java_roots (
+    id INTEGER PRIMARY KEY,
+    dump_id INTEGER NOT NULL REFERENCES dumps,
+    object_id INTEGER NOT NULL REFERENCES java_objects,
+    root_type TEXT NOT NULL
+);
+CREATE TABLE java_references (
+    id INTEGER PRIMARY KEY,
+    dump_id INTEGER NOT NULL REFERENCES dumps,
+    owner_id INTEGER NOT NULL REFERENCES java_objects,
+    owned_id INTEGER NOT NULL REFERENCES java_objects,
+    field_id INTEGER REFERENCES java_fields,
+    strength TEXT NOT NULL
+);
 
 CREATE TABLE perf_events (
     id INTEGER PRIMARY KEY,
@@ -191,3 +239,8 @@ LEFT JOIN symbols s ON s.frame_id = f.id AND s.inline_depth = 0;
 CREATE VIEW named_java_nodes AS
 SELECT n.id AS id, dump_id, parent_id, c.name AS name, root_type, is_native, live_count, live_bytes
 FROM java_nodes n JOIN java_labels l ON l.id = n.label_id JOIN java_classes c ON c.id = l.class_id;
+
+CREATE VIEW named_java_objects AS
+SELECT o.id AS id, dump_id, address, c.name AS name, shallow_bytes, native_bytes, is_reachable,
+       dominator_id, retained_count, retained_bytes, retained_native_bytes
+FROM java_objects o JOIN java_classes c ON c.id = o.class_id;

@@ -177,17 +177,43 @@ static bool add_declared_slots(struct hprof_layout *layout, uint32_t type, struc
     return true;
 }
 
+/* The superclass that declares the field, so that readers find it there; or else the type itself.
+ */
+static uint32_t owner_of(const struct hprof_layout *layout, struct slot_key key)
+{
+    const struct java_graph *graph = layout->graph;
+    for (uint32_t at = key.type; key.field != NO_INDEX && at < graph->types.count;
+         at = layout->classes.items[at].superclass) {
+        if (strcmp(graph->types.items[at].name, graph->fields.items[key.field].owner) == 0)
+            return at;
+    }
+    return key.type;
+}
+
+static bool add_slot(struct hprof_layout *layout, struct slot_key key)
+{
+    struct slot_key shared = {owner_of(layout, key), key.field, key.use};
+    bool is_new;
+    struct slot *slot = table_intern(&layout->slots, &shared, &is_new);
+    if (!slot)
+        return false;
+    if (is_new)
+        *slot =
+            (struct slot){shared, shared.type, layout->classes.items[shared.type].field_count++};
+    struct slot own = {key, slot->owner, slot->place};
+    slot = table_intern(&layout->slots, &key, NULL);
+    if (slot)
+        *slot = own;
+    return slot != NULL;
+}
+
 static bool add_used_slots(struct hprof_layout *layout, uint32_t object)
 {
     struct slot_cursor cursor = hprof_layout_slots(layout, object);
     for (uint32_t i = 0; i < layout->graph->objects.items[object].reference_count; i++) {
         struct slot_key key = next_slot(layout, &cursor);
-        bool is_new;
-        struct slot *slot = table_intern(&layout->slots, &key, &is_new);
-        if (!slot)
+        if (!table_find(&layout->slots, &key) && !add_slot(layout, key))
             return false;
-        if (is_new)
-            *slot = (struct slot){key, key.type, layout->classes.items[key.type].field_count++};
     }
     return true;
 }

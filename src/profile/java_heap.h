@@ -17,9 +17,9 @@ struct java_heap {
     struct java_paths paths;
 };
 
-#define JAVA_NO_OBJECTS_MESSAGE                                                                    \
-    "a database of version 1 has no Java objects, so it cannot tell what is retained or why; use " \
-    "the trace, or export it again"
+#define JAVA_NO_OBJECTS_MESSAGE                                                                  \
+    "the database has no Java objects, which version 1 never stored, so it cannot tell what is " \
+    "retained or why; use the trace, or export the trace again"
 
 /* False for a database of version 1, which has only the trees. */
 static inline bool java_heaps_are_stored(const struct trace *trace)
