@@ -94,6 +94,10 @@ static bool find_tables(struct query *query, const char *sql, struct error *erro
 {
     struct database probe;
     bool ok = database_create(&probe, NULL, NULL, error) && regexp_define(&probe);
+    /* Without a journal, a table that is dropped does not come back. */
+    ok = ok && (sqlite3_exec(probe.connection, "COMMIT; PRAGMA journal_mode = MEMORY", NULL, NULL,
+                             NULL) == SQLITE_OK ||
+                database_write_failed(&probe, error));
     for (size_t table = 0; ok && table < DATABASE_TABLE_COUNT; table++) {
         const char *name = database_table_names[table];
         char *drop = sqlite3_mprintf("SAVEPOINT probe; DROP TABLE %s", name);
