@@ -107,11 +107,11 @@ row_of_screen() {
     "$t2p" export-db "$weak" copy.db
     local copy classes='.tables[0].rows | sort_by(.function)'
     local paths='.paths | map(del(.pid, .process, .example_id))'
-    ask "$classes" top "$weak" >classes
-    ask "$paths" why java.lang.Object[] "$weak" >paths
+    ask "$classes" top "$weak" >rows.json
+    ask "$paths" why java.lang.Object[] "$weak" >why.json
     for copy in copy.hprof copy.db; do
-        ask "$classes" top "$copy" | diff classes -
-        ask "$paths" why java.lang.Object[] "$copy" | diff paths -
+        ask "$classes" top "$copy" | diff rows.json -
+        ask "$paths" why java.lang.Object[] "$copy" | diff why.json -
     done
 }
 

@@ -160,6 +160,88 @@ static void depths_equal_those_of_a_plain_search(void **state)
     assert_true(span_equals(FOLD(.jobs = 4).last, alone.last));
 }
 
+/* The answer lasts until the next call. NULL ends the last one. */
+static const struct t2p_answer *ask(const char *command, const char *class_name)
+{
+    static struct t2p_answer *answer;
+    t2p_answer_destroy(answer);
+    answer = NULL;
+    if (!command)
+        return NULL;
+    struct t2p_converter *converter = t2p_converter_create(NULL);
+    assert_int_equal(t2p_converter_load(converter, byte_source_read, &MADE_SOURCE), T2P_OK);
+    struct t2p_question question = {sizeof question, command, .class_name = class_name};
+    answer = t2p_converter_ask(converter, &question);
+    t2p_converter_destroy(converter);
+    assert_int_equal(answer->status, T2P_OK);
+    return answer;
+}
+
+#define ASSERT_FOUND(answer, path, wanted) \
+    assert_string_equal(t2p_value_find((answer)->value, path)->text, wanted)
+
+static void art_names_the_process_and_its_package(void **state)
+{
+    add_packet(90, NESTED(TracePacket, art_process_metadata, NUMBER(ArtProcessMetadata, pid, 7),
+                          NUMBER(ArtProcessMetadata, uid, 10001),
+                          TEXT(ArtProcessMetadata, process_name, "com.app:sync"),
+                          TEXT(ArtProcessMetadata, package_name, "com.app")));
+    ADD_GRAPH(OBJECT(1, 1, 10, NULL_REFERENCE), TYPE(1, "A"), ROOT(1));
+    const struct t2p_answer *info = ask("info", NULL);
+    ASSERT_FOUND(info, "processes/0/process", "com.app:sync");
+    ASSERT_FOUND(info, "processes/0/package", "com.app");
+    ask(NULL, NULL);
+}
+
+static void a_graph_with_no_roots_is_no_profile(void **state)
+{
+    ADD_GRAPH(OBJECT(1, 1, 10, NULL_REFERENCE), TYPE(1, "A"));
+    assert_int_equal(FOLD(0).status, T2P_ERROR_NO_PROFILE);
+    add_packet(50, NESTED(TracePacket, heap_graph, NUMBER(HeapGraph, pid, 7),
+                          OBJECT(1, 1, 20, NULL_REFERENCE), TYPE(1, "B"), ROOT(1)));
+    assert_string_equal(FOLD(0).names, "java_heap_dump.1.7.folded ");
+    assert_int_equal(FOLD(.dump = T2P_DUMP_LAST).status, T2P_ERROR_NO_PROFILE);
+}
+
+/* Objects of class "0" are a chain, or else those of "0" and "1" take turns in it. Each refers to
+ * one of class "2". */
+static void add_chain_with_items(uint64_t count, bool takes_turns)
+{
+    struct buffer graph = {0};
+    for (uint64_t id = 1; id <= count; id++) {
+        append_object(&graph, id, takes_turns && id % 2 == 0, (uint64_t[]){count + id, id + 1},
+                      id < count ? 2 : 1);
+        append_object(&graph, count + id, 2, NULL, 0);
+    }
+    ADD_GRAPH(buffer_span(&graph), TYPE(1, "0"), TYPE(2, "1"), TYPE(3, "2"), ROOT(1));
+    buffer_free(&graph);
+}
+
+static void the_items_of_a_linked_list_have_one_path(void **state)
+{
+    add_chain_with_items(5000, false);
+    const struct t2p_answer *why = ask("why", "2");
+    assert_int_equal(t2p_value_find(why->value, "paths")->count, 1);
+    ASSERT_FOUND(why, "paths/0/instances", "5000");
+    ASSERT_FOUND(why, "paths/0/steps/0/repeats", "5000");
+    /* Each link retains all after it, and that counts once. */
+    ASSERT_FOUND(ask("why", "0"), "dumps/0/retained_bytes", "10000");
+    ask(NULL, NULL);
+}
+
+static void a_long_path_keeps_its_start_and_its_end(void **state)
+{
+    add_chain_with_items(101, true);
+    const struct t2p_answer *why = ask("why", "0");
+    /* The last link retains least, and has 100 holders. */
+    assert_int_equal(t2p_value_find(why->value, "paths/50/steps")->count, 65);
+    ASSERT_FOUND(why, "paths/50/steps/7/steps_left_out", "36");
+    ASSERT_FOUND(why, "paths/50/steps/7/class", "1");
+    ASSERT_FOUND(why, "paths/50/steps/8/class", "0");
+    ASSERT_FOUND(why, "paths/50/holder", "ROOT_JNI_GLOBAL → 0 → 1 → 0 → … → 0 → 1 → 0 → 1 → 0");
+    ask(NULL, NULL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -170,6 +252,10 @@ int main(void)
         MADE_TEST(a_graph_that_lost_its_end_does_not_swallow_the_next),
         MADE_TEST(a_graph_that_lost_every_object_is_told),
         MADE_TEST(a_chain_of_a_million_objects_is_folded_with_its_total),
+        MADE_TEST(art_names_the_process_and_its_package),
+        MADE_TEST(a_graph_with_no_roots_is_no_profile),
+        MADE_TEST(the_items_of_a_linked_list_have_one_path),
+        MADE_TEST(a_long_path_keeps_its_start_and_its_end),
         MADE_TEST(depths_equal_those_of_a_plain_search),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -138,6 +138,8 @@ static bool add_other_data(struct importer *importer, struct sequence *sequence,
     case TracePacket_thread_descriptor_tag:
     case TracePacket_process_descriptor_tag:
         return task_packets_add_descriptor(importer, packet, time_ns, &sequence->stream);
+    case TracePacket_art_process_metadata_tag:
+        return task_packets_add_art_process(importer, packet, time_ns);
     case TracePacket_packages_list_tag:
         return task_packets_add_packages(importer, packet->payload);
     case TracePacket_module_symbols_tag:

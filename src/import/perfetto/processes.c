@@ -250,8 +250,12 @@ static void name_process(struct importer *importer, uint32_t id)
     uint64_t app_id =
         task_history_latest_fact(&importer->tasks, process->key, FACT_APP_ID, lifetime);
     const struct package *package = table_find(&importer->processes.packages, &app_id);
-    if (app_id != NO_INDEX && package)
-        recorder_name_package(importer->recorder, id, package->name);
+    /* Several packages can share a uid, so ART knows better. */
+    name = task_history_latest_fact(&importer->tasks, process->key, FACT_PACKAGE, lifetime);
+    if (name == NO_INDEX && app_id != NO_INDEX && package)
+        name = package->name;
+    if (name != NO_INDEX)
+        recorder_name_package(importer->recorder, id, name);
 }
 
 bool processes_finish(struct importer *importer)

@@ -19,10 +19,12 @@ struct lifetime {
 
 enum task_fact {
     FACT_PROCESS_NAME,           /* from its command line */
-    FACT_DESCRIBED_PROCESS_NAME, /* the one that it gave itself in a track descriptor */
+    FACT_DESCRIBED_PROCESS_NAME, /* the one that it gave itself, in a track descriptor or through
+                                    ART */
     FACT_THREAD_NAME,
     FACT_KERNEL_NAME, /* the scheduler's `comm`, which is cut at 15 bytes */
     FACT_APP_ID,      /* Android's uid without the user */
+    FACT_PACKAGE,     /* as ART gives it */
 };
 
 struct task_history {

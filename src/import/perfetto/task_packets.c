@@ -30,11 +30,16 @@ static bool set_pid(const struct source *source, uint64_t tid, uint64_t pid)
                                 (struct task_key){source->machine, (uint32_t)tid}, (uint32_t)pid);
 }
 
-static bool add_process_entry(const struct source *source, struct span message)
+static bool add_uid(const struct source *source, uint64_t pid, uint64_t uid)
 {
     enum {
         UIDS_PER_ANDROID_USER = 100000
     };
+    return add_fact(source, pid, FACT_APP_ID, (uint32_t)(uid % UIDS_PER_ANDROID_USER));
+}
+
+static bool add_process_entry(const struct source *source, struct span message)
+{
     ProcessEntry entry = {0};
     struct cursor cursor = cursor_over(message);
     struct span command;
@@ -44,8 +49,7 @@ static bool add_process_entry(const struct source *source, struct span message)
     /* A main thread's tid is its process's pid. */
     return set_pid(source, entry.pid, entry.pid) &&
            add_name(source, entry.pid, FACT_PROCESS_NAME, command) &&
-           (!entry.has_uid || add_fact(source, entry.pid, FACT_APP_ID,
-                                       (uint32_t)(entry.uid % UIDS_PER_ANDROID_USER)));
+           (!entry.has_uid || add_uid(source, entry.pid, entry.uid));
 }
 
 static bool add_thread_entry(const struct source *source, struct span message)
@@ -120,4 +124,16 @@ bool task_packets_add_packages(struct importer *importer, struct span list)
             return false;
     }
     return true;
+}
+
+bool task_packets_add_art_process(struct importer *importer, const struct packet *packet,
+                                  int64_t time_ns)
+{
+    struct source source = {importer, packet->machine_id, time_ns};
+    ArtProcessMetadata art = {0};
+    return !importer_decode(importer, packet->payload, ArtProcessMetadata_fields, &art) ||
+           !art.has_pid ||
+           (add_name(&source, art.pid, FACT_DESCRIBED_PROCESS_NAME, art.process_name) &&
+            add_name(&source, art.pid, FACT_PACKAGE, art.package_name) &&
+            (!art.has_uid || add_uid(&source, art.pid, art.uid)));
 }

@@ -12,4 +12,8 @@ bool task_packets_add_descriptor(struct importer *importer, const struct packet 
 
 bool task_packets_add_packages(struct importer *importer, struct span list);
 
+/* What ART says of its process beside a heap graph. */
+bool task_packets_add_art_process(struct importer *importer, const struct packet *packet,
+                                  int64_t time_ns);
+
 #endif
