@@ -74,8 +74,8 @@ static bool choose_perf_values(const struct diff *diff, struct diff_table *table
                                table->types.items[table->types.shown].value == VALUE_SAMPLES;
     if (table->has_unlike_events)
         ok = warnings_add(warnings,
-                          "the traces sampled %s and %s, so their counts do not compare; record "
-                          "both alike, or compare shares with --normalize",
+                          "the event was %s before and %s after, so their counts do not compare; "
+                          "record both alike, or compare shares with --normalize",
                           buffer_text(&events[BEFORE]), buffer_text(&events[AFTER]));
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         ok &= !events[side].failed;

@@ -141,16 +141,18 @@ static bool write_dumps(struct row_writer *writer)
     return true;
 }
 
-static bool write_heap_change(void *context, uint32_t dump, const struct heap_change *row,
+static bool write_heap_change(void *context, uint32_t dump, const struct sample *row,
                               const struct running_total *total)
 {
     struct row_writer *writer = context;
-    return ADD_ROW(writer, NEXT_ID, id(dump), id(writer->tree.leaves.items[row->callstack]),
-                   integer(row->allocated_count), integer(row->allocated_bytes),
-                   integer(row->freed_count), integer(row->freed_bytes), integer(row->idle_bytes),
-                   id(total->last_dump), integer(total->allocated_count),
-                   integer(total->allocated_bytes), integer(total->live_count),
-                   integer(total->live_bytes));
+    const int64_t *added = row->values, *totals = total->values;
+    return ADD_ROW(writer, NEXT_ID, id(dump), id(writer->tree.leaves.items[row->stack]),
+                   integer(added[VALUE_ALLOCATED_COUNT]), integer(added[VALUE_ALLOCATED_BYTES]),
+                   integer(added[VALUE_ALLOCATED_COUNT] - added[VALUE_LIVE_COUNT]),
+                   integer(added[VALUE_ALLOCATED_BYTES] - added[VALUE_LIVE_BYTES]),
+                   integer(added[VALUE_IDLE_BYTES]), id(total->last_dump),
+                   integer(totals[VALUE_ALLOCATED_COUNT]), integer(totals[VALUE_ALLOCATED_BYTES]),
+                   integer(totals[VALUE_LIVE_COUNT]), integer(totals[VALUE_LIVE_BYTES]));
 }
 
 static bool write_heap_changes(struct row_writer *writer)

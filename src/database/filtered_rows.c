@@ -1,5 +1,6 @@
 #include "database/filtered_rows.h"
 
+#include "profile/heap_replay.h"
 #include "profile/selection_notes.h"
 #include "profile/unnamed.h"
 #include "store/records.h"
@@ -52,10 +53,10 @@ static void choose_dumps(struct filtered_rows *filtered, size_t index)
     }
 }
 
-static bool keep_stack_of_change(void *filtered, uint32_t dump, const struct heap_change *change)
+static bool keep_stack_of_change(void *filtered, uint32_t dump, const struct sample *change)
 {
     (void)dump;
-    ((struct filtered_rows *)filtered)->keeps_callstack[change->callstack] = true;
+    ((struct filtered_rows *)filtered)->keeps_callstack[change->stack] = true;
     return true;
 }
 
@@ -140,64 +141,22 @@ bool filtered_rows_keep_process(const struct filtered_rows *filtered, uint32_t p
            filter_keeps_process(filtered->filter, &filtered->trace->processes.items[process].row);
 }
 
-/* The changes of one dump, with one for each callstack. */
-struct merged_changes {
-    ARRAY(struct heap_change) changes;
-    uint32_t *places; /* by callstack, 1 plus its place among them */
-};
-
-static bool merge_change(struct merged_changes *merged, const struct heap_change *change)
-{
-    uint32_t *place = &merged->places[change->callstack];
-    if (*place == 0) {
-        *place = (uint32_t)merged->changes.count + 1;
-        return array_append(&merged->changes, *change);
-    }
-    struct heap_change *sum = &merged->changes.items[*place - 1];
-    sum->allocated_count += change->allocated_count;
-    sum->allocated_bytes += change->allocated_bytes;
-    sum->freed_count += change->freed_count;
-    sum->freed_bytes += change->freed_bytes;
-    sum->idle_bytes += change->idle_bytes;
-    return true;
-}
-
-static bool merge_dump(const struct filtered_rows *filtered, uint32_t dump,
-                       struct merged_changes *merged, struct error *error)
-{
-    const struct trace *trace = filtered->trace;
-    bool ok = true;
-    for (uint32_t source = filtered->first_merged[dump]; ok && source <= dump; source++) {
-        struct heap_changes changes =
-            heap_changes_of(trace->store, &trace->dumps.items[source], error);
-        for (struct heap_change change; ok && heap_changes_next(&changes, &change);) {
-            if (source != dump)
-                change.idle_bytes = 0;
-            ok = merge_change(merged, &change);
-        }
-        ok = heap_changes_end(&changes) && ok;
-    }
-    return ok;
-}
-
 bool filtered_rows_visit_heap_changes(const struct filtered_rows *filtered, heap_change_fn *visit,
                                       void *context, struct error *error)
 {
-    struct merged_changes merged = {
-        .places = allocate_zeroed(filtered->trace->stacks.count, sizeof *merged.places)};
-    bool ok = merged.places != NULL;
+    struct heap_replay replay = {.trace = filtered->trace};
+    sample_array changes = {0};
+    bool ok = true;
     for (uint32_t dump = 0; ok && dump < filtered->trace->dumps.count; dump++) {
         if (!filtered_rows_keep_dump(filtered, dump, T2P_KIND_HEAP))
             continue;
-        merged.changes.count = 0;
-        ok = merge_dump(filtered, dump, &merged, error);
-        for (size_t i = 0; ok && i < merged.changes.count; i++) {
-            merged.places[merged.changes.items[i].callstack] = 0;
-            ok = visit(context, dump, &merged.changes.items[i]);
-        }
+        changes.count = 0;
+        ok = heap_replay_add(&replay, filtered->first_merged[dump], dump, &changes, error);
+        for (size_t i = 0; ok && i < changes.count; i++)
+            ok = visit(context, dump, &changes.items[i]);
     }
-    free(merged.changes.items);
-    free(merged.places);
+    free(changes.items);
+    heap_replay_free(&replay);
     return ok;
 }
 

@@ -3,7 +3,7 @@
 #ifndef DATABASE_FILTERED_ROWS_H
 #define DATABASE_FILTERED_ROWS_H
 
-#include "profile/filter.h"
+#include "profile/profile.h"
 
 /* Zeroed, it is empty. */
 struct filtered_rows {
@@ -17,7 +17,7 @@ struct filtered_rows {
     bool *keeps_callstack;
     bool *keeps_frame;
     bool *keeps_mapping;
-    /* By dump, or NO_INDEX if it is left out. A dump that is kept takes in the records of those
+    /* By dump, or NO_INDEX if it is left out. A dump that is kept merges the changes of those
      * before it that are not, from this one on, so that its totals stay true. */
     uint32_t *first_merged;
     struct time_window window;
@@ -33,9 +33,9 @@ void filtered_rows_free(struct filtered_rows *filtered);
 /* NO_INDEX, which is the whole trace, is kept. */
 bool filtered_rows_keep_process(const struct filtered_rows *filtered, uint32_t process);
 
-/* These pass each record that is kept to `visit`, in order, until it fails. A callstack has
- * at most one change in a dump. */
-typedef bool heap_change_fn(void *context, uint32_t dump, const struct heap_change *change);
+/* These pass each record that is kept to `visit`, in order, until it fails. A change is what a dump
+ * added to the values of a callstack, which has at most one in that dump. */
+typedef bool heap_change_fn(void *context, uint32_t dump, const struct sample *change);
 bool filtered_rows_visit_heap_changes(const struct filtered_rows *filtered, heap_change_fn *visit,
                                       void *context, struct error *error);
 

@@ -33,10 +33,10 @@ static void find_runs(struct totalling *totalling)
     }
 }
 
-static bool end_earlier_change(void *context, uint32_t dump, const struct heap_change *change)
+static bool end_earlier_change(void *context, uint32_t dump, const struct sample *change)
 {
     struct totalling *totalling = context;
-    struct stack_state *stack = &totalling->stacks[change->callstack];
+    struct stack_state *stack = &totalling->stacks[change->stack];
     if (stack->run == totalling->runs[dump] + 1)
         totalling->last_dumps.items[stack->change] = totalling->filtered->first_merged[dump] - 1;
     stack->run = totalling->runs[dump] + 1;
@@ -44,18 +44,16 @@ static bool end_earlier_change(void *context, uint32_t dump, const struct heap_c
     return array_append(&totalling->last_dumps, totalling->runs[dump]);
 }
 
-static bool add_up_change(void *context, uint32_t dump, const struct heap_change *change)
+static bool add_up_change(void *context, uint32_t dump, const struct sample *change)
 {
     struct totalling *totalling = context;
-    struct stack_state *stack = &totalling->stacks[change->callstack];
+    struct stack_state *stack = &totalling->stacks[change->stack];
     if (stack->run != totalling->runs[dump] + 1)
         *stack = (struct stack_state){.run = totalling->runs[dump] + 1};
     struct running_total *total = &stack->total;
     total->last_dump = totalling->last_dumps.items[totalling->visited++];
-    total->allocated_count += change->allocated_count;
-    total->allocated_bytes += change->allocated_bytes;
-    total->live_count += change->allocated_count - change->freed_count;
-    total->live_bytes += change->allocated_bytes - change->freed_bytes;
+    for (size_t i = 0; i < COUNT_OF(total->values); i++)
+        total->values[i] += change->values[i];
     return totalling->visit(totalling->context, dump, change, total);
 }
 

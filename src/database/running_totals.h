@@ -7,13 +7,10 @@
 
 struct running_total {
     uint32_t last_dump;
-    int64_t allocated_count;
-    int64_t allocated_bytes;
-    int64_t live_count;
-    int64_t live_bytes;
+    int64_t values[VALUE_IDLE_BYTES]; /* idle bytes do not run on */
 };
 
-typedef bool running_total_fn(void *context, uint32_t dump, const struct heap_change *change,
+typedef bool running_total_fn(void *context, uint32_t dump, const struct sample *change,
                               const struct running_total *total);
 
 /* Like filtered_rows_visit_heap_changes. */

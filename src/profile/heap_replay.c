@@ -46,8 +46,8 @@ static bool add_records(struct heap_replay *replay, const struct dump *dump, boo
         if (ok) {
             values[VALUE_ALLOCATED_COUNT] += change.allocated_count;
             values[VALUE_ALLOCATED_BYTES] += change.allocated_bytes;
-            values[VALUE_LIVE_COUNT] += change.allocated_count - change.freed_count;
-            values[VALUE_LIVE_BYTES] += change.allocated_bytes - change.freed_bytes;
+            values[VALUE_LIVE_COUNT] += heap_change_live_count(&change);
+            values[VALUE_LIVE_BYTES] += heap_change_live_bytes(&change);
             values[VALUE_IDLE_BYTES] += is_last ? change.idle_bytes : 0;
         }
     }
@@ -64,8 +64,8 @@ static uint32_t last_fresh_start(const struct trace *trace, uint32_t first, uint
     return NO_INDEX;
 }
 
-static bool add_dumps(struct heap_replay *replay, uint32_t first, uint32_t last,
-                      sample_array *samples, struct error *error)
+bool heap_replay_add(struct heap_replay *replay, uint32_t first, uint32_t last,
+                     sample_array *samples, struct error *error)
 {
     uint32_t fresh_start = last_fresh_start(replay->trace, first, last);
     if (fresh_start != NO_INDEX) {
@@ -95,7 +95,7 @@ bool heap_replay_at(struct heap_replay *replay, uint32_t dump, bool is_final, sa
         state->samples.count = state->dumps_applied = 0;
     uint32_t next = dump + 1 - row->number + state->dumps_applied;
     state->dumps_applied = row->number;
-    bool ok = add_dumps(replay, next, dump, &state->samples, error);
+    bool ok = heap_replay_add(replay, next, dump, &state->samples, error);
     if (!ok || is_final) {
         *samples = state->samples;
         *state = (struct heap_state){0};
@@ -124,7 +124,7 @@ static bool subtract(struct heap_replay *replay, sample_array *samples, const sa
 bool heap_replay_interval(struct heap_replay *replay, uint32_t first, uint32_t last,
                           sample_array *samples, struct error *error)
 {
-    if (!add_dumps(replay, first, last, samples, error))
+    if (!heap_replay_add(replay, first, last, samples, error))
         return false;
     if (replay->trace->dumps.items[first].number == 1 ||
         last_fresh_start(replay->trace, first, last) == NO_INDEX)

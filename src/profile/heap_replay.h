@@ -20,6 +20,11 @@ struct heap_replay {
 
 void heap_replay_free(struct heap_replay *replay);
 
+/* Adds the changes of the dumps from `first` to `last` to the samples, of which each callstack has
+ * one. A dump that stands alone first empties them. */
+bool heap_replay_add(struct heap_replay *replay, uint32_t first, uint32_t last,
+                     sample_array *samples, struct error *error);
+
 /* Gives the heap's samples as they are at `dump`, an index into trace.dumps. If `is_final`, the
  * heap's counters are given away and not copied. */
 bool heap_replay_at(struct heap_replay *replay, uint32_t dump, bool is_final, sample_array *samples,

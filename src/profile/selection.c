@@ -6,7 +6,6 @@
 #include "profile/filter.h"
 #include "profile/kinds.h"
 #include "profile/selection_notes.h"
-#include "store/statistics.h"
 
 static struct choice choice_of_process(const struct trace *trace, enum t2p_kind kind,
                                        uint32_t process)
@@ -174,22 +173,6 @@ bool selection_types(const struct selection *selection, const struct choice *cho
                                  error);
 }
 
-/* pprof profiles and folded stacks have no times, so any window would keep all or nothing. */
-static bool check_times(const struct selection *selection, struct error *error)
-{
-    const struct trace *trace = selection->trace;
-    bool has_samples = selection->perf.first_ns == NO_TIME && trace->threads.count > 0 &&
-                       (filter_kinds(&selection->filter) & T2P_KIND_PERF);
-    bool lacks_times =
-        has_samples
-            ? selection->perf.last_ns == NO_TIME
-            : trace->dumps.count > 0 && trace_statistic(trace, NO_INDEX, STAT_END_NS) == 0 &&
-                  trace->dumps.items[trace->dumps.count - 1].packet_time_ns == NO_TIME;
-    return !lacks_times || (!selection->filter.from.is_given && !selection->filter.to.is_given) ||
-           fail(error, T2P_ERROR_NO_PROFILE,
-                "the input does not say when its samples were taken; leave out --from and --to");
-}
-
 /* Finds out now, and not halfway through the files, that a profile lacks the wanted value. */
 static bool check_values(const struct selection *selection, struct warnings *warnings,
                          struct error *error)
@@ -217,7 +200,7 @@ bool selection_build(struct selection *selection, const struct trace *trace,
         !focus_build(&selection->focus, trace, filter, error) ||
         !choose_heaps(selection, warnings) ||
         !perf_tally_build(&selection->perf, trace, filter, &selection->focus, error) ||
-        !check_times(selection, error) || !choose_perf(selection))
+        !choose_perf(selection))
         return false;
     if (selection->choices.count > 0 && selection->focus.is_focus_unmatched &&
         !filter->keeps_emptied)

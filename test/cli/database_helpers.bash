@@ -7,6 +7,14 @@ demo=$testdata/demo-continuous.pftrace
 # stands for the files that users keep: never write it again.
 version_1=$testdata/export-version-1.db
 
+# The same for version 2: it is `export-db` of every_format's file, exported once more.
+version_2=$testdata/export-version-2.db
+
+every_format() {
+    tar cf "$1" -C "$testdata" dump-at-max.pftrace -C "$root/test/fuzz/seeds" trace/java-heap \
+        trace/counters perf_data/off-cpu pprof/cpu folded/counts
+}
+
 every_kind() {
     tar cf "$1" -C "$testdata" demo-continuous.pftrace perf-demo.pftrace buffer-overrun.pftrace \
         -C "$root/test/fuzz/seeds/trace" java-heap

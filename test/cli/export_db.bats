@@ -105,6 +105,19 @@ answers() {
     "$t2p" profile --format folded --dump 7 -o - "$demo" | diff - got
 }
 
+# same_rows FIXTURE EXPORT: but for the ids of callsites, which are numbered anew.
+same_rows() {
+    local name columns
+    while IFS='|' read -r name columns; do
+        sqlite3 -readonly "$1" "SELECT $columns FROM $name" | sort >wanted.rows
+        [[ -s wanted.rows || $1 != "$version_1" ]]
+        sqlite3 "$2" "SELECT $columns FROM $name" | sort | diff wanted.rows -
+    done < <(sqlite3 -readonly "$1" "SELECT m.name, group_concat(c.name)
+        FROM sqlite_master m, pragma_table_info(m.name) c WHERE c.name != 'callsite_id'
+        AND NOT (m.name LIKE '%callsites' AND c.name IN ('id', 'parent_id')) GROUP BY 1")
+    [[ -e wanted.rows ]]
+}
+
 @test "a file of version 1 opens whole" {
     every_kind all.tar
     "$t2p" profile --format folded --symbols "$testdata/symbols" --output-dir wanted all.tar
@@ -114,16 +127,39 @@ answers() {
     "$t2p" export-db "$version_1" again.db
     [[ $(sqlite3 again.db "PRAGMA application_id; PRAGMA user_version; PRAGMA integrity_check;
         PRAGMA foreign_key_check") == $'1412583492\n2\nok' ]]
-    # Callsites are numbered anew. The folded stacks above stand for them.
-    local name columns
-    while IFS='|' read -r name columns; do
-        sqlite3 -readonly "$version_1" "SELECT $columns FROM $name" | sort >wanted.rows
-        [[ -s wanted.rows ]]
-        sqlite3 again.db "SELECT $columns FROM $name" | sort | diff wanted.rows -
-    done < <(sqlite3 -readonly "$version_1" "SELECT m.name, group_concat(c.name)
-        FROM sqlite_master m, pragma_table_info(m.name) c WHERE c.name != 'callsite_id'
-        AND NOT (m.name LIKE '%callsites' AND c.name IN ('id', 'parent_id')) GROUP BY 1")
-    [[ -e wanted.rows ]]
+    same_rows "$version_1" again.db
+}
+
+@test "a file of version 1 says that it has no weights" {
+    run -0 "$t2p" top --perf --weights "$version_1"
+    contains "$output" "--weights has no effect"
+}
+
+@test "a file of version 2 opens whole" {
+    every_format all.tar
+    "$t2p" profile --format folded --weights --output-dir wanted all.tar
+    "$t2p" profile --format folded --weights --output-dir got "$version_2"
+    diff -r wanted got
+    "$t2p" export-db "$version_2" again.db
+    same_rows "$version_2" again.db
+}
+
+@test "an export of any format gives its answers" {
+    local file call words
+    for file in "$testdata"/burn/burn-{two-events.perf.data,fp.perf-script.txt}.zst \
+        "$root"/test/fuzz/seeds/{simpleperf/off-cpu,perf_data/{forks,kernel},folded/counts,hprof/android} \
+        "$root"/test/fuzz/seeds/{pprof/{two-events,in-use,own-java},trace/{counters,tasks}}; do
+        "$t2p" export-db "$file" export.db
+        for call in 'info --json' 'top --json --by function' 'top --by process --to 1s' 'top --tree'; do
+            read -ra words <<<"$call"
+            cat "$file" >input
+            "$t2p" "${words[@]}" input >wanted 2>&1 || echo "status $?" >>wanted
+            cp export.db input
+            "$t2p" "${words[@]}" input >got 2>&1 || echo "status $?" >>got
+            diff wanted got
+        done
+        same_profiles "$file" export.db --symbols "$testdata/burn" --thread-labels
+    done
 }
 
 @test "a database is only read, under any name" {
@@ -252,7 +288,9 @@ answers() {
 }
 
 @test "the export can go through a pipe, but not to a terminal" {
-    "$t2p" export-db - - <"$demo" | cat >piped.db
+    mkdir temporary
+    TMPDIR=temporary "$t2p" export-db - - <"$demo" | cat >piped.db
+    [[ -z $(ls -A temporary) ]]
     [[ $(sqlite3 piped.db "PRAGMA integrity_check") == ok ]]
     same_profiles "$demo" piped.db
     run -2 script -qec "'$t2p' export-db '$demo' -" /dev/null
