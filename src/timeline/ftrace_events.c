@@ -70,14 +70,13 @@ static bool see_names(struct threads *threads, uint64_t ns, struct span bytes, b
            (!is_switch || threads_see_name(threads, ns, tids[1], names[1]));
 }
 
-/* atrace's marks on a thread's own track start with its process: "B|1234|name". */
+/* An atrace mark names a process: "B|1234|name". That is the writer's own only if the mark is on the
+ * writer's track. From any other, all that follows is that the process has a main thread. */
 static bool see_writer(struct threads *threads, uint64_t ns, int32_t tid, struct span print)
 {
     struct cursor cursor = cursor_over(print);
     struct span mark;
-    if (!cursor_find(&cursor, timeline_Print_buf_tag, &mark) ||
-        !(span_starts_with(mark, "B|") || span_starts_with(mark, "E|") ||
-          span_starts_with(mark, "I|")))
+    if (!cursor_find(&cursor, timeline_Print_buf_tag, &mark) || mark.size < 3 || mark.data[1] != '|')
         return true;
     int32_t pid = 0;
     for (size_t i = 2; i < mark.size && mark.data[i] != '|' && mark.data[i] != '\n'; i++) {
@@ -85,7 +84,8 @@ static bool see_writer(struct threads *threads, uint64_t ns, int32_t tid, struct
             return true;
         pid = pid * 10 + (mark.data[i] - '0');
     }
-    return threads_see_writer(threads, ns, tid, pid);
+    bool is_own = mark.data[0] == 'B' || mark.data[0] == 'E' || mark.data[0] == 'I';
+    return threads_see_writer(threads, ns, is_own ? tid : pid, pid);
 }
 
 static bool see_new_task(struct threads *threads, uint64_t ns, int32_t tid, struct span bytes)

@@ -37,13 +37,12 @@ static inline size_t copy_plain_text(uint8_t *out, struct span text)
     return text.size;
 }
 
-/* Copies in blocks of 32 bytes, and so reads and writes up to 32 too many. Returns the end. */
+/* Copies at least 32 bytes, which is quicker than finding the end of a short text. */
 static inline uint8_t *copy_padded(uint8_t *out, struct span text)
 {
-    size_t at = 0;
-    do
-        memcpy(out + at, text.data + at, 32);
-    while ((at += 32) < text.size);
+    memcpy(out, text.data, 32);
+    if (text.size > 32)
+        memcpy(out, text.data, text.size);
     return out + text.size;
 }
 

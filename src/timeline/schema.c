@@ -111,6 +111,7 @@ bool schema_add_field(struct schema *schema, struct schema_field field, struct s
     memcpy(label, field.label.data, field.label.size);
     memset(label + field.label.size, 0, LABEL_PADDING);
     field.label.data = label;
+    schema->has_user_fields |= field.origin == ORIGIN_USER;
     field.wire_type = wire_type_of(field.type);
 
     uint32_t index = (uint32_t)schema->fields.count;

@@ -65,6 +65,7 @@ struct schema {
     ARRAY(struct schema_field) fields; /* one that is replaced stays, with its index */
     struct table numbers;
     struct arena names;
+    bool has_user_fields;
 };
 
 void schema_init(struct schema *schema);
@@ -84,16 +85,35 @@ bool schema_add_field(struct schema *schema, struct schema_field field, struct s
 const struct schema_field *schema_look_up_field(const struct schema *schema, uint32_t type,
                                                 uint32_t number);
 
-/* NULL if there is none. `type` may be NO_INDEX. */
+/* The fields of one type, for many lookups. It goes stale when the schema changes. */
+struct type_view {
+    const struct schema *schema;
+    const struct schema_field *fields;
+    const uint32_t *small_numbers;
+    size_t small_count;
+    uint32_t type;
+};
+
+/* `type` may be NO_INDEX, which has no fields. */
+static inline struct type_view schema_view(const struct schema *schema, uint32_t type)
+{
+    index_array small = type == NO_INDEX ? (index_array){0} : schema->small_numbers.items[type];
+    return (struct type_view){schema, schema->fields.items, small.items, small.count, type};
+}
+
+/* NULL if there is none. */
+static inline const struct schema_field *type_field(const struct type_view *view, uint32_t number)
+{
+    if (number < view->small_count && view->small_numbers[number] != 0)
+        return &view->fields[view->small_numbers[number] - 1];
+    return view->type == NO_INDEX ? NULL : schema_look_up_field(view->schema, view->type, number);
+}
+
 static inline const struct schema_field *schema_field(const struct schema *schema, uint32_t type,
                                                       uint32_t number)
 {
-    if (type == NO_INDEX)
-        return NULL;
-    const index_array *small = &schema->small_numbers.items[type];
-    if (number < small->count && small->items[number] != 0)
-        return &schema->fields.items[small->items[number] - 1];
-    return schema_look_up_field(schema, type, number);
+    struct type_view view = schema_view(schema, type);
+    return type_field(&view, number);
 }
 
 static inline uint32_t schema_index_of(const struct schema *schema,

@@ -1,8 +1,6 @@
 #include "timeline/sorter.h"
 
 enum {
-    DIGIT_BITS = 11,
-    DIGIT_VALUES = 1 << DIGIT_BITS,
     MAX_RECORD_BYTES = 1 << 30 /* offsets in a chunk have 32 bits */
 };
 
@@ -23,7 +21,7 @@ static void free_scratch(struct sorter *sorter)
 {
     free_chunk(&sorter->spilling);
     free(sorter->scratch.items);
-    sorter->scratch = (sort_entry_array){0};
+    sorter->scratch = (keyed_index_array){0};
 }
 
 void sorter_free(struct sorter *sorter)
@@ -35,53 +33,10 @@ void sorter_free(struct sorter *sorter)
     sorter_init(sorter, sorter->chunk_bytes, sorter->workers, sorter->error);
 }
 
-static void sort_by_digit(const sort_entry_array *from, sort_entry_array *to, uint64_t least,
-                          unsigned shift)
-{
-    uint32_t starts[DIGIT_VALUES] = {0};
-    const struct sort_entry *entries = from->items, *end = entries + from->count;
-    for (const struct sort_entry *entry = entries; entry < end; entry++)
-        starts[(entry->key - least) >> shift & (DIGIT_VALUES - 1)]++;
-    for (uint32_t digit = 0, start = 0; digit < DIGIT_VALUES; digit++) {
-        uint32_t count = starts[digit];
-        starts[digit] = start;
-        start += count;
-    }
-    struct sort_entry *sorted = to->items;
-    for (const struct sort_entry *entry = entries; entry < end; entry++)
-        sorted[starts[(entry->key - least) >> shift & (DIGIT_VALUES - 1)]++] = *entry;
-    to->count = from->count;
-}
-
-/* A radix sort, which is stable, over only the bits in which the keys differ. */
-static bool sort_entries(sort_entry_array *entries, sort_entry_array *scratch)
-{
-    uint64_t least = UINT64_MAX, greatest = 0;
-    bool is_sorted = true;
-    for (size_t i = 0; i < entries->count; i++) {
-        uint64_t key = entries->items[i].key;
-        is_sorted &= key >= greatest;
-        least = key < least ? key : least;
-        greatest = key > greatest ? key : greatest;
-    }
-    if (is_sorted)
-        return true;
-    scratch->count = 0;
-    if (!array_reserve(scratch, entries->count))
-        return false;
-    for (unsigned shift = 0; shift < 64 && (greatest - least) >> shift != 0; shift += DIGIT_BITS) {
-        sort_by_digit(entries, scratch, least, shift);
-        sort_entry_array sorted = *scratch;
-        *scratch = *entries;
-        *entries = sorted;
-    }
-    return true;
-}
-
 static struct sorted_record record_at(const struct sort_chunk *chunk, size_t index)
 {
-    struct sort_entry entry = chunk->entries.items[index];
-    return (struct sorted_record){entry.key, {chunk->bytes.data + entry.offset, entry.size}};
+    struct keyed_index entry = chunk->entries.items[index];
+    return (struct sorted_record){entry.key, {chunk->bytes.data + entry.index, entry.extra}};
 }
 
 static bool write_run(void *context, struct error *error)
@@ -91,7 +46,7 @@ static bool write_run(void *context, struct error *error)
     };
     struct sorter *sorter = context;
     struct sort_chunk *chunk = &sorter->spilling;
-    if (!sort_entries(&chunk->entries, &sorter->scratch))
+    if (!radix_sort(&chunk->entries, &sorter->scratch))
         return false;
     for (size_t i = 0; i < chunk->entries.count; i++) {
         if (i + PREFETCH_DISTANCE < chunk->entries.count)
@@ -133,7 +88,7 @@ bool sorter_rewind(struct sorter *sorter)
     sorter->next_entry = 0;
     bool ok = sorter->has_spilled ? (sorter->filling.entries.count == 0 || sorter_spill(sorter)) &&
                                         background_wait(&sorter->background, sorter->error)
-                                  : sort_entries(&sorter->filling.entries, &sorter->scratch);
+                                  : radix_sort(&sorter->filling.entries, &sorter->scratch);
     background_free(&sorter->background);
     free_scratch(sorter);
     if (!ok || !sorter->has_spilled)

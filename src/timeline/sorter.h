@@ -3,20 +3,13 @@
 #ifndef TIMELINE_SORTER_H
 #define TIMELINE_SORTER_H
 
+#include "base/radix_sort.h"
 #include "base/workers.h"
 #include "timeline/spill_file.h"
 
-struct sort_entry {
-    uint64_t key;
-    uint32_t offset;
-    uint32_t size;
-};
-
-typedef ARRAY(struct sort_entry) sort_entry_array;
-
 struct sort_chunk {
     struct buffer bytes;
-    sort_entry_array entries;
+    keyed_index_array entries; /* `index` is a record's offset, and `extra` its size */
 };
 
 /* It must not move. It takes at most about three times `chunk_bytes`. */
@@ -32,7 +25,7 @@ struct sorter {
 
     struct background_thread background; /* owns the rest while it is busy */
     struct sort_chunk spilling;
-    sort_entry_array scratch;
+    keyed_index_array scratch;
     struct spill_file file;
 };
 
@@ -48,7 +41,7 @@ bool sorter_spill(struct sorter *sorter);
 static inline uint8_t *sorter_room(struct sorter *sorter, size_t size)
 {
     struct sort_chunk *chunk = &sorter->filling;
-    if (chunk->bytes.size + chunk->entries.count * sizeof(struct sort_entry) >=
+    if (chunk->bytes.size + chunk->entries.count * sizeof(struct keyed_index) >=
             sorter->chunk_bytes &&
         !sorter_spill(sorter))
         return NULL;
@@ -61,7 +54,7 @@ static inline void sorter_commit(struct sorter *sorter, uint64_t key, const uint
     size_t start = chunk->bytes.size;
     chunk->bytes.size = (size_t)(end - chunk->bytes.data);
     chunk->entries.items[chunk->entries.count++] =
-        (struct sort_entry){key, (uint32_t)start, (uint32_t)(chunk->bytes.size - start)};
+        (struct keyed_index){key, (uint32_t)start, (uint32_t)(chunk->bytes.size - start)};
     sorter->count++;
 }
 

@@ -19,8 +19,8 @@ enum {
     STEP_ROOM = 2 * MAX_DEPTH + 2 * SCHEMA_MAX_NAME_BYTES + 4 * STRING_PIECE_BYTES + 128
 };
 
-/* The functions below pass the write position along, since going through the buffer for every
- * field costs a fifth of the time. It is NULL after a failure. */
+/* The functions below pass the write position along, which keeps it in a register.
+ * It is NULL after a failure. */
 struct printing {
     const struct text_printer *printer;
     const struct schema *schema;
@@ -76,7 +76,7 @@ static uint8_t *put_escape(uint8_t *at, uint8_t byte)
 }
 
 /* Ends the line. */
-static inline uint8_t *put_string(struct printing *printing, uint8_t *at, struct span text)
+static uint8_t *put_any_string(struct printing *printing, uint8_t *at, struct span text)
 {
     *at++ = '"';
     for (;;) {
@@ -93,6 +93,14 @@ static inline uint8_t *put_string(struct printing *printing, uint8_t *at, struct
         if (!at)
             return NULL;
     }
+}
+
+static inline uint8_t *put_string(struct printing *printing, uint8_t *at, struct span text)
+{
+    if (text.size > STRING_PIECE_BYTES || copy_plain_text(at + 1, text) < text.size)
+        return put_any_string(printing, at, text);
+    *at = '"';
+    return put(at + 1 + text.size, "\"\n");
 }
 
 /* As protoc does it: with the usual digits if they read back as the same value, else with all. */
@@ -191,11 +199,12 @@ static uint8_t *put_message(struct printing *printing, uint8_t *at, uint32_t typ
                             struct span bytes, unsigned depth, unsigned guesses)
 {
     const struct schema *schema = printing->schema;
+    const struct type_view view = schema_view(schema, type);
     at = put(at, " {\n");
     uint64_t singulars = 0; /* a bit for each number, modulo 64 */
     struct cursor cursor = cursor_over(bytes);
     for (struct wire_field wire; (at = make_room(printing, at)) && cursor_field(&cursor, &wire);) {
-        const struct schema_field *field = schema_field(schema, type, wire.tag >> 3);
+        const struct schema_field *field = type_field(&view, wire.tag >> 3);
         bool fits = field && field->wire_type == (wire.tag & 7);
         if (fits && field_is_merged(field)) {
             printing->may_repeat |= singulars >> field->number % 64 & 1;
@@ -248,7 +257,10 @@ void text_print_packet(const struct text_printer *printer, uint32_t type, struct
         return;
     printer->out->size = start;
     struct buffer merged = {0};
-    field_merge_message(printer->schema, type, packet, MAX_DEPTH, &merged);
+    if (printer->schema->has_user_fields)
+        field_merge_message(printer->schema, type, packet, MAX_DEPTH, &merged);
+    else
+        buffer_append(&merged, packet.data, packet.size);
     size_t size = merged.size;
     buffer_append(&merged, (uint8_t[8]){0}, 8);
     printer->out->failed |= merged.failed;
