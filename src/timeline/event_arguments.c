@@ -161,8 +161,10 @@ static void write_value(struct argument_writer *writer, const char *key,
         write_location(writer, wire->number, location_keys);
         json_end_object(&writer->json);
     } else if (field->number == timeline_ChromeHistogramSample_name_iid_tag &&
-               field->owner == schema_find_type(writer->schema, span_of_text("ChromeHistogramSample"))) {
-        json_span(&writer->json, "name", sequence_text(writer->sequence, INTERNED(histogram_names), wire->number));
+               field->owner ==
+                   schema_find_type(writer->schema, span_of_text("ChromeHistogramSample"))) {
+        json_span(&writer->json, "name",
+                  sequence_text(writer->sequence, INTERNED(histogram_names), wire->number));
     } else {
         write_number(writer, key, field, field_bits(wire));
     }

@@ -1,10 +1,13 @@
 #include "timeline/ftrace_events.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "packet_types.pb.h"
+#include "timeline/ftrace_threads.h"
 
 enum {
     CLOCK_ID_MONOTONIC_RAW = 5,
-    CLONE_THREAD_FLAG = 0x10000,
     HEADER_ROOM = 3 * WIRE_MAX_VARINT_BYTES
 };
 
@@ -15,8 +18,9 @@ struct bundle {
     struct recording *recording;
     const struct packet_context *context;
     uint32_t cpu;
-    uint32_t clock_id;  /* 0 if nothing ties its clock to the others */
-    uint64_t offset_ns; /* to that clock */
+    uint32_t generation; /* changes with the schema */
+    uint32_t clock_id;   /* 0 if nothing ties its clock to the others */
+    uint64_t offset_ns;  /* to that clock */
     bool needs_conversion;
 };
 
@@ -47,75 +51,6 @@ static inline uint8_t *start_record(const struct bundle *bundle, uint64_t kind, 
               : NULL;
 }
 
-/* In the scheduler's events, a thread's name is the field before its id. */
-static bool see_names(struct threads *threads, uint64_t ns, struct span bytes, bool is_switch)
-{
-    _Static_assert(timeline_SchedSwitch_prev_comm_tag == timeline_SchedWakeup_comm_tag &&
-                       timeline_SchedSwitch_prev_pid_tag == timeline_SchedWakeup_pid_tag,
-                   "one loop reads both");
-    struct span names[2] = {{0}};
-    int32_t tids[2] = {0};
-    struct cursor cursor = cursor_over(bytes);
-    for (struct wire_field field; cursor_field(&cursor, &field);) {
-        if (field.tag == BYTES_TAG(timeline_SchedSwitch_prev_comm_tag))
-            names[0] = field.bytes;
-        else if (field.tag == NUMBER_TAG(timeline_SchedSwitch_prev_pid_tag))
-            tids[0] = (int32_t)field.number;
-        else if (field.tag == BYTES_TAG(timeline_SchedSwitch_next_comm_tag))
-            names[1] = field.bytes;
-        else if (field.tag == NUMBER_TAG(timeline_SchedSwitch_next_pid_tag))
-            tids[1] = (int32_t)field.number;
-    }
-    return threads_see_name(threads, ns, tids[0], names[0]) &&
-           (!is_switch || threads_see_name(threads, ns, tids[1], names[1]));
-}
-
-/* An atrace mark names a process: "B|1234|name". That is the writer's own only if the mark is on the
- * writer's track. From any other, all that follows is that the process has a main thread. */
-static bool see_writer(struct threads *threads, uint64_t ns, int32_t tid, struct span print)
-{
-    struct cursor cursor = cursor_over(print);
-    struct span mark;
-    if (!cursor_find(&cursor, timeline_Print_buf_tag, &mark) || mark.size < 3 || mark.data[1] != '|')
-        return true;
-    int32_t pid = 0;
-    for (size_t i = 2; i < mark.size && mark.data[i] != '|' && mark.data[i] != '\n'; i++) {
-        if (mark.data[i] < '0' || mark.data[i] > '9' || pid >= INT32_MAX / 10)
-            return true;
-        pid = pid * 10 + (mark.data[i] - '0');
-    }
-    bool is_own = mark.data[0] == 'B' || mark.data[0] == 'E' || mark.data[0] == 'I';
-    return threads_see_writer(threads, ns, is_own ? tid : pid, pid);
-}
-
-static bool see_new_task(struct threads *threads, uint64_t ns, int32_t tid, struct span bytes)
-{
-    timeline_TaskNewtask task = {0};
-    wire_decode(bytes, timeline_TaskNewtask_fields, &task);
-    struct thread_fact fact = {task.clone_flags & CLONE_THREAD_FLAG ? FACT_NEW_THREAD
-                                                                    : FACT_NEW_PROCESS,
-                               task.pid, tid, .rank = THREAD_NAME_FROM_FTRACE};
-    return threads_add_fact(threads, ns, fact, task.comm);
-}
-
-/* Newer kernels leave the id out: a task can only rename its own. */
-static bool see_rename(struct threads *threads, uint64_t ns, int32_t tid, struct span bytes)
-{
-    timeline_TaskRename task = {0};
-    wire_decode(bytes, timeline_TaskRename_fields, &task);
-    struct thread_fact fact = {FACT_RENAME, task.has_pid ? task.pid : tid,
-                               .rank = THREAD_NAME_FROM_FTRACE};
-    return threads_add_fact(threads, ns, fact, task.newcomm);
-}
-
-static bool see_end(struct threads *threads, uint64_t ns, struct span bytes)
-{
-    timeline_SchedProcess task = {0};
-    wire_decode(bytes, timeline_SchedProcess_fields, &task);
-    return threads_add_fact(threads, ns, (struct thread_fact){.kind = FACT_END, .id = task.pid},
-                            (struct span){0});
-}
-
 /* Turns the id of an interned kernel symbol into its name, since the sequence will forget it. */
 static bool name_symbol(const struct bundle *bundle, uint32_t field_number, struct span *bytes)
 {
@@ -139,84 +74,188 @@ static bool name_symbol(const struct bundle *bundle, uint32_t field_number, stru
     return !out->failed;
 }
 
-/* Takes what the event says of threads, and completes its message. */
-static bool examine(const struct bundle *bundle, uint32_t number, uint64_t ns, int32_t tid,
-                    struct span *bytes)
+/* The field of an event that holds a kernel symbol, or 0. */
+static uint32_t symbol_field_of(uint32_t number)
 {
-    struct threads *threads = &bundle->recording->threads;
     switch (number) {
-    case EVENT(sched_switch):
-    case EVENT(sched_waking):
-        return see_names(threads, ns, *bytes, number == EVENT(sched_switch));
-    case EVENT(print):
-        return see_writer(threads, ns, tid, *bytes);
-    case EVENT(task_newtask):
-        return see_new_task(threads, ns, tid, *bytes);
-    case EVENT(task_rename):
-        return see_rename(threads, ns, tid, *bytes);
-    case EVENT(sched_process_free):
-        return see_end(threads, ns, *bytes);
     case EVENT(sched_blocked_reason):
-        return name_symbol(bundle, timeline_SchedBlockedReason_caller_tag, bytes);
+        return timeline_SchedBlockedReason_caller_tag;
     case EVENT(workqueue_activate_work):
     case EVENT(workqueue_execute_start):
     case EVENT(workqueue_execute_end):
     case EVENT(workqueue_queue_work):
-        return name_symbol(bundle, timeline_Workqueue_function_tag, bytes);
+        return timeline_Workqueue_function_tag;
     case EVENT(hrtimer_expire_entry):
-        return name_symbol(bundle, timeline_Hrtimer_function_tag, bytes);
+        return timeline_Hrtimer_function_tag;
     case EVENT(funcgraph_entry):
-        return name_symbol(bundle, timeline_FuncgraphEntry_func_tag, bytes);
+        return timeline_FuncgraphEntry_func_tag;
     case EVENT(funcgraph_exit):
-        return name_symbol(bundle, timeline_FuncgraphExit_func_tag, bytes);
+        return timeline_FuncgraphExit_func_tag;
     case EVENT(mm_shrink_slab_start):
-        return name_symbol(bundle, timeline_ShrinkSlabStart_shrink_tag, bytes);
+        return timeline_ShrinkSlabStart_shrink_tag;
     default:
-        return true;
+        return 0;
     }
 }
 
-static bool read_event(const struct bundle *bundle, struct span bytes)
+static bool pass_on_times(struct threads *threads, const struct repeat *repeat)
+{
+    return threads_add_event(threads, repeat->first_ns, repeat->tid, repeat->number,
+                             repeat_message(repeat)) &&
+           threads_add_event(threads, repeat->last_ns, repeat->tid, repeat->number,
+                             repeat_message(repeat));
+}
+
+static bool add_repeat(const struct bundle *bundle, struct repeat *repeat, uint64_t reading)
+{
+    struct ftrace_recording *ftrace = &bundle->recording->ftrace;
+    int64_t signed_ns;
+    if (!convert_time(bundle, reading, &signed_ns))
+        return false;
+    if (signed_ns < 0)
+        return true;
+    uint64_t ns = (uint64_t)signed_ns;
+    if (!sightings_can_join(repeat->first_ns, ns)) {
+        if (!pass_on_times(&bundle->recording->threads, repeat))
+            return false;
+        repeat->first_ns = repeat->last_ns = ns;
+    }
+    repeat->first_ns = ns < repeat->first_ns ? ns : repeat->first_ns;
+    repeat->last_ns = ns > repeat->last_ns ? ns : repeat->last_ns;
+
+    struct repeat_record record = {KIND_REPEAT, (uint8_t)bundle->cpu,
+                                   (uint16_t)(repeat - ftrace->repeats.list.items)};
+    uint8_t *at = sorter_room(&ftrace->events, sizeof record);
+    if (!at)
+        return false;
+    memcpy(at, &record, sizeof record);
+    sorter_commit(&ftrace->events, ns, at + sizeof record);
+    return true;
+}
+
+/* An event, and what is needed to look for it among the repeats. */
+struct unread_event {
+    struct span bytes;
+    struct span timeless; /* absent if it cannot be a repeat */
+    uint64_t reading;
+    uint64_t hash;
+};
+
+/* `parsed` lacks only its bytes. */
+static bool offer_repeat(const struct bundle *bundle, const struct unread_event *event,
+                         struct repeat *parsed, struct span message)
+{
+    struct repeats *repeats = &bundle->recording->ftrace.repeats;
+    if (!event->timeless.data || parsed->kind >= KIND_OF_FIRST_NUMBER ||
+        event_changes_threads(parsed->number) || !repeats_note(repeats, event->hash))
+        return true;
+    parsed->generation = bundle->generation;
+    parsed->size = (uint8_t)event->timeless.size;
+    parsed->message_start = (uint8_t)(message.data - event->timeless.data);
+    parsed->message_size = (uint8_t)message.size;
+    memset(parsed->bytes, 0, sizeof parsed->bytes);
+    memcpy(parsed->bytes, event->timeless.data, parsed->size);
+    return repeats_add(repeats, event->hash, parsed);
+}
+
+static bool parse_event(const struct bundle *bundle, const struct unread_event *unread)
 {
     struct recording *recording = bundle->recording;
-    uint64_t reading = 0;
-    bool has_time = false;
-    uint32_t tid = 0, number = 0;
+    struct repeat event;
+    event.tid = 0;
+    event.number = 0;
     struct span message = {0};
-    struct cursor cursor = cursor_over(bytes);
+    uint64_t reading = 0;
+    unsigned times = 0;
+    struct cursor cursor = cursor_over(unread->bytes);
     for (struct wire_field field; cursor_field(&cursor, &field);) {
         if (field.tag == NUMBER_TAG(EVENT(timestamp))) {
             reading = field.number;
-            has_time = true;
+            times++;
         } else if (field.tag == NUMBER_TAG(EVENT(pid))) {
-            tid = (uint32_t)field.number;
+            event.tid = (int32_t)field.number;
         } else if ((field.tag & 7) == PB_WT_STRING) {
-            number = field.tag >> 3;
+            event.number = field.tag >> 3;
             message = field.bytes;
         }
     }
-    if (!has_time || !message.data || message.size > MAX_FTRACE_EVENT_BYTES)
+    if (times == 0 || !message.data || message.size > MAX_FTRACE_EVENT_BYTES)
         return omit(&recording->omissions, OMITTED_MALFORMED_FTRACE);
     int64_t ns;
     if (!convert_time(bundle, reading, &ns))
         return false;
     if (ns < 0)
         return true;
-    if (!examine(bundle, number, (uint64_t)ns, (int32_t)tid, &message))
-        return false;
 
     const struct trace_schema *schema = recording->job->schema;
     const struct schema_field *field =
-        schema_field(&schema->schema, schema->ftrace_event_type, number);
-    uint32_t kind = field && field->type == FIELD_MESSAGE
-                        ? KIND_OF_FIRST_FIELD + schema_index_of(&schema->schema, field)
-                        : KIND_OF_FIRST_NUMBER + number;
-    uint8_t *at = start_record(bundle, kind, tid, message.size);
+        schema_field(&schema->schema, schema->ftrace_event_type, event.number);
+    event.kind = field && field->type == FIELD_MESSAGE
+                     ? KIND_OF_FIRST_FIELD + schema_index_of(&schema->schema, field)
+                     : KIND_OF_FIRST_NUMBER + event.number;
+    event.first_ns = event.last_ns = (uint64_t)ns;
+    uint32_t symbol_field = symbol_field_of(event.number);
+    if (!threads_add_event(&recording->threads, (uint64_t)ns, event.tid, event.number, message) ||
+        (symbol_field != 0 ? !name_symbol(bundle, symbol_field, &message)
+                           : times == 1 && !offer_repeat(bundle, unread, &event, message)))
+        return false;
+
+    uint8_t *at = start_record(bundle, event.kind, (uint32_t)event.tid, message.size);
     if (!at)
         return false;
     memcpy(at, message.data, message.size);
     sorter_commit(&recording->ftrace.events, (uint64_t)ns, at + message.size);
     return true;
+}
+
+static inline struct unread_event hash_event(const struct bundle *bundle, struct span bytes)
+{
+    struct unread_event event = {.bytes = bytes};
+    struct cursor rest = cursor_over(bytes);
+    uint64_t tag;
+    if (cursor_varint(&rest, &tag) && tag == NUMBER_TAG(EVENT(timestamp)) &&
+        cursor_varint(&rest, &event.reading) && cursor_left(&rest) <= MAX_REPEAT_BYTES &&
+        bundle->cpu <= UINT8_MAX) {
+        event.timeless = (struct span){rest.at, cursor_left(&rest)};
+        event.hash = XXH3_64bits(rest.at, event.timeless.size);
+        repeats_prefetch_slot(&bundle->recording->ftrace.repeats, event.hash);
+    }
+    return event;
+}
+
+static bool read_group(const struct bundle *bundle, const struct unread_event *events, size_t count)
+{
+    const struct repeats *repeats = &bundle->recording->ftrace.repeats;
+    for (size_t i = 0; i < count; i++)
+        repeats_prefetch_entry(repeats, events[i].hash);
+    for (const struct unread_event *event = events; event < events + count; event++) {
+        struct repeat *repeat =
+            event->timeless.data
+                ? repeats_find(repeats, event->hash, event->timeless, bundle->generation)
+                : NULL;
+        if (repeat ? !add_repeat(bundle, repeat, event->reading) : !parse_event(bundle, event))
+            return false;
+    }
+    return true;
+}
+
+static bool read_events(const struct bundle *bundle, struct span bytes)
+{
+    struct unread_event group[32];
+    size_t count = 0;
+    struct cursor cursor = cursor_over(bytes);
+    for (struct wire_field field; cursor_field(&cursor, &field);) {
+        if (field.tag != BYTES_TAG(timeline_FtraceEventBundle_event_tag))
+            continue;
+        if (bundle->cpu >= MAX_CPUS)
+            omit(&bundle->recording->omissions, OMITTED_MALFORMED_FTRACE);
+        else
+            group[count++] = hash_event(bundle, field.bytes);
+        if (count == COUNT_OF(group) && !read_group(bundle, group, count))
+            return false;
+        count %= COUNT_OF(group);
+    }
+    return read_group(bundle, group, count);
 }
 
 /* `numbers` are the fields that hold the times, and then the members of struct compact_event. */
@@ -309,7 +348,7 @@ bool ftrace_read_bundle(struct recording *recording, const struct packet_context
         if (field.tag == BYTES_TAG(timeline_FtraceEventBundle_event_tag))
             continue;
         if (field.tag == NUMBER_TAG(timeline_FtraceEventBundle_cpu_tag))
-            cpu = field.number;
+            cpu = field.number < MAX_CPUS ? field.number : MAX_CPUS;
         else if (field.tag == BYTES_TAG(timeline_FtraceEventBundle_compact_sched_tag))
             compact = field.bytes;
         else if (field.tag == NUMBER_TAG(timeline_FtraceEventBundle_lost_events_tag))
@@ -332,14 +371,20 @@ bool ftrace_read_bundle(struct recording *recording, const struct packet_context
         recording->ftrace.clock_offset_ns = boot_ns - ftrace_ns;
     }
 
-    struct bundle bundle = {.recording = recording, .context = context, .cpu = (uint32_t)cpu};
-    ok = ok && choose_clock(&bundle, ftrace_clock) &&
-         (!compact.data || cpu >= MAX_CPUS || read_compact(&bundle, compact));
-    cursor = cursor_over(bytes);
-    for (struct wire_field field; ok && cursor_field(&cursor, &field);) {
-        if (field.tag == BYTES_TAG(timeline_FtraceEventBundle_event_tag))
-            ok = cpu < MAX_CPUS ? read_event(&bundle, field.bytes)
-                                : omit(&recording->omissions, OMITTED_MALFORMED_FTRACE);
-    }
+    struct bundle bundle = {.recording = recording,
+                            .context = context,
+                            .cpu = (uint32_t)cpu,
+                            .generation = (uint32_t)recording->job->schema->schema.fields.count};
+    return ok && choose_clock(&bundle, ftrace_clock) &&
+           (!compact.data || cpu >= MAX_CPUS || read_compact(&bundle, compact)) &&
+           read_events(&bundle, bytes);
+}
+
+bool ftrace_finish(struct recording *recording)
+{
+    const struct repeats *repeats = &recording->ftrace.repeats;
+    bool ok = true;
+    for (size_t i = 0; ok && i < repeats->list.count; i++)
+        ok = pass_on_times(&recording->threads, &repeats->list.items[i]);
     return ok;
 }

@@ -24,6 +24,12 @@ struct event_form {
     bool is_generic;
 };
 
+struct printed_repeat {
+    const uint8_t *text; /* what follows the time */
+    uint32_t size;
+    int32_t tid;
+};
+
 /* The start of a thread's lines, up to the CPU's number. */
 struct cached_thread {
     int32_t tid;
@@ -38,6 +44,9 @@ struct printing {
     const struct schema *schema;
     unsigned kernel_version;
     struct buffer scratch[2];
+    uint64_t second_ns; /* the start of the last line's second, and its text */
+    size_t second_size;
+    uint8_t second[16 + DECIMAL_ROOM];
     struct cached_thread threads[CACHED_THREADS];
 };
 
@@ -63,35 +72,11 @@ static bool prepare_form(struct line_printer *printer, const struct schema_field
     return start && keep_padded(printer, span_of_text(start), &form->start);
 }
 
-bool line_printer_prepare(struct line_printer *printer)
-{
-    const struct trace_schema *schema = printer->recording->job->schema;
-    const struct string_pool *names = &printer->recording->threads.names;
-    printer->forms = allocate_zeroed(schema->schema.fields.count, sizeof *printer->forms);
-    printer->names = allocate_zeroed(string_pool_count(names), sizeof *printer->names);
-    bool ok = printer->forms && printer->names;
-    for (size_t i = 0; ok && i < schema->schema.fields.count; i++) {
-        const struct schema_field *field = &schema->schema.fields.items[i];
-        ok = field->owner != schema->ftrace_event_type ||
-             prepare_form(printer, field, &printer->forms[i]);
-    }
-    struct buffer scratch[2] = {{0}};
-    for (uint32_t i = 0; ok && i < string_pool_count(names); i++) {
-        uint8_t text[NAME_ROOM];
-        uint8_t *end =
-            ftrace_put_escaped(text, string_pool_span(names, i), printer->is_in_json, scratch);
-        ok = keep_padded(printer, (struct span){text, (size_t)(end - text)}, &printer->names[i]) &&
-             !scratch[0].failed && !scratch[1].failed;
-    }
-    buffer_free(&scratch[0]);
-    buffer_free(&scratch[1]);
-    return ok;
-}
-
 void line_printer_free(struct line_printer *printer)
 {
     free(printer->forms);
     free(printer->names);
+    free(printer->repeats);
     arena_free(&printer->text);
 }
 
@@ -310,19 +295,9 @@ static uint8_t *put_generic(struct printing *printing, uint8_t *at, struct span 
     return at;
 }
 
-static uint8_t *put_line(struct printing *printing, uint8_t *at, const struct line_header *line,
-                         struct span bytes)
+static uint8_t *put_event(struct printing *printing, uint8_t *at, uint32_t kind, struct span bytes)
 {
-    const uint64_t second_ns = 1000000000;
-    uint32_t name;
-    at = decimal_put_padded(put_thread(printing, at, line, &name), line->cpu, 3);
-    at = decimal_put_unsigned(put(at, "] .... "), line->ns / second_ns);
-    at = decimal_put_padded(put(at, "."), (uint32_t)(line->ns % second_ns / 1000), 6);
-    if (line->kind == KIND_COMPACT_SWITCH)
-        return put_compact_switch(printing, at, line, name, bytes);
-    if (line->kind == KIND_COMPACT_WAKING)
-        return put_compact_waking(printing, at, bytes);
-    const struct event_form *form = &printing->printer->forms[line->kind - KIND_OF_FIRST_FIELD];
+    const struct event_form *form = &printing->printer->forms[kind - KIND_OF_FIRST_FIELD];
     if (form->is_generic)
         return put_generic(printing, at, bytes);
     at = copy_padded(at, form->start);
@@ -330,15 +305,108 @@ static uint8_t *put_line(struct printing *printing, uint8_t *at, const struct li
                         : put_fields(printing, at, form->type, bytes);
 }
 
+/* "003] .... 1795.799506" */
+static inline uint8_t *put_cpu_and_time(struct printing *printing, uint8_t *at,
+                                        const struct line_header *line)
+{
+    const uint64_t second_ns = 1000000000;
+    if (line->ns - printing->second_ns >= second_ns || printing->second_size == 0) {
+        printing->second_ns = line->ns - line->ns % second_ns;
+        uint8_t *end = decimal_put_unsigned(put(printing->second, "] .... "), line->ns / second_ns);
+        printing->second_size = (size_t)(put(end, ".") - printing->second);
+    }
+    if (line->cpu < 10) {
+        at = put(at, "00");
+        *at++ = (uint8_t)('0' + line->cpu);
+    } else {
+        at = decimal_put_padded(at, line->cpu, 3);
+    }
+    at = copy_padded(at, (struct span){printing->second, printing->second_size});
+    return decimal_put_digits(at, decimal_digits((uint32_t)(line->ns - printing->second_ns) / 1000),
+                              6);
+}
+
+static inline uint8_t *put_line(struct printing *printing, uint8_t *at,
+                                const struct line_header *line, struct span bytes)
+{
+    uint32_t name;
+    at = put_cpu_and_time(printing, put_thread(printing, at, line, &name), line);
+    if (line->kind == KIND_REPEAT) {
+        const struct printed_repeat *repeat = &printing->printer->repeats[line->repeat];
+        memcpy(at, repeat->text, repeat->size);
+        return at + repeat->size;
+    }
+    if (line->kind == KIND_COMPACT_SWITCH)
+        return put_compact_switch(printing, at, line, name, bytes);
+    if (line->kind == KIND_COMPACT_WAKING)
+        return put_compact_waking(printing, at, bytes);
+    return put_event(printing, at, line->kind, bytes);
+}
+
+static void start_printing(struct printing *printing, const struct line_printer *printer)
+{
+    memset(printing, 0, sizeof *printing);
+    printing->printer = printer;
+    printing->schema = &printer->recording->job->schema->schema;
+    printing->kernel_version = printer->recording->ftrace.kernel_version;
+}
+
+/* False if memory ran out. */
+static bool end_printing(struct printing *printing)
+{
+    bool ok = !printing->scratch[0].failed && !printing->scratch[1].failed;
+    buffer_free(&printing->scratch[0]);
+    buffer_free(&printing->scratch[1]);
+    return ok;
+}
+
+bool line_printer_prepare(struct line_printer *printer)
+{
+    const struct trace_schema *schema = printer->recording->job->schema;
+    const struct string_pool *names = &printer->recording->threads.names;
+    const struct repeats *repeats = &printer->recording->ftrace.repeats;
+    printer->forms = allocate_zeroed(schema->schema.fields.count, sizeof *printer->forms);
+    printer->names = allocate_zeroed(string_pool_count(names), sizeof *printer->names);
+    printer->repeats = allocate_zeroed(repeats->list.count, sizeof *printer->repeats);
+    uint8_t *text = malloc(LINE_ROOM + (size_t)MAX_REPEAT_BYTES * ROOM_PER_BYTE);
+    bool ok = printer->forms && printer->names && printer->repeats && text;
+    for (size_t i = 0; ok && i < schema->schema.fields.count; i++) {
+        const struct schema_field *field = &schema->schema.fields.items[i];
+        ok = field->owner != schema->ftrace_event_type ||
+             prepare_form(printer, field, &printer->forms[i]);
+    }
+    struct printing printing;
+    start_printing(&printing, printer);
+    for (uint32_t i = 0; ok && i < string_pool_count(names); i++) {
+        uint8_t *end = ftrace_put_escaped(text, string_pool_span(names, i), printer->is_in_json,
+                                          printing.scratch);
+        ok = keep_padded(printer, (struct span){text, (size_t)(end - text)}, &printer->names[i]);
+    }
+    for (size_t i = 0; ok && i < repeats->list.count; i++) {
+        const struct repeat *repeat = &repeats->list.items[i];
+        uint8_t *end = put_event(&printing, text, repeat->kind, repeat_message(repeat));
+        struct span printed = {text, (size_t)(end - text)};
+        printer->repeats[i] = (struct printed_repeat){
+            (uint8_t *)arena_copy(&printer->text, printed), (uint32_t)printed.size, repeat->tid};
+        ok = printer->repeats[i].text != NULL;
+    }
+    free(text);
+    return end_printing(&printing) && ok;
+}
+
 void line_printer_print(const struct line_printer *printer, struct span batch, struct buffer *out)
 {
-    struct printing printing = {.printer = printer,
-                                .schema = &printer->recording->job->schema->schema,
-                                .kernel_version = printer->recording->ftrace.kernel_version};
+    struct printing printing;
+    start_printing(&printing, printer);
     while (batch.size > 0) {
         struct line_header line;
         memcpy(&line, batch.data, sizeof line);
-        uint8_t *at = buffer_room(out, LINE_ROOM + (size_t)line.size * ROOM_PER_BYTE);
+        if (line.kind == KIND_REPEAT) {
+            line.tid = printer->repeats[line.repeat].tid;
+            __builtin_prefetch(printer->repeats[line.repeat].text);
+        }
+        uint8_t *at =
+            buffer_room(out, LINE_ROOM + ((size_t)line.size + MAX_REPEAT_BYTES) * ROOM_PER_BYTE);
         if (!at)
             break;
         at = put_line(&printing, at, &line, (struct span){batch.data + sizeof line, line.size});
@@ -346,7 +414,5 @@ void line_printer_print(const struct line_printer *printer, struct span batch, s
         out->size = (size_t)(at - out->data);
         batch = span_after(batch, sizeof line + line.size);
     }
-    out->failed |= printing.scratch[0].failed || printing.scratch[1].failed;
-    buffer_free(&printing.scratch[0]);
-    buffer_free(&printing.scratch[1]);
+    out->failed |= !end_printing(&printing);
 }

@@ -12,7 +12,7 @@ struct line_header {
     int32_t tid;
     int32_t priority; /* of that thread; only for a compact switch */
     uint32_t size;
-    uint32_t unused; /* so that no byte is left unset */
+    uint32_t repeat; /* the index of one, whose thread and message are not given here */
 };
 
 /* Once it is prepared it does not change, so threads share it. */
@@ -21,6 +21,7 @@ struct line_printer {
     bool is_in_json;
     struct event_form *forms; /* for each field of the schema */
     struct span *names;       /* threads.names, escaped and padded */
+    struct printed_repeat *repeats;
     struct arena text;
 };
 

@@ -38,6 +38,7 @@ void recording_free(struct recording *recording)
     sequence_table_free(&recording->sequences);
     threads_free(&recording->threads);
     sorter_free(&recording->ftrace.events);
+    free(recording->ftrace.repeats.list.items);
     free(recording->ftrace.bundle_names.items);
     buffer_free(&recording->ftrace.rewritten);
     sorter_free(&recording->track.events);
@@ -245,6 +246,6 @@ static bool settle_start(struct recording *recording)
 bool recording_read(struct recording *recording)
 {
     return packet_input_read(recording->job, read_packet, recording, recording->error) &&
-           settle_start(recording) && track_events_finish(recording) &&
+           settle_start(recording) && ftrace_finish(recording) && track_events_finish(recording) &&
            threads_resolve(&recording->threads);
 }

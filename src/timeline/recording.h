@@ -3,6 +3,7 @@
 #ifndef TIMELINE_RECORDING_H
 #define TIMELINE_RECORDING_H
 
+#include "timeline/ftrace_repeats.h"
 #include "timeline/omissions.h"
 #include "timeline/sequence.h"
 #include "timeline/threads.h"
@@ -12,6 +13,7 @@
 
 struct ftrace_recording {
     struct sorter events; /* see ftrace_events.h */
+    struct repeats repeats;
     bool has_compact_events;
     uint64_t started_ns; /* of the earliest session; UINT64_MAX if the trace does not say */
     bool keeps_earlier_events;

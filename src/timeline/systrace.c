@@ -47,17 +47,30 @@ static bool identify_late(struct systrace *systrace, struct line_header *line)
     return false;
 }
 
+static void follow_full_event(const struct recording *recording, uint32_t kind, struct span bytes,
+                              struct running_thread *running)
+{
+    const struct schema *schema = &recording->job->schema->schema;
+    if (schema->fields.items[kind - KIND_OF_FIRST_FIELD].number !=
+        timeline_FtraceEvent_sched_switch_tag)
+        return;
+    timeline_SchedSwitch event = {0};
+    if (wire_decode(bytes, timeline_SchedSwitch_fields, &event))
+        *running = (struct running_thread){true, event.next_pid, event.next_prio};
+}
+
 /* False if the line cannot be completed. */
 static bool follow_cpu(struct systrace *systrace, struct line_header *line, struct span bytes)
 {
+    const struct recording *recording = systrace->recording;
     struct running_thread *running = &systrace->running[line->cpu];
+    if (line->kind == KIND_REPEAT) {
+        const struct repeat *repeat = &recording->ftrace.repeats.list.items[line->repeat];
+        follow_full_event(recording, repeat->kind, repeat_message(repeat), running);
+        return true;
+    }
     if (line->kind >= KIND_OF_FIRST_FIELD) {
-        const struct schema *schema = &systrace->recording->job->schema->schema;
-        timeline_SchedSwitch event = {0};
-        if (schema->fields.items[line->kind - KIND_OF_FIRST_FIELD].number ==
-                timeline_FtraceEvent_sched_switch_tag &&
-            wire_decode(bytes, timeline_SchedSwitch_fields, &event))
-            *running = (struct running_thread){true, event.next_pid, event.next_prio};
+        follow_full_event(recording, line->kind, bytes, running);
         return true;
     }
     bool is_known = running->is_known;
@@ -70,9 +83,29 @@ static bool follow_cpu(struct systrace *systrace, struct line_header *line, stru
     return is_known || !omit(systrace->omissions, OMITTED_BEFORE_FIRST_SWITCH);
 }
 
+static inline void read_record(struct sorted_record record, struct line_header *line,
+                               struct span *bytes)
+{
+    if (record.bytes.data[0] == KIND_REPEAT) {
+        struct repeat_record read;
+        memcpy(&read, record.bytes.data, sizeof read);
+        *line = (struct line_header){record.key, KIND_REPEAT, read.cpu, .repeat = read.index};
+        *bytes = record.bytes;
+        return;
+    }
+    uint64_t kind = 0, cpu = 0, tid = 0;
+    struct cursor cursor = cursor_over(record.bytes);
+    cursor_varint(&cursor, &kind);
+    cursor_varint(&cursor, &cpu);
+    cursor_varint(&cursor, &tid);
+    *bytes = (struct span){cursor.at, cursor_left(&cursor)};
+    *line = (struct line_header){record.key, (uint32_t)kind, (uint32_t)cpu, (int32_t)tid,
+                                 .size = (uint32_t)bytes->size};
+}
+
 /* Steps to the next event that gets a line. False at the end, or after setting `failed`. */
-static inline bool next_line(struct systrace *systrace, struct line_header *line,
-                             struct span *bytes)
+static inline __attribute__((always_inline)) bool
+next_line(struct systrace *systrace, struct line_header *line, struct span *bytes)
 {
     struct ftrace_recording *ftrace = &systrace->recording->ftrace;
     for (struct sorted_record record; sorter_next(&ftrace->events, &record);) {
@@ -80,15 +113,8 @@ static inline bool next_line(struct systrace *systrace, struct line_header *line
             omit(systrace->omissions, OMITTED_BEFORE_START);
             continue;
         }
-        uint64_t kind = 0, cpu = 0, tid = 0;
-        struct cursor cursor = cursor_over(record.bytes);
-        cursor_varint(&cursor, &kind);
-        cursor_varint(&cursor, &cpu);
-        cursor_varint(&cursor, &tid);
-        *bytes = (struct span){cursor.at, cursor_left(&cursor)};
-        *line = (struct line_header){record.key, (uint32_t)kind, (uint32_t)cpu, (int32_t)tid,
-                                     .size = (uint32_t)bytes->size};
-        if ((kind < KIND_OF_FIRST_NUMBER || identify_late(systrace, line)) &&
+        read_record(record, line, bytes);
+        if ((line->kind < KIND_OF_FIRST_NUMBER || identify_late(systrace, line)) &&
             (!ftrace->has_compact_events || follow_cpu(systrace, line, *bytes)))
             return true;
     }
@@ -145,12 +171,13 @@ static bool produce_lines(void *context, struct pipeline *pipeline)
             omit(systrace->omissions, OMITTED_BY_TRUNCATE);
             continue;
         }
-        uint8_t *at = buffer_room(batch, sizeof line + bytes.size);
+        uint8_t *at = buffer_room(batch, sizeof line + line.size);
         if (!at)
             return false;
         memcpy(at, &line, sizeof line);
-        memcpy(at + sizeof line, bytes.data, bytes.size);
-        batch->size += sizeof line + bytes.size;
+        if (line.size > 0)
+            memcpy(at + sizeof line, bytes.data, line.size);
+        batch->size += sizeof line + line.size;
         if (batch->size >= PIPELINE_BATCH_BYTES && !pipeline_submit(pipeline))
             return false;
     }

@@ -1,10 +1,5 @@
 #include "timeline/threads.h"
 
-enum {
-    /* Sightings are joined within about 17 s, so that an id's later owners do not hide this one. */
-    SIGHTING_SPAN_BITS = 34
-};
-
 struct period_start {
     uint64_t ns;
     uint32_t thread;
@@ -89,7 +84,7 @@ static bool add_sighting(struct threads *threads, const struct sighting *sightin
 static inline bool see(struct threads *threads, struct sighting *held, uint64_t ns, int32_t tid,
                        int32_t pid, struct span name)
 {
-    if (held->tid == tid && held->pid == pid && (held->first_ns ^ ns) >> SIGHTING_SPAN_BITS == 0 &&
+    if (held->tid == tid && held->pid == pid && sightings_can_join(held->first_ns, ns) &&
         span_equals((struct span){held->name, held->name_size}, name)) {
         held->first_ns = ns < held->first_ns ? ns : held->first_ns;
         held->last_ns = ns > held->last_ns ? ns : held->last_ns;

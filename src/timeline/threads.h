@@ -67,6 +67,12 @@ struct sighting {
     uint64_t first_ns, last_ns;
 };
 
+/* Only within about 17 s, so that an id's later owners do not hide this one. */
+static inline bool sightings_can_join(uint64_t a_ns, uint64_t b_ns)
+{
+    return (a_ns ^ b_ns) >> 34 == 0;
+}
+
 struct threads {
     struct string_pool names; /* as the trace has them: any bytes */
     struct sorter facts;

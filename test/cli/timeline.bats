@@ -39,6 +39,22 @@ print(eval(sys.argv[1]))' "$1"
     contains "$("$t2p" systrace trace)" " 0.999000: cpu_idle: state=1 cpu_id=0"
 }
 
+@test "an event that comes again keeps its own time and CPU, and its thread's owner at the time" {
+    local us events=
+    for us in 1 2 3 5 6 7; do
+        events+="packet { ftrace_events { cpu: $us event { timestamp: ${us}000 pid: 9 print { buf: 'B|8|again' } } } }"
+    done
+    encode >trace <<<"$events packet { ftrace_events { cpu: 0
+        event { timestamp: 4000 pid: 1 task_newtask { pid: 9 comm: 'later' } } } }"
+    for us in 1 2 3; do
+        echo "       <unknown>-9     (    8) [00$us] .... 0.00000$us: tracing_mark_write: B|8|again"
+    done >wanted
+    for us in 5 6 7; do
+        echo "           later-9     (    9) [00$us] .... 0.00000$us: tracing_mark_write: B|8|again"
+    done >>wanted
+    "$t2p" systrace trace | grep again | diff wanted -
+}
+
 @test "ctrace is systrace in a zlib stream, and json holds the same lines" {
     encode <"$made/kernel.textproto" >trace
     "$t2p" convert ctrace --full-sort trace packed
