@@ -81,6 +81,9 @@ static int compare_findings(const void *a, const void *b)
         return COMPARE(left->behavior, right->behavior);
     if (finding_weight(left) != finding_weight(right))
         return COMPARE(finding_weight(right), finding_weight(left));
+    /* Over a long time, rates round to the same few numbers. */
+    if (left->java && right->java && left->java->blamed_bytes != right->java->blamed_bytes)
+        return COMPARE(right->java->blamed_bytes, left->java->blamed_bytes);
     return COMPARE(left->series, right->series);
 }
 
