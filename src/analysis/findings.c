@@ -82,8 +82,8 @@ static int compare_findings(const void *a, const void *b)
     if (finding_weight(left) != finding_weight(right))
         return COMPARE(finding_weight(right), finding_weight(left));
     /* Over a long time, rates round to the same few numbers. */
-    if (left->java && right->java && left->java->blamed_bytes != right->java->blamed_bytes)
-        return COMPARE(right->java->blamed_bytes, left->java->blamed_bytes);
+    if (left->blamed_bytes != right->blamed_bytes)
+        return COMPARE(right->blamed_bytes, left->blamed_bytes);
     return COMPARE(left->series, right->series);
 }
 

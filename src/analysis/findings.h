@@ -34,7 +34,8 @@ struct finding {
     struct stack_range stacks;
     /* For a leak or a suspect in a Java heap whose graphs are known; otherwise NULL and 0. */
     const struct class_growth *java;
-    int64_t blamed_per_second; /* the rate of its blamed bytes, which ranks it */
+    int64_t blamed_bytes;
+    int64_t blamed_per_second; /* which ranks it */
 };
 
 typedef ARRAY(struct finding) finding_array;

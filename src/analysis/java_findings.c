@@ -54,6 +54,7 @@ static void blame(struct finding *finding, const struct class_growth *class,
                       ? finding->pace.trend.bytes_per_second
                       : gain * 1e9 / (double)growth_duration_ns(growth);
     finding->java = class;
+    finding->blamed_bytes = class->blamed_bytes;
     finding->blamed_per_second =
         rate_rounded(gain > 0 ? rate * (double)class->blamed_bytes / gain : rate);
 }
