@@ -6,6 +6,7 @@
 #include "base/words.h"
 #include "store/statistics.h"
 #include "trace/damage.h"
+#include "trace/format.h"
 
 /* Whether the event is `base`, whatever its modifiers and PMU: "cycles:u", "cpu_core/cycles/". */
 static bool event_is(struct span name, const char *base)
@@ -91,6 +92,17 @@ bool sampling_cut(const struct input_file *file)
     stream_drain(file->stream);
     return stream_has_fault(file->stream) ||
            damage_cut(file->damage, file->place, file->stream->offset, 0);
+}
+
+bool sampling_check_not_mangled(const struct input_file *file, struct recorder *recorder)
+{
+    if (format_mangling(stream_peek_exactly(file->stream, IMPORT_HEAD_BYTES)) != MANGLING_CRLF)
+        return true;
+    struct buffer what = {0};
+    format_describe_mangling(&what, MANGLING_CRLF);
+    sampling_refuse(file, recorder, T2P_ERROR_BAD_INPUT, "%s", buffer_text(&what));
+    buffer_free(&what);
+    return false;
 }
 
 bool sampling_refuse(const struct input_file *file, struct recorder *recorder,

@@ -39,6 +39,9 @@ bool sampling_lost(struct recorder *recorder, uint64_t count);
 /* Warns that the file ends too soon. What is left of it is skipped. */
 bool sampling_cut(const struct input_file *file);
 
+/* Refuses a binary file whose line feeds a shell or a terminal has rewritten. */
+bool sampling_check_not_mangled(const struct input_file *file, struct recorder *recorder);
+
 /* Fails with a message that begins with the file's place, such as "the input ". */
 bool sampling_refuse(const struct input_file *file, struct recorder *recorder,
                      enum t2p_status status, const char *format, ...) PRINTF_LIKE(4, 5);

@@ -296,7 +296,7 @@ bool perf_data_import(const struct input_file *file, struct recorder *recorder)
     tasks_init(&recording.tasks, recorder);
     mapped_files_init(&recording.files, recorder);
     held_samples_init(&recording.held, recorder);
-    bool ok = read_recording(&recording);
+    bool ok = sampling_check_not_mangled(file, recorder) && read_recording(&recording);
     replay_free(&recording);
     ok = ok && release_samples(&recording) && warn_of_stacks(&recording) &&
          warn_of_losses(&recording);

@@ -294,6 +294,8 @@ static bool release_samples(struct importer *importer)
 
 bool simpleperf_import(const struct input_file *file, struct recorder *recorder)
 {
+    if (!sampling_check_not_mangled(file, recorder))
+        return false;
     struct span header = stream_peek(file->stream, HEADER_BYTES);
     if (header.size < HEADER_BYTES)
         return sampling_cut(file);
