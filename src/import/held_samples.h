@@ -17,17 +17,28 @@ struct held_frame {
 struct held_sample {
     int64_t time_ns;
     int64_t weight;
-    uint32_t stack; /* NO_INDEX for no sample, but the moment when the thread got a CPU again */
+    uint32_t stack; /* held_samples_add sets it */
     uint32_t thread;
     uint32_t event;
     uint32_t cpu;
 };
 
+/* The frames of several stacks, one after the other. */
+struct stack_list {
+    index_array frames;
+    ARRAY(size_t) ends;
+};
+
 struct held_samples {
     struct recorder *recorder;
     struct table frames;
-    struct string_pool stacks;
+    struct table stack_digests;
+    struct stack_list stacks;
     struct record_writer samples;
+
+    /* Stacks are looked up in batches, which hides most cache misses. */
+    ARRAY(struct held_sample) batch;
+    struct stack_list batch_stacks;
 };
 
 /* Each function records one of the importer's things, and is called once for each that is used. */
@@ -50,14 +61,15 @@ static inline bool held_samples_frame(struct held_samples *held, struct held_fra
     return table_intern_index(&held->frames, &frame, id, NULL);
 }
 
-/* `frames` starts at the leaf, and may be empty. */
-bool held_samples_stack(struct held_samples *held, const index_array *frames, uint32_t *id);
-
-/* The samples of one thread come in order of time. */
-static inline bool held_samples_add(struct held_samples *held, const struct held_sample *sample)
+/* Adds a frame to the next sample's stack, which starts at the leaf. */
+static inline bool held_samples_push(struct held_samples *held, uint32_t frame)
 {
-    return records_append(&held->samples, sample, sizeof *sample, held->recorder->error);
+    return array_append(&held->batch_stacks.frames, frame);
 }
+
+/* The samples of one thread come in order of time, as do the moments when it gets a CPU again. */
+bool held_samples_add(struct held_samples *held, struct held_sample sample);
+bool held_samples_switch_in(struct held_samples *held, uint32_t thread, int64_t time_ns);
 
 /* Gives all the samples to the recorder. */
 bool held_samples_release(struct held_samples *held, const struct held_meanings *meanings);

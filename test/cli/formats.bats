@@ -72,9 +72,9 @@ figures() {
 @test "our own profiles give the same top as their traces" {
     local trace
     for trace in "$testdata"/{demo-single,perf-demo}.pftrace "$root/test/fuzz/seeds/trace/java-heap"; do
-        "$t2p" profile -q --dump last -o own.pb.gz "$trace" || "$t2p" profile -q -o own.pb.gz "$trace"
-        diff <("$t2p" top --json "$trace" | jq '.tables[0].rows | map(del(.weight))') \
-            <("$t2p" top --json own.pb.gz | jq '.tables[0].rows | map(del(.weight))')
+        "$t2p" profile -o own.pb.gz "$trace"
+        diff <("$t2p" top --json "$trace" | jq '.tables[0].rows | map({function, library, line, samples, live_bytes, allocated_count})') \
+            <("$t2p" top --json own.pb.gz | jq '.tables[0].rows | map({function, library, line, samples, live_bytes, allocated_count})')
     done
 }
 

@@ -18,7 +18,7 @@ struct range_pool {
 struct address_space {
     struct address_range *root;
     uint64_t owner;   /* only the ranges that carry this number may be changed in place */
-    uint64_t version; /* two spaces of one version have the same mappings */
+    uint64_t version; /* two spaces of one version have the same mappings; 0 if it is empty */
 };
 
 /* False if memory runs out. */

@@ -208,7 +208,8 @@ static bool read_recording(struct recording *recording)
     if (!recording->is_pipe_mode && !read_file_header(recording, &header))
         return false;
     recording->files.is_simpleperf = recording->is_simpleperf;
-    replay_init(recording);
+    if (!replay_init(recording))
+        return false;
     if (!skip_to_offset(stream, header.data.offset))
         return refuse_header(recording, true);
     if (recording->is_pipe_mode)

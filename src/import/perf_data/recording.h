@@ -23,8 +23,7 @@ struct recording {
     struct mapped_files files;
     struct record_queue queue;
     struct held_samples held;
-    struct known_chain *known_chains;
-    index_array stack;
+    struct known_frame *known_frames;
 
     bool traces_off_cpu; /* so the sched_switch samples begin waits */
     bool has_hardware_trace;

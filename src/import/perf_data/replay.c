@@ -8,7 +8,7 @@ enum {
      * merges its buffers as it records. */
     QUEUE_BYTES = 256 << 20,
     SIMPLEPERF_QUEUE_BYTES = 4 << 20,
-    KNOWN_CHAIN_COUNT = 1 << 16,
+    KNOWN_FRAME_BITS = 15,
     WORD_BYTES = sizeof(uint64_t)
 };
 
@@ -24,35 +24,45 @@ struct queued_head {
     struct held_sample sample;
 };
 
-/* Most samples repeat the addresses of a recent one, which then need no lookup. */
-struct known_chain {
-    struct digest addresses;
-    uint64_t user_version;
-    uint64_t kernel_version;
-    uint32_t stack;
+/* Nearly every address repeats a recent one, and then needs no search. */
+struct known_frame {
+    uint64_t address;
+    uint64_t version; /* of the address space; 0 for an empty slot */
+    uint32_t frame;
 };
 
-static bool add_frame(struct recording *recording, const struct address_space *user,
-                      uint64_t context, uint64_t address)
+static bool find_frame(struct recording *recording, const struct address_space *space,
+                       uint64_t address, struct known_frame *known)
 {
-    struct held_frame frame = {address, .file = NO_INDEX};
-    if (context == CONTEXT_KERNEL || context == CONTEXT_USER)
-        frame.file = address_space_find(context == CONTEXT_KERNEL ? &recording->tasks.kernel : user,
-                                        address);
+    struct held_frame frame = {address, .file = address_space_find(space, address)};
     /* Code without frame pointers leaves all manner of numbers in a chain. They would make each of
      * its stacks a new one. */
-    if (frame.file == NO_INDEX && context != CONTEXT_KERNEL && recording->stack.count > 0)
+    if (frame.file == NO_INDEX && space != &recording->tasks.kernel)
         frame.address = 0;
-    uint32_t id;
-    return held_samples_frame(&recording->held, frame, &id) && array_append(&recording->stack, id);
+    *known = (struct known_frame){address, space->version, 0};
+    return held_samples_frame(&recording->held, frame, &known->frame);
 }
 
-static bool find_frames(struct recording *recording, const struct address_space *user,
-                        struct span addresses)
+static inline bool add_frame(struct recording *recording, const struct address_space *user,
+                             uint64_t context, uint64_t address)
+{
+    static const struct address_space nowhere;
+    const struct address_space *space = context == CONTEXT_USER     ? user
+                                        : context == CONTEXT_KERNEL ? &recording->tasks.kernel
+                                                                    : &nowhere;
+    struct known_frame *known =
+        &recording->known_frames[address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - KNOWN_FRAME_BITS)];
+    bool is_known =
+        known->address == address && known->version == space->version && space->version > 0;
+    return (is_known || find_frame(recording, space, address, known)) &&
+           held_samples_push(&recording->held, known->frame);
+}
+
+static bool add_frames(struct recording *recording, const struct address_space *user,
+                       struct span addresses)
 {
     const uint64_t leaf_context = load_u64(addresses.data);
     const uint64_t ip = load_u64(addresses.data + WORD_BYTES);
-    recording->stack.count = 0;
     if (ip != 0 && !add_frame(recording, user, leaf_context, ip))
         return false;
     uint64_t context = leaf_context;
@@ -79,23 +89,6 @@ static bool find_frames(struct recording *recording, const struct address_space 
     return true;
 }
 
-static bool find_stack(struct recording *recording, uint32_t thread, struct span addresses,
-                       uint32_t *stack)
-{
-    const struct address_space *user = &tasks_process_of(&recording->tasks, thread)->space;
-    struct digest key = digest_of(addresses.data, addresses.size);
-    struct known_chain *known = &recording->known_chains[key.low % KNOWN_CHAIN_COUNT];
-    if (memcmp(&known->addresses, &key, sizeof key) != 0 || known->user_version != user->version ||
-        known->kernel_version != recording->tasks.kernel.version) {
-        *known = (struct known_chain){key, user->version, recording->tasks.kernel.version, 0};
-        if (!find_frames(recording, user, addresses) ||
-            !held_samples_stack(&recording->held, &recording->stack, &known->stack))
-            return false;
-    }
-    *stack = known->stack;
-    return true;
-}
-
 static bool deliver(void *context, struct span bytes)
 {
     struct recording *recording = context;
@@ -104,24 +97,30 @@ static bool deliver(void *context, struct span bytes)
     struct span rest = span_after(bytes, sizeof head);
     if (head.type != RECORD_SAMPLE && head.type != RECORD_SWITCH)
         return changes_apply(recording, &(struct record){head.type, (uint16_t)head.misc, rest});
-    return tasks_find(&recording->tasks, head.task, &head.sample.thread) &&
-           (head.type == RECORD_SWITCH ||
-            find_stack(recording, head.sample.thread, rest, &head.sample.stack)) &&
-           held_samples_add(&recording->held, &head.sample);
+    struct held_sample *sample = &head.sample;
+    if (!tasks_find(&recording->tasks, head.task, &sample->thread))
+        return false;
+    if (head.type == RECORD_SWITCH)
+        return held_samples_switch_in(&recording->held, sample->thread, sample->time_ns);
+    return add_frames(recording, &tasks_process_of(&recording->tasks, sample->thread)->space,
+                      rest) &&
+           held_samples_add(&recording->held, *sample);
 }
 
-void replay_init(struct recording *recording)
+bool replay_init(struct recording *recording)
 {
     recording->queue = (struct record_queue){
         deliver, recording,
         .most_bytes = recording->is_simpleperf ? SIMPLEPERF_QUEUE_BYTES : QUEUE_BYTES};
+    recording->known_frames =
+        calloc((size_t)1 << KNOWN_FRAME_BITS, sizeof *recording->known_frames);
+    return recording->known_frames != NULL;
 }
 
 void replay_free(struct recording *recording)
 {
     record_queue_free(&recording->queue);
-    free(recording->known_chains);
-    free(recording->stack.items);
+    free(recording->known_frames);
 }
 
 static void append_word(struct buffer *out, uint64_t word)
@@ -218,9 +217,6 @@ bool replay_sample(struct recording *recording, const struct record *record)
         recording->unreadable_samples++;
         return true;
     }
-    if (!recording->known_chains &&
-        !(recording->known_chains = calloc(KNOWN_CHAIN_COUNT, sizeof *recording->known_chains)))
-        return false;
     struct span chain = fields.chain;
     recording->raw_stack_samples +=
         fields.has_raw_stack && find_context(chain, CONTEXT_USER) == chain.size;
@@ -242,9 +238,8 @@ bool replay_change(struct recording *recording, const struct record *record)
     uint32_t event = events_find(&recording->events, record);
     if (event != NO_INDEX)
         sample_fields_decode_trailer(&recording->events.list.items[event], record->body, &fields);
-    struct queued_head head = {
-        is_switch ? RECORD_SWITCH : record->type, record->misc, fields.task,
-        .sample = {.time_ns = true_time(recording, fields.time), .stack = NO_INDEX}};
+    struct queued_head head = {is_switch ? RECORD_SWITCH : record->type, record->misc, fields.task,
+                               .sample = {.time_ns = true_time(recording, fields.time)}};
     struct buffer *out = &recording->queue.bytes;
     size_t start = out->size;
     buffer_append(out, &head, sizeof head);

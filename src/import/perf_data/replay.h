@@ -5,7 +5,7 @@
 
 #include "import/perf_data/recording.h"
 
-void replay_init(struct recording *recording);
+bool replay_init(struct recording *recording);
 void replay_free(struct recording *recording);
 
 /* These two queue a record. record_queue_drain ends the replay. */

@@ -101,10 +101,12 @@ static bool read_sample(struct importer *importer, struct span bytes)
         }
     }
     importer->is_malformed |= !cursor_at_end(&cursor) || sample.event >= MAX_EVENTS;
-    return importer->is_malformed ||
-           (table_intern_index(&importer->threads, &tid, &sample.thread, NULL) &&
-            held_samples_stack(&importer->held, &importer->stack, &sample.stack) &&
-            held_samples_add(&importer->held, &sample));
+    if (importer->is_malformed)
+        return true;
+    bool ok = table_intern_index(&importer->threads, &tid, &sample.thread, NULL);
+    for (size_t i = 0; ok && i < importer->stack.count; i++)
+        ok = held_samples_push(&importer->held, importer->stack.items[i]);
+    return ok && held_samples_add(&importer->held, sample);
 }
 
 static bool read_context_switch(struct importer *importer, struct span bytes)
@@ -112,9 +114,9 @@ static bool read_context_switch(struct importer *importer, struct span bytes)
     simpleperf_ContextSwitch message;
     if (!decode(importer, bytes, simpleperf_ContextSwitch_fields, &message) || !message.switch_on)
         return true;
-    struct held_sample moment = {.time_ns = clamp_to_signed(message.time), .stack = NO_INDEX};
-    return table_intern_index(&importer->threads, &message.thread_id, &moment.thread, NULL) &&
-           held_samples_add(&importer->held, &moment);
+    uint32_t thread;
+    return table_intern_index(&importer->threads, &message.thread_id, &thread, NULL) &&
+           held_samples_switch_in(&importer->held, thread, clamp_to_signed(message.time));
 }
 
 static bool append_strings(struct importer *importer, struct span message, uint32_t field_number,
