@@ -78,7 +78,8 @@ static void write_dumps(const struct dataset *dataset, struct json *json)
     json_end_array(json);
     json_begin_array(json, "timesNs");
     int64_t start_ns = trace_statistic(trace, NO_INDEX, STAT_START_NS), latest_ns = INT64_MIN;
-    bool has_times = dataset->step_count > 1 || last->packet_time_ns != NO_TIME;
+    bool has_times =
+        dataset->step_count > 1 || trace_statistic(trace, NO_INDEX, STAT_END_NS) > start_ns;
     for (uint32_t step = 0; has_times && step < dataset->step_count; step++) {
         /* Dumps are numbered by their own timestamps, which can disagree with their packets'. */
         int64_t time_ns = dumps[dataset->dumps.items[step]].packet_time_ns;

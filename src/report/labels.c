@@ -44,10 +44,15 @@ static size_t append_bare(struct buffer *out, const struct bare_name *bare, cons
     return tail_at;
 }
 
-/* Of "com.example.Main.run", the size of "com.example.". */
+/* The size of "com.example." in "com.example.Main.run", or of "net/" in Go's "net/http.Get". */
 static size_t package_size(const char *name)
 {
-    const char *at = name;
+    const char *at = name + strcspn(name, " ([<");
+    while (at > name && at[-1] != '/')
+        at--;
+    if (at > name && *at)
+        return (size_t)(at - name);
+    at = name;
     while (islower((unsigned char)*at)) {
         at += strspn(at, "abcdefghijklmnopqrstuvwxyz0123456789_");
         if (*at++ != '.')

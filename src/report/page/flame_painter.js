@@ -42,20 +42,29 @@ function eachVisibleBox(tree, stretch, width, lastDepth, visit, visitRest) {
 }
 
 /**
- * Numbers the libraries, or the Java packages, from the commonest, so that those differ in colour.
- * @param {Scene} scene
- * @returns {Map<number, number>} by frame, but for those that stay plain
+ * @typedef {object} Hues
+ * @property {string} by what frames of one hue share
+ * @property {Map<number, number>} ofFrame but for those that stay plain
  */
-function chooseHues({index: {frames, strings}, dataset, tree}) {
+
+/**
+ * Numbers the libraries from the commonest, so that those differ in colour. Where frames have no
+ * libraries to tell them apart, their packages or classes do.
+ * @param {Scene} scene
+ * @returns {Hues}
+ */
+function chooseHues({index: {frames: {flags, library, bare, tail}, strings}, tree}) {
     const plain = FRAME.hideable | FRAME.folded | FRAME.group;
-    const coloured = [...new Set(tree.frames)].filter(frame => !(frames.flags[frame] & plain));
-    const families =
-        groupBy(coloured,
-                frame => dataset.kind === 'java_heap'
-                    ? strings[frames.name[frame]].split('.').slice(0, -1).slice(0, 3).join()
-                    : strings[frames.library[frame]]);
+    const coloured = [...new Set(tree.frames)].filter(frame => !(flags[frame] & plain));
+    const libraries = groupBy(coloured, frame => strings[library[frame]]);
+    const scopeOf = /** @param {number} frame */ frame =>
+        strings[bare[frame]].slice(0, -strings[tail[frame]].length).split('.').slice(0, 3).join();
+    const families = libraries.size > 1 ? libraries : groupBy(coloured, scopeOf);
     const ranked = [...families.values()].sort((a, b) => b.length - a.length);
-    return new Map(ranked.flatMap((members, hue) => members.map(frame => [frame, hue])));
+    return {
+        by: families === libraries ? 'library' : 'package or class',
+        ofFrame: new Map(ranked.flatMap((members, hue) => members.map(frame => [frame, hue]))),
+    };
 }
 
 class FlamePainter {

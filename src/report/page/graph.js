@@ -32,7 +32,7 @@ class Graph {
         this.showDetails(scene);
         this.showRootPaths(scene);
         showSummary(scene, trees);
-        showKeys(scene, matches.some(({hiders}) => hiders.size > 0));
+        showKeys(scene, this.huesOf(scene), matches.some(({hiders}) => hiders.size > 0));
         byId('callers').hidden = trees.length < 2;
         byId('flame-empty').hidden = trees[0].root.size > 0;
         byId('flame-empty').textContent =
@@ -40,7 +40,7 @@ class Graph {
         // The callers go first, since the callees get the height that they leave.
         for (let i = trees.length - 1; i >= 0; i--) {
             const id = ['flame', 'callers'][i];
-            const painter = new FlamePainter(trees[i], matches[i], this.huesOf(scene));
+            const painter = new FlamePainter(trees[i], matches[i], this.huesOf(scene).ofFrame);
             remember(this.flames, id, () => new Flame(byId(id), this.navigate, painter))
                 .show(painter, scene.view);
         }
@@ -81,9 +81,10 @@ function showSummary({index, dataset, view, value, isDifference}, trees) {
 /**
  * The lines below the flame graph.
  * @param {Scene} scene
+ * @param {Hues} hues
  * @param {boolean} hidesMatches
  */
-function showKeys({index: {frames}, dataset, detail, tree, view, isDifference}, hidesMatches) {
+function showKeys({index: {frames}, detail, tree, view, isDifference}, hues, hidesMatches) {
     const flags = tree.frames.reduce((all, frame) => all | frames.flags[frame], 0);
     byId('difference-key').hidden = !isDifference;
     byId('inlined-key').hidden = !(flags & FRAME.inlined);
@@ -92,8 +93,7 @@ function showKeys({index: {frames}, dataset, detail, tree, view, isDifference}, 
     byId('focus-key').hidden = view.focus < 0;
     byId('dominator-key').hidden = tree !== detail.dominators || view.up || view.focus >= 0;
     byId('colour-key').hidden = isDifference;
-    byId('colour-key').textContent =
-        `Coloured by ${dataset.kind === 'java_heap' ? 'package' : 'library'}`;
+    byId('colour-key').textContent = `Coloured by ${hues.by}`;
     byId('folded').hidden = tree.foldedBelowPpm === 0;
     byId('folded').textContent = `Frames and sites below ${tree.foldedBelowPpm / 1e4}% are ` +
         'folded together to keep this file small. Totals are exact, but a search, a focus and ' +

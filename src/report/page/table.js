@@ -56,7 +56,8 @@ class Table {
             ...withShare(totals, make('td', '')),
         ]);
 
-        byId('find-functions').hidden = !isFiltered || view.functions || rows.length > 0;
+        byId('find-functions').hidden =
+            !isFiltered || listing.heading !== 'Site' || rows.length > 0;
         byId('more-rows').hidden = shown.length === rows.length;
         byId('more-rows').textContent = `${formatCount(rows.length - shown.length)} more`;
         byId('more-rows').onclick = () => {

@@ -110,7 +110,7 @@ function showHeading({index, dataset, view}) {
         joinFacts(subtitle, intervalBytes > 1 && `sampled every ${formatBytes(intervalBytes)}`,
                   holdsPeaks && 'recorded at its peak (dump_at_max)');
     const hint = hasSlices(dataset) ? 'Drag to choose a stretch of time'
-                                    : 'Click a dump, or drag between two to compare them';
+                                    : 'Click a dump, or drag to compare';
     byId('timeline-hint').textContent =
         view.site >= 0 ? `Only ${siteCaption(index, view.site)}` : hint;
     byId('timeline-hint').hidden = byId('history').hidden = !hasTimeline(dataset);
