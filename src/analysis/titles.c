@@ -44,6 +44,8 @@ void describe_group(struct buffer *out, const struct selection *selection,
                       dump == T2P_DUMP_FIRST  ? "first"
                       : dump == T2P_DUMP_PEAK ? "peak"
                                               : "last");
+    if (trace_dump_is_peak(selection->trace, &selection->trace->dumps.items[first->last_dump]))
+        buffer_append_text(out, ", recorded at its peak (dump_at_max)");
 }
 
 void describe_choice(struct buffer *out, const struct selection *selection,

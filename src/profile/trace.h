@@ -79,6 +79,12 @@ const char *trace_other_format(const struct trace *trace);
 /* Appends "pid 42 (name)". */
 void trace_append_process(const struct trace *trace, uint32_t process, struct buffer *out);
 
+/* Whether it was recorded with dump_at_max, and so holds the heap at its peak so far. */
+static inline bool trace_dump_is_peak(const struct trace *trace, const struct dump *dump)
+{
+    return dump->stands_alone && trace->heaps.items[dump->heap].row.kind == T2P_KIND_HEAP;
+}
+
 static inline const struct dump *trace_dumps(const struct trace *trace,
                                              const struct trace_heap *heap)
 {
