@@ -148,6 +148,16 @@ bool unnamed_libraries_find(const struct selection *selection, unnamed_array *li
     return ok;
 }
 
+/* A problem that has a semicolon gives its own remedy after it. */
+static const char *remedy_for(const struct unnamed_library *library)
+{
+    if (strchr(library->problem, ';'))
+        return "";
+    return strcmp(library->path, "/kernel") == 0 || text_starts_with(library->path, "[kernel.")
+               ? "; give --kallsyms a copy of the device's /proc/kallsyms"
+               : "; give --symbols its unstripped or debug file, from the same build";
+}
+
 bool unnamed_libraries_warn(const struct selection *selection, struct warnings *warnings,
                             struct error *error)
 {
@@ -164,11 +174,11 @@ bool unnamed_libraries_warn(const struct selection *selection, struct warnings *
     libraries.count = files;
     for (size_t i = 0; ok && i < libraries.count && i < MOST_LISTED; i++) {
         const struct unnamed_library *library = &libraries.items[i];
-        ok = warnings_add(warnings,
-                          "unnamed frames in %s (on %.1f%% of the stacks by weight%s%s)%s%s",
-                          library->path[0] ? library->path : "a file with no path",
-                          100 * library->share, library->build_id[0] ? ", build id " : "",
-                          library->build_id, library->problem[0] ? ": " : "", library->problem);
+        ok = warnings_add(
+            warnings, "unnamed frames in %s (on %.1f%% of the stacks by weight%s%s)%s%s%s",
+            library->path[0] ? library->path : "a file with no path", 100 * library->share,
+            library->build_id[0] ? ", build id " : "", library->build_id,
+            library->problem[0] ? ": " : "", library->problem, remedy_for(library));
     }
     if (ok && libraries.count > MOST_LISTED)
         ok = warnings_add(warnings,
