@@ -161,6 +161,13 @@ static void write_integer(struct json *json, const char *key, int64_t value, con
     write_literal(json, key, text, value, (double)value);
 }
 
+void json_take_text(struct json *json, const char *key, struct buffer *text)
+{
+    json_text(json, key, buffer_text(text));
+    json->out->failed |= text->failed;
+    buffer_free(text);
+}
+
 void json_integer(struct json *json, const char *key, int64_t value)
 {
     if (json->tree) {

@@ -27,6 +27,9 @@ void json_end_array(struct json *json);
 void json_text(struct json *json, const char *key, const char *text);
 void json_span(struct json *json, const char *key, struct span text);
 
+/* Frees the text, and passes on its failure. */
+void json_take_text(struct json *json, const char *key, struct buffer *text);
+
 void json_integer(struct json *json, const char *key, int64_t value);
 void json_unsigned(struct json *json, const char *key, uint64_t value);
 

@@ -86,20 +86,26 @@ void holder_table_finish(struct text_page *page, struct text_table *table)
     text_table_finish(table, &page->out);
 }
 
+void path_step_append(struct buffer *out, const struct path_step *step)
+{
+    buffer_append_text(out, step->is_static ? "static " : "");
+    buffer_append(out, step->class_name.data, step->class_name.size);
+    if (step->field)
+        buffer_printf(out, ".%s", step->field);
+    if (step->repeats > 1)
+        buffer_printf(out, " (up to %s in a row)", units_count(step->repeats).text);
+    if (step->strength != JAVA_HELD_STRONGLY)
+        buffer_printf(out, " (%s)", step->strength == JAVA_HELD_SOFTLY ? "soft" : "weak");
+}
+
 void root_path_write_steps(struct text_page *page, const struct root_path *path)
 {
     text_page_line(page, "    %s", java_root_name(path->root_type));
     for (size_t i = 0; i < path->step_count; i++) {
         const struct path_step *step = &path->steps[i];
         struct buffer line = {0};
-        buffer_append_text(&line, step->is_static ? "    → static " : "    → ");
-        buffer_append(&line, step->class_name.data, step->class_name.size);
-        if (step->field)
-            buffer_printf(&line, ".%s", step->field);
-        if (step->repeats > 1)
-            buffer_printf(&line, " (up to %s in a row)", units_count(step->repeats).text);
-        if (step->strength != JAVA_HELD_STRONGLY)
-            buffer_printf(&line, " (%s)", step->strength == JAVA_HELD_SOFTLY ? "soft" : "weak");
+        buffer_append_text(&line, "    → ");
+        path_step_append(&line, step);
         text_page_take_line(page, &line);
         if (step->steps_left_out > 0)
             text_page_line(page, "    → (%s more)", units_count(step->steps_left_out).text);

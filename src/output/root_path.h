@@ -25,6 +25,9 @@ void holder_table_add(struct text_page *page, struct text_table *table, const ch
                       const struct root_path *path);
 void holder_table_finish(struct text_page *page, struct text_table *table);
 
+/* Appends, for example, "static demo.Bus.listeners". Not escaped. */
+void path_step_append(struct buffer *out, const struct path_step *step);
+
 /* Writes the path in full, a step on each line. */
 void root_path_write_steps(struct text_page *page, const struct root_path *path);
 

@@ -134,23 +134,27 @@ static bool add_events(dataset_array *datasets, struct dataset dataset, struct e
     for (size_t i = 0; ok && i < plans.count; i++) {
         dataset.slices = plans.items[i];
         dataset.step_count = dataset.slices.count;
-        ok = sample_types_of_event(
-                 &dataset.selection->trace->perf_events.items[dataset.slices.event], &filter,
-                 &dataset.types, error) &&
-             array_append(datasets, dataset);
+        ok = sample_types_of_event(dataset_event(&dataset), &filter, &dataset.types, error);
+        for (size_t type = 0; ok && type < dataset.types.count; type++) {
+            if (sample_type_is_time(&dataset.types.items[type]))
+                dataset.types.shown = type;
+        }
+        ok = ok && array_append(datasets, dataset);
     }
     free(plans.items);
     return ok;
 }
 
-/* The amounts of two events do not compare, so events keep their order. */
+/* The amounts of two events do not compare, so those keep their order, after CPU time. */
 static int compare_datasets(const void *a, const void *b)
 {
     const struct dataset *left = a, *right = b;
     if (left->types.kind != right->types.kind)
         return COMPARE(left->types.kind, right->types.kind);
-    if (dataset_has_slices(left))
-        return COMPARE(left->slices.event, right->slices.event);
+    if (dataset_has_slices(left)) {
+        int order = COMPARE(dataset_event(right)->is_cpu_time, dataset_event(left)->is_cpu_time);
+        return order ? order : COMPARE(left->slices.event, right->slices.event);
+    }
     int order =
         COMPARE(right->peaks[dataset_shown_value(right)], left->peaks[dataset_shown_value(left)]);
     return order ? order : COMPARE(left->heap, right->heap);
@@ -177,17 +181,40 @@ bool datasets_list(dataset_array *datasets, const struct selection *selection, s
     return ok;
 }
 
+/* A Java table also has what classes retain, which no stack has. */
+static struct sample_types types_of_stacks(struct sample_types types)
+{
+    while (types.kind == T2P_KIND_JAVA_HEAP &&
+           types.items[types.count - 1].value != VALUE_LIVE_BYTES)
+        types.count--;
+    types.shown = types.shown < types.count ? types.shown : types.count - 1;
+    return types;
+}
+
+/* They can be small: a class is ranked by what it keeps alive. */
+static bool keep_first_rows(struct dataset *dataset)
+{
+    enum {
+        KEPT_ROWS = 40
+    };
+    bool ok = true;
+    for (uint32_t row = 0; ok && row < KEPT_ROWS && row < dataset->compared->changes.count; row++)
+        ok = array_append(&dataset->kept_sites, row);
+    return ok;
+}
+
 bool datasets_list_compared(dataset_array *datasets, const struct diff *diff, struct error *error)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < diff->tables.count; i++) {
         struct dataset dataset = {.selection = &diff->comparison.sides[AFTER].selection,
-                                  .types = diff->tables.items[i].types,
+                                  .types = types_of_stacks(diff->tables.items[i].types),
                                   .heap = NO_INDEX,
                                   .comparison = &diff->comparison,
                                   .compared = &diff->tables.items[i],
                                   .step_count = SIDE_COUNT};
-        ok = array_append(datasets, dataset) && measure(&datasets->items[i], error);
+        ok = array_append(datasets, dataset) && keep_first_rows(&datasets->items[i]) &&
+             measure(&datasets->items[i], error);
     }
     return ok;
 }

@@ -19,7 +19,7 @@ struct dataset {
     uint32_t step_count;
     int64_t (*totals)[VALUE_COUNT]; /* by step; of a slice, its own */
     int64_t peaks[VALUE_COUNT];     /* the most that one view can show */
-    index_array kept_sites;         /* never folded, since a finding names them */
+    index_array kept_sites;         /* never folded: findings, or the first rows of `diff` */
 };
 
 typedef ARRAY(struct dataset) dataset_array;
@@ -36,6 +36,12 @@ void datasets_free(dataset_array *datasets);
 static inline bool dataset_has_slices(const struct dataset *dataset)
 {
     return dataset->slices.count > 0;
+}
+
+/* Of one that has slices. */
+static inline const struct perf_event *dataset_event(const struct dataset *dataset)
+{
+    return &dataset->selection->trace->perf_events.items[dataset->slices.event];
 }
 
 /* Whether a step's samples add this value to the step before, and do not stand alone. */

@@ -8,13 +8,6 @@
 #include "report/labels.h"
 #include "store/statistics.h"
 
-static void write_buffer(struct json *json, const char *key, struct buffer *text)
-{
-    json_span(json, key, buffer_span(text));
-    json->out->failed |= text->failed;
-    buffer_free(text);
-}
-
 static void write_values(const struct dataset *dataset, struct json *json)
 {
     json_integer(json, "shown", (int64_t)dataset->types.shown);
@@ -28,7 +21,7 @@ static void write_values(const struct dataset *dataset, struct json *json)
         json_begin_object(json, NULL);
         json_text(json, "id", type->go_name);
         json_text(json, "label", type->label);
-        write_buffer(json, "heading", &heading);
+        json_take_text(json, "heading", &heading);
         json_text(json, "unit", type->unit);
         if (dataset->compared && dataset->compared->sampling.scales)
             json_real(json, "scaleBefore", dataset->compared->scales[type->value]);
@@ -60,8 +53,8 @@ static void write_heap_titles(const struct dataset *dataset, struct json *json)
         buffer_printf(owner, "pid %" PRIu32 "%s", process->pid, owner == &title ? "" : " · ");
     buffer_append_text(title.size > 0 ? &subtitle : &title, heap_words(heap->kind, heap->name));
     json_integer(json, "pid", process->pid);
-    write_buffer(json, "title", &title);
-    write_buffer(json, "subtitle", &subtitle);
+    json_take_text(json, "title", &title);
+    json_take_text(json, "subtitle", &subtitle);
 }
 
 static void write_dumps(const struct dataset *dataset, struct json *json)
@@ -70,7 +63,7 @@ static void write_dumps(const struct dataset *dataset, struct json *json)
     const struct dump *dumps = trace->dumps.items;
     const struct dump *last = &dumps[dataset->dumps.items[dataset->step_count - 1]];
     json_integer(json, "intervalBytes", last->sampling_interval_bytes);
-    json_bool(json, "holdsPeaks", dataset->types.kind == T2P_KIND_HEAP && last->stands_alone);
+    json_bool(json, "holdsPeaks", trace_dump_is_peak(trace, last));
     json_integer(json, "dumpCount", trace->heaps.items[dataset->heap].dump_count);
     json_begin_array(json, "dumpNumbers");
     for (uint32_t step = 0; step < dataset->step_count; step++)
@@ -89,10 +82,8 @@ static void write_dumps(const struct dataset *dataset, struct json *json)
     json_end_array(json);
 }
 
-static void write_slices(const struct dataset *dataset, struct json *json)
+static void write_event_titles(const struct perf_event *event, struct json *json)
 {
-    const struct slices *slices = &dataset->slices;
-    const struct perf_event *event = &dataset->selection->trace->perf_events.items[slices->event];
     struct buffer subtitle = {0};
     if (event->name[0])
         perf_event_append(event, &subtitle);
@@ -100,7 +91,13 @@ static void write_slices(const struct dataset *dataset, struct json *json)
               event->is_off_cpu    ? "Time off the CPU"
               : event->is_cpu_time ? "CPU samples"
                                    : "Samples");
-    write_buffer(json, "subtitle", &subtitle);
+    json_take_text(json, "subtitle", &subtitle);
+}
+
+static void write_slices(const struct dataset *dataset, struct json *json)
+{
+    const struct slices *slices = &dataset->slices;
+    write_event_titles(dataset_event(dataset), json);
     json_integer(json, "startNs", slices_boundary(slices, dataset->selection, 0));
     json_begin_array(json, "timesNs");
     for (uint32_t slice = 1; slices->has_times && slice <= slices->count; slice++)
@@ -111,20 +108,19 @@ static void write_slices(const struct dataset *dataset, struct json *json)
 static void write_sides(const struct dataset *dataset, struct json *json)
 {
     const struct group *const *groups = dataset->compared->pair.groups;
-    bool is_perf = dataset->types.kind == T2P_KIND_PERF;
-    struct buffer text = {0};
-    if (is_perf)
-        perf_event_append(groups[AFTER]->event, &text);
-    json_text(json, "title",
-              is_perf ? "Samples" : heap_words(dataset->types.kind, groups[AFTER]->heap));
-    write_buffer(json, "subtitle", &text);
+    if (dataset->types.kind == T2P_KIND_PERF) {
+        write_event_titles(groups[AFTER]->event, json);
+    } else {
+        json_text(json, "title", heap_words(dataset->types.kind, groups[AFTER]->heap));
+        json_text(json, "subtitle", "");
+    }
     json_begin_array(json, "sides");
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         const struct compared_side *compared = &dataset->comparison->sides[side];
-        text = (struct buffer){0};
+        struct buffer text = {0};
         buffer_printf(&text, "%s, ", text_base_name(compared->name));
         describe_group(&text, &compared->selection, groups[side]);
-        write_buffer(json, NULL, &text);
+        json_take_text(json, NULL, &text);
     }
     json_end_array(json);
 }

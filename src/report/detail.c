@@ -130,15 +130,22 @@ static bool detail_build(struct detail *detail, const struct dataset *dataset, s
            dataset_replay(dataset, add_step, detail, error);
 }
 
-static void write_noisy_sites(const struct detail *detail, struct json *json)
+/* The compared sites begin with the table's rows. */
+static void write_diff_rows(const struct detail *detail, struct json *json)
 {
     const change_array *rows = &detail->tree.dataset->compared->changes;
-    json_begin_array(json, "noisySites");
-    for (size_t i = 0; i < detail->shown_site.count; i++) {
-        const struct weighed_site *site = table_at(&detail->folding.sites, i);
-        if (detail->shown_site.items[i] != NO_INDEX && site->key < rows->count &&
-            rows->items[site->key].is_noise)
-            json_integer(json, NULL, detail->shown_site.items[i]);
+    json_begin_array(json, "diffRows");
+    for (uint32_t i = 0; i < rows->count; i++) {
+        const struct weighed_site *site = table_find(&detail->folding.sites, &i);
+        uint32_t number =
+            site ? detail->shown_site.items[table_index_of(&detail->folding.sites, site)]
+                 : NO_INDEX;
+        if (number == NO_INDEX)
+            continue;
+        json_begin_array(json, NULL);
+        json_integer(json, NULL, number);
+        json_bool(json, NULL, rows->items[i].is_noise);
+        json_end_array(json);
     }
     json_end_array(json);
 }
@@ -177,8 +184,9 @@ static bool write_dominators(struct dataset dataset, const shown_classes *classe
 bool detail_write(const struct dataset *dataset, struct names *names, size_t *budget,
                   struct json *json, struct error *error)
 {
-    bool has_dominators = dataset->types.kind == T2P_KIND_JAVA_HEAP && !dataset->compared &&
-                          java_heaps_are_stored(dataset->selection->trace);
+    bool is_java = dataset->types.kind == T2P_KIND_JAVA_HEAP;
+    bool has_dominators =
+        is_java && !dataset->compared && java_heaps_are_stored(dataset->selection->trace);
     size_t tree_budget = has_dominators ? *budget / 2 : *budget;
     struct detail detail = {.names = names};
     shown_classes classes = {0};
@@ -186,9 +194,12 @@ bool detail_write(const struct dataset *dataset, struct names *names, size_t *bu
     bool ok = detail_build(&detail, dataset, tree_budget, error) &&
               write_tree(&detail, json, "tree") &&
               sparse_table_write(&detail.sites, json, "sites") &&
-              (!has_dominators || list_classes(&detail, &classes));
-    if (ok && dataset->compared)
-        write_noisy_sites(&detail, json);
+              (!is_java || list_classes(&detail, &classes));
+    if (ok && dataset->compared) {
+        write_diff_rows(&detail, json);
+        ok = !dataset->compared->has_java_growth ||
+             retained_write_compared(&dataset->compared->java_growth, &classes, names, json);
+    }
     *budget = detail.folding.numbers;
     detail_free(&detail);
     ok = ok && (!has_dominators ||

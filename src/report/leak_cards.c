@@ -1,7 +1,5 @@
 #include "report/leak_cards.h"
 
-#include "base/text.h"
-
 enum {
     MOST_LISTED = 40, /* of each behavior */
     MOST_POINTS = 50,
@@ -116,11 +114,26 @@ static bool write_spread(const struct leak_card *card, const struct dataset *dat
                   growth_is_native(&card->heap->growth) ? "sites" : "classes", 100 * spread->share);
     json_integer(json, "site", -1);
     json_integer(json, "func", page_number(function));
-    json_text(json, "note", buffer_text(&note));
+    json_take_text(json, "note", &note);
     write_points(&card->heap->growth, dataset, spread->live_bytes, json);
-    bool ok = !note.failed;
-    buffer_free(&note);
-    return ok;
+    return true;
+}
+
+static void write_note(const struct finding *finding, struct json *json)
+{
+    const struct class_growth *java = finding->java;
+    struct buffer note = {0};
+    if (finding->behavior == BEHAVIOR_SUSPECT)
+        buffer_printf(&note, "Its growth is %s. ", trend_word(finding->pace.trend.kind));
+    if (java)
+        buffer_printf(
+            &note, "%s → %s instances, which retain %s. ", units_count(java->before.instances).text,
+            units_count(java->after.instances).text, units_bytes(java->after.retained_bytes).text);
+    if (java && java->path) {
+        buffer_append_text(&note, "Held by ");
+        root_path_append(&note, java->path);
+    }
+    json_take_text(json, "note", &note);
 }
 
 static bool write_finding(const struct leak_card *card, const struct dataset *dataset,
@@ -135,9 +148,7 @@ static bool write_finding(const struct leak_card *card, const struct dataset *da
     if (ok) {
         json_integer(json, "site", number);
         json_integer(json, "func", -1);
-        json_text(json, "note",
-                  finding->behavior == BEHAVIOR_SUSPECT ? trend_word(finding->pace.trend.kind)
-                                                        : "");
+        write_note(finding, json);
         growth_expand(growth, growth_series(growth, finding->series), live_bytes);
         write_points(growth, dataset, live_bytes, json);
     }

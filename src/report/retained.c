@@ -1,6 +1,6 @@
 #include "report/retained.h"
 
-#include "analysis/root_paths.h"
+#include "output/root_path.h"
 
 enum {
     MOST_PATHS = 5, /* of one class */
@@ -26,14 +26,13 @@ static int compare_classes(const void *a, const void *b)
 }
 
 /* Lists the classes that have instances, in the order in which they deserve paths. */
-static bool write_sizes(struct java_heap *heap, const shown_classes *classes,
+static bool write_sizes(const struct retention *retention, const shown_classes *classes,
                         retaining_array *present, struct json *json)
 {
-    struct retention retention = {0};
-    bool ok = retention_add(&retention, heap, false);
+    bool ok = true;
     json_begin_array(json, "retained");
     for (size_t i = 0; ok && i < classes->count; i++) {
-        struct class_sizes sizes = retention_of_class(&retention, classes->items[i].name);
+        struct class_sizes sizes = retention_of_class(retention, classes->items[i].name);
         if (sizes.instances == 0)
             continue;
         ok = array_append(present,
@@ -45,19 +44,13 @@ static bool write_sizes(struct java_heap *heap, const shown_classes *classes,
     }
     json_end_array(json);
     array_sort(present, compare_classes);
-    retention_free(&retention);
     return ok;
 }
 
 static bool write_step(const struct path_step *step, struct names *names, struct json *json)
 {
     struct buffer *text = &names->scratch;
-    buffer_append_text(text, step->is_static ? "static " : "");
-    buffer_append(text, step->class_name.data, step->class_name.size);
-    if (step->field)
-        buffer_printf(text, ".%s", step->field);
-    if (step->repeats > 1)
-        buffer_printf(text, " (up to %s in a row)", units_count(step->repeats).text);
+    path_step_append(text, step);
     if (step->steps_left_out > 0)
         buffer_printf(text, " → (%s more)", units_count(step->steps_left_out).text);
     uint32_t string;
@@ -138,17 +131,53 @@ bool retained_write(const struct dataset *dataset, const shown_classes *classes,
     json_begin_array(json, "retention");
     for (uint32_t step = 0; ok && step < dataset->step_count; step++) {
         struct java_heap heap = {0};
+        struct retention retention = {0};
         retaining_array present = {0};
         dominators[step] = dataset_empty_profile(dataset);
         json_begin_object(json, NULL);
         ok = java_heap_load(&heap, trace, &trace->dumps.items[dataset->dumps.items[step]], error) &&
              java_heap_add_dominator_tree(&heap, &dominators[step], error) &&
              focus_apply(&dataset->selection->focus, &dominators[step]) &&
-             write_sizes(&heap, classes, &present, json) &&
+             retention_add(&retention, &heap, false) &&
+             write_sizes(&retention, classes, &present, json) &&
              write_paths(&heap, &present, most_traced, names, json);
         json_end_object(json);
         free(present.items);
+        retention_free(&retention);
         java_heap_free(&heap);
+    }
+    json_end_array(json);
+    return ok;
+}
+
+static bool write_holders(const struct java_growth *growth, const retaining_array *present,
+                          struct names *names, struct json *json)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < present->count; i++) {
+        const struct shown_class *shown = &present->items[i].shown;
+        const struct class_growth *grown = java_growth_of(growth, shown->name);
+        if (grown && grown->path)
+            ok = write_class(shown->number, grown->path, 1, names, json);
+    }
+    return ok;
+}
+
+bool retained_write_compared(const struct java_growth *growth, const shown_classes *classes,
+                             struct names *names, struct json *json)
+{
+    bool ok = true;
+    json_begin_array(json, "retention");
+    for (enum side side = BEFORE; ok && side < SIDE_COUNT; side++) {
+        retaining_array present = {0};
+        json_begin_object(json, NULL);
+        ok =
+            write_sizes(side == BEFORE ? &growth->before : &growth->after, classes, &present, json);
+        json_begin_array(json, "classes");
+        ok = ok && (side == BEFORE || write_holders(growth, &present, names, json));
+        json_end_array(json);
+        json_end_object(json);
+        free(present.items);
     }
     json_end_array(json);
     return ok;

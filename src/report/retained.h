@@ -20,4 +20,9 @@ bool retained_write(const struct dataset *dataset, const shown_classes *classes,
                     struct profile *dominators, struct names *names, struct json *json,
                     struct error *error);
 
+/* The same for a comparison, where a class has only the path that gained most. False if memory runs
+ * out. */
+bool retained_write_compared(const struct java_growth *growth, const shown_classes *classes,
+                             struct names *names, struct json *json);
+
 #endif

@@ -101,7 +101,8 @@
  * @property {SparseTable} sites
  * @property {Tree} [dominators] of a Java heap
  * @property {Retention[]} [retention] of a Java heap, by step
- * @property {number[]} [noisySites] of a comparison: sampling alone can explain their change
+ * @property {[number, boolean][]} [diffRows] of a comparison: the sites in the order of `diff`, and
+ *     whether sampling alone can explain their change
  */
 
 /**

@@ -49,7 +49,7 @@ function formatDuration(ns) {
  */
 function formatAmount({unit}, amount, isChange) {
     const format = {bytes: formatBytes, count: formatCount, nanoseconds: formatDuration}[unit];
-    return (isChange && amount > 0 ? '+' : '') + format(amount);
+    return (isChange && amount >= 0.5 ? '+' : '') + format(Math.round(amount));
 }
 
 /**

@@ -1,7 +1,7 @@
 // Why the instances of a chosen Java class are alive: their paths from the roots, as in `why`.
 
 /** @param {Scene} scene */
-function showRootPaths({index, detail: {retention}, view}) {
+function showRootPaths({index, dataset, detail: {retention}, view}) {
     const pane = byId('root-paths');
     pane.hidden = !retention || view.site < 0;
     if (!retention || view.site < 0)
@@ -11,13 +11,15 @@ function showRootPaths({index, detail: {retention}, view}) {
     const {count, paths} = classes.find(({site}) => site === view.site) || {count: 0, paths: []};
     const remark = !retained.some(([site]) => site === view.site)
         ? 'It has no instance in this dump.'
-        : paths.length === 0
-        ? 'The report has paths for the classes that retain most. `why` gives those of any class.'
-        : count > paths.length &&
+        : paths.length === 0 ? 'The report has no path to this class. `why` gives them all.'
+                             : count > paths.length &&
             `These are the largest ${paths.length} of ${
-                formatCount(count)} paths. \`why\` gives all.`;
+                                   formatCount(count)} paths. \`why\` gives all.`;
     refill(pane, [
-        make('h3', '', `Paths from the roots to ${name}`),
+        make('h3', '',
+             `${
+                 dataset.sides.length > 0 ? 'The path that gained most'
+                                          : 'Paths from the roots'} to ${name}`),
         ...paths.map(path => makeRootPath(index, path)),
         make('p', 'note', remark || ''),
     ]);

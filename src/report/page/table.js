@@ -24,7 +24,7 @@ class Table {
         this.shorten(scene);
         const wanted = view.sort.replace(/^-/, '');
         const isKnown = wanted === 'name' || columns.some(({id}) => id === wanted);
-        const order = isKnown ? view.sort : main.id;
+        const order = isKnown ? view.sort : listing.isRanked ? '' : main.id;
         const rows = sortRows(listing, order), shown = rows.slice(0, this.rowCount);
         if (listing.chosen >= 0 && rows.indexOf(listing.chosen) >= shown.length)
             shown.push(listing.chosen);
@@ -106,7 +106,7 @@ class Table {
 
 /**
  * @param {Listing} listing
- * @param {string} order a column's id or "name", after "-" to reverse it
+ * @param {string} order a column's id or "name", after "-" to reverse it, or "" to keep theirs
  * @returns {number[]} names from A, and amounts and changes from the largest; the folded row last
  */
 function sortRows({rows, columns, describe}, order) {
@@ -116,7 +116,7 @@ function sortRows({rows, columns, describe}, order) {
         // Sorting is stable, so the last column breaks ties.
         for (const {amounts} of [columns[columns.length - 1], column])
             sorted.sort((a, b) => Math.abs(amounts.get(b) || 0) - Math.abs(amounts.get(a) || 0));
-    } else {
+    } else if (order) {
         const labels = new Map(sorted.map(row => [row, describe(row).label]));
         const {compare} = new Intl.Collator('en');
         sorted.sort((a, b) => compare(labels.get(a) || '', labels.get(b) || ''));
@@ -130,7 +130,10 @@ function sortRows({rows, columns, describe}, order) {
  * @returns {HTMLElement}
  */
 function makeCell({value, isChange}, amount) {
-    const tone = amount === 0 ? 'zero' : !isChange ? '' : amount > 0 ? 'grown' : 'shrunk';
+    const tone = Math.round(amount) === 0 ? 'zero'
+        : !isChange                       ? ''
+        : amount > 0                      ? 'grown'
+                                          : 'shrunk';
     const cell = make('td', tone, formatAmount(value, amount, isChange));
     cell.title = formatCount(amount);
     return cell;

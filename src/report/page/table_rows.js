@@ -15,7 +15,8 @@
  * @property {string} heading
  * @property {number[]} rows -1 is for all that was folded
  * @property {Column[]} columns
- * @property {Column} main which orders the rows at first, and has the shares
+ * @property {boolean} [isRanked] the rows come in their order
+ * @property {Column} main which has the shares, and otherwise orders the rows
  * @property {number} whole what the shares are of
  * @property {number} chosen a row, or -1
  * @property {(row: number) => {name: string, label: string, note: string}} describe
@@ -24,10 +25,25 @@
 
 /**
  * @param {Scene} scene
+ * @returns {Column[]} that of what Java classes retain, or none
+ */
+function retainedColumns({view: {from, dump}, dataset, detail: {retention}}) {
+    const value = dataset.values.find(({unit}) => unit === 'bytes');
+    if (!retention || !value)
+        return [];
+    const amounts = new Map(retention[dump - 1].retained);
+    for (const [site, bytes] of from > 0 ? retention[from - 1].retained : [])
+        addTo(amounts, site, -bytes);
+    const isChange = from > 0;
+    return [{id: 'retained', heading: 'Retained', value, amounts, isChange, overlaps: true}];
+}
+
+/**
+ * @param {Scene} scene
  * @returns {Column[]} the main one last in a difference, and else first
  */
 function siteColumns(scene) {
-    const {view: {from, dump}, value, dataset, detail: {retention}} = scene;
+    const {view: {from, dump}, value, dataset} = scene;
     /** @type {(id: string, heading: string, value: Value, from: number, to: number) => Column} */
     const column = (id, heading, value, from, to) =>
         ({id, heading, value, amounts: siteAmounts(scene, value, from, to)});
@@ -40,14 +56,7 @@ function siteColumns(scene) {
     }
     const others = dataset.values.filter(
         other => other !== value && (dataset.kind !== 'heap' || other.unit === value.unit));
-    const columns = [value, ...others].map(each => column(each.id, each.heading, each, from, dump));
-    const bytes = dataset.values.find(({unit}) => unit === 'bytes');
-    if (!retention || !bytes)
-        return columns;
-    const amounts = new Map(retention[dump - 1].retained);
-    return [
-        ...columns, {id: 'retained', heading: 'Retained', value: bytes, amounts, overlaps: true}
-    ];
+    return [value, ...others].map(each => column(each.id, each.heading, each, from, dump));
 }
 
 /**
@@ -55,28 +64,32 @@ function siteColumns(scene) {
  * @returns {Listing} of a difference, only the sites that changed
  */
 function listSites(scene) {
-    const {index: {sites}, dataset, detail, view, isDifference} = scene;
+    const {index: {sites}, dataset, detail, view, value, isDifference} = scene;
     const columns = siteColumns(scene), main = columns[isDifference ? columns.length - 1 : 0];
-    const present =
-        (isDifference ? [main] : columns.filter(({overlaps}) => !overlaps))
-            .flatMap(({amounts}) => [...amounts].filter(([, amount]) => Math.round(amount) !== 0))
-            .map(([site]) => site);
+    const rows = new Set((isDifference ? [main] : columns)
+                             .flatMap(({amounts}) => [...amounts.keys()].filter(
+                                          site => Math.round(amounts.get(site) || 0))));
     const matches = makeMatcher(view.search);
-    const rows =
-        present.filter(site => !matches || (site >= 0 && Object.values(sites[site]).some(matches)));
-    const noisy = new Set(isDifference ? detail.noisySites : []);
+    const isListed = /** @param {number} site */ site => (site >= 0 && site === view.site) ||
+        (rows.has(site) && (!matches || (site >= 0 && Object.values(sites[site]).some(matches))));
+    const isRanked = isDifference && !!detail.diffRows && value === dataset.values[dataset.shown];
+    const isNoise = new Map(isRanked ? detail.diffRows : []);
+    /** @type {Listing['describe']} */
+    const describe = site => {
+        if (site < 0)
+            return {name: '', label: 'Other sites', note: 'each too small to list'};
+        const noise = isNoise.get(site) ? 'within sampling noise' : '';
+        return {...sites[site], note: joinFacts(sites[site].note, noise)};
+    };
     return {
         heading: dataset.kind === 'java_heap' ? 'Class' : 'Site',
-        rows: [...new Set(view.site < 0 ? rows : [...rows, view.site])],
-        columns,
+        rows: [...new Set([...isNoise.keys(), ...rows, view.site])].filter(isListed),
+        isRanked,
+        columns: [...columns, ...retainedColumns(scene)],
         main,
         whole: sum([...main.amounts.values()].map(Math.abs)),
         chosen: view.site,
-        describe: site =>
-            site < 0 ? {name: '', label: 'Other sites', note: 'each too small to list'} : {
-                ...sites[site],
-                note: joinFacts(sites[site].note, noisy.has(site) && 'within sampling noise')
-            },
+        describe,
         choose: site => toggleSite(view, site),
     };
 }

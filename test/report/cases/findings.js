@@ -38,6 +38,7 @@ function crowded() {
 itInBoth('opens on what was recorded, the leaks and the last dump', async () => {
     await open(demo);
     assert.match(await browser.text('#facts'), /1 process.*11 dumps of 1 heap/);
+    assert.match(await browser.text('#warnings'), /unnamed frames in .*; give --symbols/);
     assert.equal(await browser.text('#verdict'), '2 leaks found');
     assert.deepEqual(await browser.texts('#leaks .name'),
                      ['Leakdemo::cache::leak_session_cache(int)', 'Leaksearch::grow_index(int)']);

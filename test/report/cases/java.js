@@ -4,8 +4,22 @@
 const assert = require('node:assert/strict');
 
 const {MadeTrace} = require('../made_trace.js');
-const {browser, column, it, itInBoth, open, run, save, stepAt, testdata, top, total, widestStack} =
-    require('../report.js');
+const {
+    browser,
+    column,
+    diff,
+    it,
+    itInBoth,
+    open,
+    rowNames,
+    run,
+    save,
+    stepAt,
+    testdata,
+    top,
+    total,
+    widestStack
+} = require('../report.js');
 
 it('shows Java heap graphs and their difference', async () => {
     const trace = new MadeTrace();
@@ -24,8 +38,7 @@ itInBoth('shows what classes retain, and why one is alive, as top and why do', a
     await open([screens], '#sort=retained');
     const retained = top(screens, '--value', 'retained').rows.map(row => row.retained_bytes);
     assert.deepEqual((await column(4)).slice(0, 30), retained.slice(0, 30));
-    const name = 'demo.Screen',
-          [path] = JSON.parse(run('why', '--json', name, screens)).paths;
+    const name = 'demo.Screen', [path] = JSON.parse(run('why', '--json', name, screens)).paths;
     await browser.press('/', ...name);
     await browser.click(`.row-name[title="${name}"]`);
     assert.match(await browser.text('.root-path b'), new RegExp(`^${path.instances} instances`));
@@ -47,4 +60,24 @@ it('shows the dominator tree, where what two objects share belongs to neither', 
     assert.deepEqual(await widestStack(), ['app.Main [ROOT_JNI_GLOBAL]', 'byte[]']);
     assert.match(await browser.text('#frame-facts'), /Retained1000 B/);
     assert.deepEqual(await column(4), [1000, 32, 24, 1072]);
+});
+
+it('names the holder of what a comparison or a finding shows', async () => {
+    const files =
+        [testdata('java/screens-before.pftrace.zst'), testdata('java/screens-after.pftrace.zst')];
+    const rows = diff(...files).rows.filter(row => row.live_bytes.change !== 0);
+    await open(files);
+    assert.deepEqual(await rowNames(), rows.map(row => row.function));
+    assert.deepEqual(await column(4), rows.map(row => row.retained_bytes.change));
+    await browser.click('.row-name');
+    assert.match(await browser.text('.root-path'), /static demo\.EventBus\.listeners/);
+
+    const trace = new MadeTrace();
+    for (const count of [1, 3, 5]) {
+        const screens = Array.from({length: count}, () => ['app.Screen', 1000, []]);
+        trace.javaGraph(count, 5, [['app.Bus', 16, screens.map((_, i) => i + 2)], ...screens]);
+    }
+    await open([save(trace)]);
+    assert.match(await browser.text('#leaks .card'),
+                 /app\.Screen1 → 5 instances.*Bus\.next → Screen/);
 });

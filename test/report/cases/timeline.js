@@ -55,8 +55,9 @@ itInBoth('shows a dragged difference in the order of diff, orange and blue', asy
 
 it('keeps the numbers of the dumps that --from and --to leave', async () => {
     await open([...demo, '--from', '+1.8s', '--to', '+3.2s']);
-    assert.match(await browser.text('#shown'), /dump 7 of 11/);
-    await assertShows(top(...demo, '--dump', '7'), 'live_bytes');
+    const table = top(...demo, '--to', '+3.2s');
+    assert.match(await browser.text('#shown'), new RegExp(`dump ${table.profiles[0].dump} of 11`));
+    await assertShows(table, 'live_bytes');
 });
 
 it('makes one step of history of a run of keys', async () => {
@@ -107,7 +108,9 @@ it('marks the peak, and lets a spike among 3,000 dumps be clicked', async () => 
 it('says which amounts are peaks', async () => {
     await open([testdata('dump-at-max.pftrace')]);
     assert.match(await browser.text('#shown'), /the peak up to dump/);
-    assert.match(await browser.text('#dataset-subtitle'), /dump_at_max/);
+    for (const text of [await browser.text('#dataset-subtitle'),
+                        run('top', testdata('dump-at-max.pftrace'))])
+        assert.match(text, /at its peak \(dump_at_max\)/);
     const trace = new MadeTrace(), stack = trace.stack('main');
     for (const [seconds, freed] of [[1, 0], [2, 9000]]) {
         trace.dump(seconds, 7, [[stack, 9000, freed]]);
@@ -157,6 +160,15 @@ itInBoth('shows CPU samples by process, thread and time', async () => {
     assert.deepEqual([await total(), await rowNames()], [22, ['draw']]);
     await open([save(trace), '--pid', '10', '--from', '+2s', '--to', '+2.1s']);
     assert.equal(await browser.text('#shown'), 'sample · from 2 s to 2.01 s');
+});
+
+it('shows CPU time beside the count, as top does', async () => {
+    const perf = [testdata('perf-demo.pftrace'), ...symbols], table = top(...perf);
+    await open(perf);
+    assert.match(await browser.text('#shown'), /^CPU time/);
+    await assertShows(table, 'weight');
+    assert.deepEqual(await column(3), table.rows.map(row => row.samples));
+    assert.ok(run('top', ...perf).includes(await browser.text('#total')));
 });
 
 it('rounds amounts and shares as top does', async () => {
