@@ -12,7 +12,6 @@
 #define ANNOTATION(name) timeline_DebugAnnotation_##name##_tag
 #define NESTED(name) timeline_NestedValue_##name##_tag
 #define INTERNED(name) timeline_InternedData_##name##_tag
-#define FIXED64_TAG(number) ((uint32_t)(number) << 3 | PB_WT_64BIT)
 
 enum {
     MAX_DEPTH = 64, /* deeper values are null */
@@ -41,8 +40,7 @@ static bool has_room(const struct argument_writer *writer)
     return writer->json.out->size <= MAX_EVENT_TEXT_BYTES;
 }
 
-/* Valid until the next call, which is long enough: a key is written before its value is read. */
-static const char *key_of(struct recording *recording, struct span name)
+const char *event_arguments_key(struct recording *recording, struct span name)
 {
     struct buffer *key = &recording->track.key;
     key->size = 0;
@@ -229,7 +227,7 @@ static void write_nested(struct argument_writer *writer, const char *key, struct
         json_begin_object(json, key);
         while (cursor_find(&keys, NESTED(dict_keys), &name) &&
                cursor_find(&values, NESTED(dict_values), &part))
-            write_nested(writer, key_of(writer->recording, name), part);
+            write_nested(writer, event_arguments_key(writer->recording, name), part);
         json_end_object(json);
     } else if (value.nested_type == timeline_NestedType_ARRAY) {
         json_begin_array(json, key);
@@ -333,7 +331,7 @@ static void write_named_annotation(struct argument_writer *writer, struct span b
         else if (field.tag == NUMBER_TAG(ANNOTATION(name_iid)))
             name = sequence_text(writer->sequence, INTERNED(debug_annotation_names), field.number);
     }
-    write_annotation(writer, key_of(writer->recording, name), bytes);
+    write_annotation(writer, event_arguments_key(writer->recording, name), bytes);
 }
 
 /* NOLINTEND(misc-no-recursion) */
@@ -404,37 +402,4 @@ bool event_arguments_append(struct recording *recording, const struct sequence *
     if (has_typed)
         write_fields(&writer, schema->track_event_type, event, true);
     return !writer.failed && !recording->track.key.failed;
-}
-
-static bool add_metadata(struct recording *recording, struct span bytes)
-{
-    struct track_recording *track = &recording->track;
-    timeline_ChromeMetadata entry = {0};
-    if (!wire_decode(bytes, timeline_ChromeMetadata_fields, &entry) || !entry.name.data ||
-        string_pool_find(&track->metadata_names, entry.name) != NO_INDEX)
-        return true;
-    struct json json = {
-        .out = &track->metadata, .depth = 1, .needs_comma = track->metadata.size > 0};
-    const char *key = key_of(recording, entry.name);
-    if (entry.has_bool_value)
-        json_bool(&json, key, entry.bool_value);
-    else if (entry.has_int_value)
-        json_integer(&json, key, entry.int_value);
-    else if (entry.json_value.data)
-        json_foreign_value(&json, key, entry.json_value);
-    else
-        json_span(&json, key, entry.string_value);
-    return string_pool_intern(&track->metadata_names, entry.name) != NO_INDEX &&
-           !track->metadata.failed && !track->key.failed;
-}
-
-bool event_arguments_add_metadata(struct recording *recording, struct span bundle)
-{
-    bool ok = true;
-    struct cursor cursor = cursor_over(bundle);
-    for (struct wire_field field; ok && cursor_field(&cursor, &field);)
-        ok = field.tag == BYTES_TAG(timeline_ChromeEventBundle_metadata_tag)
-                 ? add_metadata(recording, field.bytes)
-                 : omit(&recording->omissions, OMITTED_OLD_CHROME_EVENTS);
-    return ok;
 }

@@ -13,7 +13,8 @@ enum {
 bool event_arguments_append(struct recording *recording, const struct sequence *sequence,
                             struct span event, struct buffer *out);
 
-/* Keeps the metadata of a ChromeEventBundle. Of several with one name, the first stays. */
-bool event_arguments_add_metadata(struct recording *recording, struct span bundle);
+/* A name as the key of a member. It is valid until the next call, which is long enough: a key is
+ * written before its value is read. */
+const char *event_arguments_key(struct recording *recording, struct span name);
 
 #endif

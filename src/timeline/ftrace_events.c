@@ -258,6 +258,12 @@ static bool read_events(const struct bundle *bundle, struct span bytes)
     return read_group(bundle, group, count);
 }
 
+/* The packed run nearly always goes on, which needs no call. */
+static inline bool next_in_column(struct wire_numbers *column, uint64_t *value)
+{
+    return cursor_varint(&column->packed, value) || wire_next_number(column, value);
+}
+
 /* `numbers` are the fields that hold the times, and then the members of struct compact_event. */
 static bool read_columns(const struct bundle *bundle, struct span compact, uint32_t kind,
                          const uint32_t numbers[5])
@@ -267,13 +273,13 @@ static bool read_columns(const struct bundle *bundle, struct span compact, uint3
     struct wire_numbers columns[5];
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         columns[i] = wire_numbers_of(compact, numbers[i]);
-    for (uint64_t reading = 0, step; wire_next_number(&columns[0], &step);) {
+    for (uint64_t reading = 0, step; next_in_column(&columns[0], &step);) {
         reading += step;
         struct compact_event event;
-        if (!wire_next_number(&columns[1], &event.tid) ||
-            !wire_next_number(&columns[2], &event.priority) ||
-            !wire_next_number(&columns[3], &event.name) ||
-            !wire_next_number(&columns[4], &event.state_or_cpu) || event.name >= names->count) {
+        if (!next_in_column(&columns[1], &event.tid) ||
+            !next_in_column(&columns[2], &event.priority) ||
+            !next_in_column(&columns[3], &event.name) ||
+            !next_in_column(&columns[4], &event.state_or_cpu) || event.name >= names->count) {
             omit(&recording->omissions, OMITTED_MALFORMED_FTRACE);
             continue;
         }

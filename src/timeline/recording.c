@@ -1,7 +1,7 @@
 #include "timeline/recording.h"
 
 #include "packet_types.pb.h"
-#include "timeline/event_arguments.h"
+#include "timeline/chrome_metadata.h"
 #include "timeline/ftrace_events.h"
 #include "timeline/packet_input.h"
 #include "timeline/thread_packets.h"
@@ -157,7 +157,7 @@ static bool read_part(struct recording *recording, const struct packet_context *
                                 (struct embedded_descriptor){EMBEDDED_EXTENSIONS, field->bytes},
                                 recording->job->warnings);
     case BYTES_TAG(timeline_TracePacket_chrome_events_tag):
-        return !is_json || event_arguments_add_metadata(recording, field->bytes);
+        return !is_json || chrome_metadata_add(recording, field->bytes);
     case BYTES_TAG(timeline_TracePacket_memory_tracker_snapshot_tag):
         return !is_json || omit(&recording->omissions, OMITTED_MEMORY_DUMP);
     case BYTES_TAG(timeline_TracePacket_system_info_tag):

@@ -122,6 +122,8 @@ static inline uint32_t schema_index_of(const struct schema *schema,
     return (uint32_t)(field - schema->fields.items);
 }
 
+#define FIXED64_TAG(field_number) ((uint32_t)(field_number) << 3 | PB_WT_64BIT)
+
 /* Whether the bytes of a field on the wire are a packed run of this field's numbers. */
 static inline bool field_is_packed(const struct schema_field *field, uint32_t tag)
 {

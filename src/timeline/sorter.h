@@ -45,7 +45,8 @@ static inline uint8_t *sorter_room(struct sorter *sorter, size_t size)
             sorter->chunk_bytes &&
         !sorter_spill(sorter))
         return NULL;
-    return array_reserve(&chunk->entries, 1) ? buffer_room(&chunk->bytes, size) : NULL;
+    return array_reserve(&chunk->entries, 1) ? buffer_room(&chunk->bytes, size + RECORD_SLACK)
+                                             : NULL;
 }
 
 static inline void sorter_commit(struct sorter *sorter, uint64_t key, const uint8_t *end)

@@ -41,11 +41,12 @@ static bool write_out(struct spill_file *file, struct error *error)
 
 bool spill_file_add(struct spill_file *file, struct sorted_record record, struct error *error)
 {
-    uint8_t *at = buffer_room(&file->unwritten, MAX_HEADER_BYTES + record.bytes.size);
+    uint8_t *at =
+        buffer_room(&file->unwritten, MAX_HEADER_BYTES + record.bytes.size + RECORD_SLACK);
     if (!at)
         return false;
     at = wire_put_varint(wire_put_varint(at, record.key - file->last_key), record.bytes.size);
-    memcpy(at, record.bytes.data, record.bytes.size);
+    copy_record_bytes(at, record.bytes);
     file->unwritten.size = (size_t)(at - file->unwritten.data) + record.bytes.size;
     file->last_key = record.key;
     return file->unwritten.size < WRITE_BYTES || write_out(file, error);
@@ -116,7 +117,7 @@ bool spill_file_merge(struct spill_file *file, size_t memory_bytes, struct error
         file->window_size = share < MIN_WINDOW_BYTES   ? MIN_WINDOW_BYTES
                             : share > MAX_WINDOW_BYTES ? MAX_WINDOW_BYTES
                                                        : share;
-        file->windows = allocate_zeroed(file->runs.count, file->window_size);
+        file->windows = allocate_zeroed(file->runs.count, file->window_size + RECORD_SLACK);
         if (!file->windows)
             return false;
     }
@@ -140,7 +141,7 @@ static bool read_large_record(struct spill_file *file, struct spilled_run *run, 
                               struct error *error)
 {
     size_t held = cursor_left(&run->window);
-    uint8_t *record = buffer_room(&file->large_record, bytes->size);
+    uint8_t *record = buffer_room(&file->large_record, bytes->size + RECORD_SLACK);
     if (!record)
         return false;
     memcpy(record, run->window.at, held);

@@ -6,10 +6,22 @@
 #include "base/temporary_file.h"
 #include "base/wire.h"
 
+enum {
+    RECORD_SLACK = 16
+};
+
 struct sorted_record {
     uint64_t key;
-    struct span bytes;
+    struct span bytes; /* RECORD_SLACK more may be read */
 };
+
+/* Most records are shorter than the slack, which `out` must have too. */
+static inline void copy_record_bytes(uint8_t *out, struct span bytes)
+{
+    memcpy(out, bytes.data, RECORD_SLACK);
+    if (bytes.size > RECORD_SLACK)
+        memcpy(out, bytes.data, bytes.size);
+}
 
 /* Zeroed, it is empty. */
 struct spill_file {

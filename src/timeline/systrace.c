@@ -171,12 +171,11 @@ static bool produce_lines(void *context, struct pipeline *pipeline)
             omit(systrace->omissions, OMITTED_BY_TRUNCATE);
             continue;
         }
-        uint8_t *at = buffer_room(batch, sizeof line + line.size);
+        uint8_t *at = buffer_room(batch, sizeof line + line.size + RECORD_SLACK);
         if (!at)
             return false;
         memcpy(at, &line, sizeof line);
-        if (line.size > 0)
-            memcpy(at + sizeof line, bytes.data, line.size);
+        copy_record_bytes(at + sizeof line, (struct span){bytes.data, line.size});
         batch->size += sizeof line + line.size;
         if (batch->size >= PIPELINE_BATCH_BYTES && !pipeline_submit(pipeline))
             return false;

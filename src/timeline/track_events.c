@@ -4,7 +4,6 @@
 #include "timeline/event_arguments.h"
 
 #define FIELD(name) timeline_TrackEvent_##name##_tag
-#define FIXED64_TAG(number) ((uint32_t)(number) << 3 | PB_WT_64BIT)
 
 enum {
     CLOCK_ID_MONOTONIC = 3,
