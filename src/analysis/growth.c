@@ -1,5 +1,6 @@
 #include "analysis/growth.h"
 
+#include "analysis/trend.h"
 #include "profile/builder.h"
 #include "profile/filter.h"
 #include "store/records.h"
@@ -17,6 +18,7 @@ struct tracker {
     struct growth *growth;
     struct sites *sites;
     const struct focus *focus;
+    bool keeps_series;
     int64_t live_bytes;                 /* of all the series */
     ARRAY(struct running_total) totals; /* by series */
     index_array touched;                /* the series that changed since the last kept dump */
@@ -69,12 +71,14 @@ static bool add_change(struct tracker *tracker, const struct heap_change *change
     uint32_t key = (uint32_t)change->callstack;
     if (!focus_keeps(tracker->focus, key))
         return true;
+    tracker->live_bytes += change->allocated_bytes - change->freed_bytes;
+    if (!tracker->keeps_series)
+        return true;
     if (tracker->sites && !sites_of_callstack(tracker->sites, key, &key))
         return false;
     struct running_total *total = total_of(tracker, key);
     if (!total)
         return false;
-    tracker->live_bytes += change->allocated_bytes - change->freed_bytes;
     total->live_bytes += change->allocated_bytes - change->freed_bytes;
     total->allocated_bytes += change->allocated_bytes;
     total->allocated_count += change->allocated_count;
@@ -151,7 +155,10 @@ bool growth_build(struct growth *growth, const struct selection *selection, stru
     const struct trace *trace = selection->trace;
     const struct trace_heap *row = &trace->heaps.items[heap];
     *growth = (struct growth){.trace = trace, .heap = heap, .series = TABLE_OF(struct series)};
-    struct tracker tracker = {.growth = growth, .sites = sites, .focus = &selection->focus};
+    struct tracker tracker = {.growth = growth,
+                              .sites = sites,
+                              .focus = &selection->focus,
+                              .keeps_series = row->dump_count >= TREND_LEAST_DUMPS};
     bool ok = true;
     for (uint32_t i = 0; ok && i < row->dump_count; i++) {
         const struct dump *dump = &trace_dumps(trace, row)[i];

@@ -36,8 +36,8 @@ struct growth {
 };
 
 /* `heap` is one of the trace's, native or Java. The selection gives the times and the stacks to
- * keep. With no `sites`, a native heap gets a series for each callstack. Free the growth even after
- * a failure. */
+ * keep. With no `sites`, a native heap gets a series for each callstack. One with too few dumps for
+ * a trend gets only its totals. Free the growth even after a failure. */
 bool growth_build(struct growth *growth, const struct selection *selection, struct sites *sites,
                   uint32_t heap, struct error *error);
 void growth_free(struct growth *growth);

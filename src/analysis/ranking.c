@@ -172,31 +172,69 @@ static void put_in_order(struct rank *rows, struct ordered_rank *ordered, size_t
     }
 }
 
+static struct ordered_rank order_of(const struct ranking *ranking, const struct rank *row)
+{
+    int64_t own = row->values[ranking->ranked];
+    return ranking->sorts_by_total
+               ? (struct ordered_rank){{row->cumulative, own}, row}
+               : (struct ordered_rank){{own, row->values[VALUE_ALLOCATED_BYTES]}, row};
+}
+
+static bool comes_before(const struct ranking *ranking, const struct rank *left,
+                         const struct rank *right)
+{
+    struct ordered_rank orders[] = {order_of(ranking, left), order_of(ranking, right)};
+    return compare_ranks(&orders[0], &orders[1]) < 0;
+}
+
+/* Puts the first `count` rows in their places, in one pass over the others. */
+static void order_first_rows(struct ranking *ranking, size_t count)
+{
+    struct rank *rows = ranking->rows.items;
+    for (size_t i = 1; i < ranking->rows.count; i++) {
+        size_t at = i < count ? i : count;
+        if (!comes_before(ranking, &rows[i], &rows[at - 1]))
+            continue;
+        struct rank row = rows[i];
+        rows[i] = rows[--at];
+        for (; at > 0 && comes_before(ranking, &row, &rows[at - 1]); at--)
+            rows[at] = rows[at - 1];
+        rows[at] = row;
+    }
+}
+
 bool ranking_sort(struct ranking *ranking)
 {
+    enum {
+        MOST_INSERTED = 100
+    };
+    if (ranking->ordered_rows > 0 && ranking->ordered_rows <= MOST_INSERTED) {
+        order_first_rows(ranking, ranking->ordered_rows);
+        return true;
+    }
     struct ordered_rank *ordered = allocate_zeroed(ranking->rows.count, sizeof *ordered);
     if (!ordered)
         return false;
-    for (size_t i = 0; i < ranking->rows.count; i++) {
-        const struct rank *row = &ranking->rows.items[i];
-        int64_t own = row->values[ranking->ranked];
-        ordered[i] = ranking->sorts_by_total
-                         ? (struct ordered_rank){{row->cumulative, own}, row}
-                         : (struct ordered_rank){{own, row->values[VALUE_ALLOCATED_BYTES]}, row};
-    }
+    for (size_t i = 0; i < ranking->rows.count; i++)
+        ordered[i] = order_of(ranking, &ranking->rows.items[i]);
     qsort(ordered, ranking->rows.count, sizeof *ordered, compare_ranks);
     put_in_order(ranking->rows.items, ordered, ranking->rows.count);
     free(ordered);
     return true;
 }
 
-/* The rows are sorted, so the first of each function has its hottest line. */
+/* Each function keeps the key of its hottest line. */
 static bool merge_lines(struct ranking *ranking)
 {
-    struct table merged = TABLE_OF_KEYS(struct site);
+    struct function_row {
+        struct site key;
+        struct rank hottest;
+    };
+    struct table merged = TABLE_OF(struct function_row);
+    struct rank *rows = ranking->rows.items;
     bool ok = true;
     for (size_t i = 0; ok && i < ranking->rows.count; i++) {
-        struct rank row = ranking->rows.items[i];
+        struct rank row = rows[i];
         struct site site = site_without_line(*sites_at(ranking->sites, row.key));
         uint32_t place;
         bool is_new;
@@ -204,14 +242,20 @@ static bool merge_lines(struct ranking *ranking)
         ok = table_intern_index(&merged, &site, &place, &is_new) &&
              (site.function != 0 ||
               table_intern_index(&ranking->sites->table, &site, &row.key, NULL));
-        if (ok && is_new)
-            ranking->rows.items[place] = row;
-        else if (ok)
-            add_values(ranking->rows.items[place].values, row.values);
+        if (!ok)
+            break;
+        struct rank *hottest = &((struct function_row *)table_at(&merged, place))->hottest;
+        if (is_new || comes_before(ranking, &row, hottest))
+            *hottest = row;
+        if (is_new)
+            rows[place] = row;
+        else
+            add_values(rows[place].values, row.values);
+        rows[place].key = hottest->key;
     }
     ranking->rows.count = merged.count;
     table_free(&merged);
-    return ok && ranking_sort(ranking);
+    return ok;
 }
 
 bool ranking_finish(struct ranking *ranking)
@@ -228,8 +272,8 @@ bool ranking_finish(struct ranking *ranking)
     ranking->rows.capacity = ranking->sums.capacity;
     ranking->sums.records = NULL;
     table_free(&ranking->sums);
-    return ranking_sort(ranking) &&
-           (!ranking->is_perf || ranking->grouping != BY_SITE || merge_lines(ranking));
+    return (!ranking->is_perf || ranking->grouping != BY_SITE || merge_lines(ranking)) &&
+           ranking_sort(ranking);
 }
 
 struct site_names ranking_names(const struct ranking *ranking, uint32_t key)

@@ -30,6 +30,7 @@ struct ranking {
     enum grouping grouping;
     enum value ranked;   /* the value that orders the rows; set by the first profile */
     bool sorts_by_total; /* by `cumulative` first; set it before finishing */
+    size_t ordered_rows; /* if it is set, the rows after so many may be in any order */
     int64_t totals[VALUE_COUNT];
     ARRAY(struct rank) rows; /* the largest first, once it is finished; none is all zero */
     struct table sums;       /* the rows until then */

@@ -119,6 +119,8 @@ const struct line *roles_naming_line(struct roles *roles, uint32_t location)
     const struct line *innermost =
         dictionary_lines(roles->dictionary, &roles->dictionary->locations.items[location]);
     const struct line *outermost = outermost_line(roles, location), *line = outermost;
+    if (outermost == innermost)
+        return line;
     while (line > innermost && role_of_line(roles, location, line) == ROLE_RUNTIME)
         line--;
     return role_of_line(roles, location, line) == ROLE_PROGRAM ? line : outermost;
@@ -157,6 +159,7 @@ enum {
     FACT_INLINED_ALLOCATOR = 1 << 4,
     FACT_APP_IS_KNOWN = 1 << 5,
     FACT_APP = 1 << 6,
+    FACT_KERNEL = 1 << 7,
 };
 
 static unsigned work_out_location(struct roles *roles, uint32_t location)
@@ -164,6 +167,8 @@ static unsigned work_out_location(struct roles *roles, uint32_t location)
     unsigned facts = roles_of_line(roles, location, roles_naming_line(roles, location));
     facts |= is_java(roles, location) ? FACT_JAVA : 0;
     facts |= has_inlined_allocator(roles, location) ? FACT_INLINED_ALLOCATOR : 0;
+    uint32_t mapping = roles->dictionary->locations.items[location].mapping;
+    facts |= mapping != NO_INDEX && roles->libraries[mapping].is_kernel ? FACT_KERNEL : 0;
     roles->of_location[location] = (uint8_t)facts;
     return facts;
 }
@@ -172,6 +177,21 @@ static inline unsigned facts_of(struct roles *roles, uint32_t location)
 {
     return roles->of_location[location] != 0 ? roles->of_location[location]
                                              : work_out_location(roles, location);
+}
+
+void roles_work_out_all(struct roles *roles)
+{
+    /* A pattern would seem to have had an effect if it matched a frame that nobody asked about. */
+    if (roles->are_all_known || (roles->skips && roles->skips->count > 0))
+        return;
+    for (uint32_t i = 0; i < roles->dictionary->locations.count; i++)
+        facts_of(roles, i);
+    roles->are_all_known = true;
+}
+
+bool roles_is_kernel(struct roles *roles, uint32_t location)
+{
+    return facts_of(roles, location) & FACT_KERNEL;
 }
 
 enum role roles_of_location(struct roles *roles, uint32_t location)

@@ -44,11 +44,18 @@ struct roles {
     uint8_t *of_function;             /* 0 until it is asked for */
     uint8_t *of_location;             /* the same, with the facts that a walk up a stack asks for */
     bool has_java;
+    bool are_all_known;
 };
 
 /* `skips` may be NULL. False if memory runs out; free the roles even then. */
 bool roles_init(struct roles *roles, const struct dictionary *dictionary, skip_patterns *skips);
 void roles_free(struct roles *roles);
+
+/* Works out every role now. That reads the names in their order, and so is several times faster for
+ * a caller that is about to ask for most of them. */
+void roles_work_out_all(struct roles *roles);
+
+bool roles_is_kernel(struct roles *roles, uint32_t location);
 
 enum role roles_of_location(struct roles *roles, uint32_t location);
 

@@ -92,13 +92,13 @@ static enum fitness fitness_of(struct sites *sites, uint32_t location)
         [ROLE_SKIPPED] = FIT_SKIPPED,     [ROLE_UNNAMED] = FIT_UNNAMED,
     };
     enum role role = roles_of_location(&sites->roles, location);
-    const struct library_traits *library = traits_of(sites, location);
-    if (library->is_kernel)
+    if (roles_is_kernel(&sites->roles, location))
         return FIT_KERNEL;
     if (role == ROLE_RUNTIME && roles_is_java_runtime(&sites->roles, location))
         return FIT_JAVA_RUNTIME;
-    return role == ROLE_UNNAMED && library->role == ROLE_RUNTIME ? FIT_UNNAMED_RUNTIME
-                                                                 : of_role[role];
+    return role == ROLE_UNNAMED && traits_of(sites, location)->role == ROLE_RUNTIME
+               ? FIT_UNNAMED_RUNTIME
+               : of_role[role];
 }
 
 static struct site site_at_line(struct sites *sites, uint32_t location, const struct line *line)
@@ -160,7 +160,7 @@ static struct site site_of_stack(struct sites *sites, struct stack whole)
                                     roles_naming_line(&sites->roles, stack.locations[best_at]));
     site.via = library_passed(sites, stack, best_at + 1);
     uint32_t leaf = whole.locations[whole.depth - 1];
-    if (site.via == 0 && stack.depth < whole.depth && traits_of(sites, leaf)->is_kernel)
+    if (site.via == 0 && stack.depth < whole.depth && roles_is_kernel(&sites->roles, leaf))
         site.via = library_of(sites, leaf);
     site.app_frame = app_frame_above(sites, stack, best_at);
     return site;
@@ -205,6 +205,8 @@ static bool find_callstack_sites(struct sites *sites, const sample_array *sample
         STACKS_AHEAD = 8
     };
     const struct stack *stacks = sites->trace->stacks.items;
+    if (samples->count > sites->trace->dictionary.functions.count)
+        roles_work_out_all(&sites->roles);
     struct site found[BATCH];
     uint32_t callstacks[BATCH], indexes[BATCH];
     for (size_t next = 0; next < samples->count;) {

@@ -23,6 +23,7 @@ static bool fill_table(struct top *top, struct top_table *table, struct builder 
     bool needs_ranking = !request->is_tree || request->fail_above.text;
     ranking_init(&table->ranking, &top->sites, request->grouping);
     table->ranking.sorts_by_total = request->sorts_by_total;
+    table->ranking.ordered_rows = request->limit;
     tree_init(&table->tree, (struct tree_shape){.hides_runtime = request->hides_runtime,
                                                 .callers = request->callers});
     bool ok = true;

@@ -74,6 +74,16 @@ ask() {
     run -2 "$t2p" top --sort total --by thread "$perf"
 }
 
+@test "a limit keeps the first rows of the whole ranking" {
+    local trace rows
+    for trace in "$continuous" "$perf"; do
+        for rows in 1 3; do
+            diff <(ask ".tables[0].rows[:$rows]" top "$trace") \
+                <(ask '.tables[0].rows' top --limit "$rows" "$trace")
+        done
+    done
+}
+
 @test "a tree can hide runtime frames, and show a difference" {
     contains "$("$t2p" top --tree "$perf")" __libc_start_main
     run -0 "$t2p" top --tree --hide-runtime --skip '^main$' "$perf"
