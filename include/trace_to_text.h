@@ -132,6 +132,9 @@ struct t2p_options {
     const char *ignore; /* leave out the stacks with a frame that matches */
 
     const char *event; /* only the perf samples of this event, such as "cpu-clock" */
+    /* perf's build-id cache, such as "/home/me/.debug". With it, a perf.data is also named from the
+     * files of this machine that have its build ids. */
+    const char *build_id_cache;
 };
 
 /* Describes one profile. It lasts as long as its converter. Later releases may make it longer. */

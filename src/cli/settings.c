@@ -194,6 +194,12 @@ static bool read_symbol_dirs(struct settings *settings, const struct call *call)
     bool is_find_mode = mode && strcmp(mode, "find") == 0;
     ok = ok && split(settings, getenv("PERFETTO_BINARY_PATH"), ":", is_find_mode ? roots : dirs);
 
+    const char *cache = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
+    if (!cache || !cache[0])
+        cache = arena_printf(&settings->text, "%s/.debug", home && home[0] ? home : ".");
+    ok = ok && cache;
+
+    settings->options.build_id_cache = cache;
     settings->options.symbol_dirs = dirs->items;
     settings->options.symbol_dir_count = dirs->count;
     settings->options.symbol_roots = roots->items;

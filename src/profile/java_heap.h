@@ -17,11 +17,12 @@ struct java_heap {
     struct java_paths paths;
 };
 
-#define JAVA_NO_OBJECTS_MESSAGE                                                                  \
-    "the database has no Java objects, which version 1 never stored, so it cannot tell what is " \
-    "retained or why; use the trace, or export the trace again"
+#define JAVA_NO_OBJECTS_MESSAGE                                                                   \
+    "the input has a Java heap's tree but not its objects, which pprof and databases of version " \
+    "1 "                                                                                          \
+    "never stored, so it cannot tell what is retained or why; use the trace, or export it again"
 
-/* False for a database of version 1, which has only the trees. */
+/* False for a pprof profile or a database of version 1, which has only the trees. */
 static inline bool java_heaps_are_stored(const struct trace *trace)
 {
     return store_row_count(trace->store, STORE_JAVA_GRAPHS) > 0;

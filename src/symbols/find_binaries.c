@@ -256,7 +256,7 @@ static bool suggest_under(struct string_pool *paths, const char *root,
 static bool suggest_paths(struct string_pool *paths, const struct mapping *mapping,
                           const struct t2p_options *options)
 {
-    if (!local_files_suggest(paths, mapping))
+    if (!local_files_suggest(paths, mapping, options->build_id_cache))
         return false;
     if (options->symbol_root_count == 0)
         return true;

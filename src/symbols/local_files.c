@@ -9,9 +9,9 @@
 #include "symbols/kallsyms.h"
 #include "symbols/library.h"
 
-bool local_files_are_wanted(const struct frame_table *table)
+bool local_files_are_wanted(const struct frame_table *table, const char *cache)
 {
-    for (size_t i = 0; i < table->mappings.count; i++) {
+    for (size_t i = 0; cache && i < table->mappings.count; i++) {
         if (table->mappings.items[i].row.may_be_local)
             return true;
     }
@@ -19,29 +19,25 @@ bool local_files_are_wanted(const struct frame_table *table)
 }
 
 /* `perf record` and `perf buildid-cache` keep a folder for each build id. */
-static void append_cache_entry(struct buffer *path, const char *build_id)
+static void append_cache_entry(struct buffer *path, const char *cache, const char *build_id)
 {
-    const char *cache = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
-    if (cache && cache[0])
-        buffer_append_text(path, cache);
-    else
-        buffer_printf(path, "%s/.debug", home && home[0] ? home : ".");
-    buffer_printf(path, "/.build-id/%.2s/%s", build_id, build_id + strnlen(build_id, 2));
+    buffer_printf(path, "%s/.build-id/%.2s/%s", cache, build_id, build_id + strnlen(build_id, 2));
 }
 
-bool local_files_suggest(struct string_pool *paths, const struct mapping *mapping)
+bool local_files_suggest(struct string_pool *paths, const struct mapping *mapping,
+                         const char *cache)
 {
     /* Before Linux 4.8 the entry was the file itself. */
     static const char *const names[] = {"/elf", "/debug", "/vdso", ""};
     const char *id = mapping->build_id;
-    if (!mapping->may_be_local || !is_hex_id(id))
+    if (!cache || !mapping->may_be_local || !is_hex_id(id))
         return true;
     struct buffer path = {0};
     bool ok = mapping->path[0] != '/' || string_pool_copy(paths, span_of_text(mapping->path));
     for (size_t i = 0; ok && i <= COUNT_OF(names); i++) {
         path.size = 0;
         if (i < COUNT_OF(names)) {
-            append_cache_entry(&path, id);
+            append_cache_entry(&path, cache, id);
             buffer_append_text(&path, names[i]);
         } else {
             buffer_printf(&path, "/usr/lib/debug/.build-id/%.2s/%s.debug", id, id + strnlen(id, 2));
@@ -125,11 +121,11 @@ static bool name_from(struct frame_table *table, const struct mapping *kernel, c
     return ok;
 }
 
-static bool name_kernel(struct frame_table *table, const struct mapping *kernel)
+static bool name_kernel(struct frame_table *table, const struct mapping *kernel, const char *cache)
 {
     static const char running[] = "/proc/kallsyms";
     struct buffer cached = {0};
-    append_cache_entry(&cached, kernel->build_id);
+    append_cache_entry(&cached, cache, kernel->build_id);
     buffer_append_text(&cached, "/kallsyms");
     const char *path = buffer_text(&cached);
     uint64_t start = kernel_start_in(path);
@@ -144,13 +140,13 @@ static bool name_kernel(struct frame_table *table, const struct mapping *kernel)
     return ok;
 }
 
-bool local_files_name_kernel(struct frame_table *table)
+bool local_files_name_kernel(struct frame_table *table, const char *cache)
 {
-    for (size_t i = 0; i < table->mappings.count; i++) {
+    for (size_t i = 0; cache && i < table->mappings.count; i++) {
         const struct mapping *mapping = &table->mappings.items[i].row;
         if (mapping->may_be_local && mapping_is_perf_kernel(mapping) &&
             is_hex_id(mapping->build_id))
-            return name_kernel(table, mapping);
+            return name_kernel(table, mapping, cache);
     }
     return true;
 }

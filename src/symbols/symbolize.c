@@ -219,8 +219,9 @@ static bool name_from_binaries(struct symbolizer *symbolizer, struct warnings *w
 {
     const struct t2p_options *options = symbolizer->options;
     struct library_set *set = &symbolizer->set;
-    if (set->libraries.count == 0 || (options->symbol_dir_count + options->symbol_root_count == 0 &&
-                                      !local_files_are_wanted(symbolizer->table)))
+    if (set->libraries.count == 0 ||
+        (options->symbol_dir_count + options->symbol_root_count == 0 &&
+         !local_files_are_wanted(symbolizer->table, options->build_id_cache)))
         return true;
     elf_version(EV_CURRENT);
     return find_by_name(set, symbolizer->table, options, symbolizer->workers, warnings, error) &&
@@ -235,14 +236,14 @@ bool symbolize_frames(struct frame_table *table, const struct t2p_options *optio
     if (options->kallsyms && !kallsyms_name_frames(table, options->kallsyms, warnings, error))
         return false;
     if (options->symbol_dir_count + options->symbol_root_count + options->breakpad_dir_count == 0 &&
-        !local_files_are_wanted(table))
+        !local_files_are_wanted(table, options->build_id_cache))
         return true;
     struct symbolizer symbolizer = {table, options, workers,
                                     .table_mutex = PTHREAD_MUTEX_INITIALIZER};
     bool ok = library_set_init(&symbolizer.set, table) &&
               name_from_breakpad(&symbolizer, warnings, error) &&
               name_from_binaries(&symbolizer, warnings, error) &&
-              (options->kallsyms || local_files_name_kernel(table));
+              (options->kallsyms || local_files_name_kernel(table, options->build_id_cache));
     library_set_free(&symbolizer.set);
     return ok;
 }

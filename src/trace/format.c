@@ -197,8 +197,7 @@ static void quote_first_line(struct buffer *out, struct span text)
     size_t size = 0;
     while (size < text.size && size < MAX_QUOTED_BYTES && text.data[size] >= ' ')
         size++;
-    buffer_append_text(
-        out, "is text, but neither folded stacks nor that of `perf script`; it begins \"");
+    buffer_append_text(out, "is text of no kind that this command reads; it begins \"");
     text_append_repaired(out, (struct span){text.data, size});
     buffer_append_text(out, "\"");
 }

@@ -10,7 +10,7 @@ static struct mapping *add_local(struct naming *naming, const char *path, const 
     uint32_t index = naming_add_mapping(naming, path, build_id);
     struct mapping *mapping = &naming->table.mappings.items[index].row;
     mapping->may_be_local = true;
-    assert_int_equal(setenv("PERF_BUILDID_DIR", naming->folder, 1), 0);
+    naming->options.build_id_cache = naming->folder;
     return mapping;
 }
 

@@ -177,8 +177,9 @@ static bool read_lines(struct importer *importer, const struct input_file *file)
 static bool check_one_count(const struct input_file *file, struct recorder *recorder)
 {
     struct preview preview = {0};
-    text_lines_preview(stream_peek_exactly(file->stream, IMPORT_HEAD_BYTES), look_at_line,
-                       &preview);
+    if (!text_lines_preview(stream_peek_exactly(file->stream, IMPORT_HEAD_BYTES), look_at_line,
+                            &preview))
+        return false;
     return preview.with_two_counts < preview.stacks ||
            sampling_refuse(file, recorder, T2P_ERROR_BAD_INPUT,
                            "is folded stacks with two counts on each line, as difffolded.pl "

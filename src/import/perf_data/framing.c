@@ -1,6 +1,7 @@
 #include "import/perf_data/framing.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "import/perf_data/features.h"
 #include "import/perf_data/replay.h"
@@ -179,7 +180,10 @@ static bool read_compressed(struct framer *framer, struct span bytes)
                               UNPACKED_PIECE_BYTES, 0};
         if (!to.dst)
             return false;
-        if (ZSTD_isError(ZSTD_decompressStream(framer->zstd, &to, &from))) {
+        size_t result = ZSTD_decompressStream(framer->zstd, &to, &from);
+        if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+            return false;
+        if (ZSTD_isError(result)) {
             framer->fault = "a compressed record is damaged";
             return true;
         }

@@ -212,7 +212,7 @@ bool pprof_record_heap(struct pprof_samples *samples)
     struct heap_columns columns = find_columns(file);
     bool is_java = is_java_heap(file);
     struct span name, unused;
-    struct dump dump = {.changed = true, .stands_alone = true};
+    struct dump dump = {.changed = true, .stands_alone = is_java};
     dump.timestamp_ns = number_after(pprof_file_comment(file, "dump: "), ", timestamp ", &unused);
     if (dump.timestamp_ns == 0)
         dump.timestamp_ns = file->time_ns;
@@ -228,7 +228,10 @@ bool pprof_record_heap(struct pprof_samples *samples)
 
     struct heap_key heap = {.kind = is_java ? T2P_KIND_JAVA_HEAP : T2P_KIND_HEAP};
     uint32_t id;
-    if (!pprof_process_record(recorder, pprof_process_of_file(file), &heap.process) ||
+    /* As dumps of one heap, the profiles of an archive would be added up, and so seem to grow. */
+    struct pprof_process process = pprof_process_of_file(file);
+    process.generation = (uint32_t)digest_of(file->bytes.data, file->bytes.size).low;
+    if (!pprof_process_record(recorder, process, &heap.process) ||
         !recorder_string(recorder, name, &heap.name) || !recorder_heap(recorder, heap, &dump.heap))
         return false;
     if (columns.of[IDLE_BYTES] != NO_INDEX)

@@ -69,7 +69,7 @@ static bool parse_id(struct span word, uint32_t *id)
 /* "process: pid 42 (name)" */
 struct pprof_process pprof_process_of_file(const struct pprof_file *file)
 {
-    struct pprof_process process = {UNKNOWN_TASK, span_of_text("")};
+    struct pprof_process process = {UNKNOWN_TASK, span_of_text(""), 0};
     struct span rest = pprof_file_comment(file, "process: pid ");
     if (rest.data && parse_id(take_word(&rest), &process.pid) && span_starts_with(rest, "(") &&
         drop_ending(&rest, ")"))
@@ -79,11 +79,13 @@ struct pprof_process pprof_process_of_file(const struct pprof_file *file)
 
 bool pprof_process_record(struct recorder *recorder, struct pprof_process process, uint32_t *id)
 {
-    struct process_key key = {.pid = process.pid};
-    if (!recorder_string(recorder, process.name, &key.generation) ||
-        !recorder_process(recorder, key, id))
+    uint32_t name;
+    if (!recorder_string(recorder, process.name, &name) ||
+        !recorder_process(
+            recorder,
+            (struct process_key){.pid = process.pid, .generation = process.generation ^ name}, id))
         return false;
-    recorder_name_process(recorder, *id, key.generation);
+    recorder_name_process(recorder, *id, name);
     return true;
 }
 

@@ -29,6 +29,7 @@ bool pprof_samples_callstack(struct pprof_samples *samples, uint32_t *id);
 struct pprof_process {
     uint32_t pid;
     struct span name;
+    uint32_t generation; /* beside the name, it tells apart the processes of one pid */
 };
 
 /* The process that our own profiles name in a comment; otherwise an unknown one. */
