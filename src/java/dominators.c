@@ -1,9 +1,12 @@
 /* Lengauer and Tarjan's algorithm with path compression, which takes O(m log n) time. The shorter
  * Semi-NCA is quadratic on a shape that heaps have: a long list whose items are also in an array.
  *
- * Vertices are numbered in depth-first order. Vertex 0 is made up, and refers to every root. They
- * are handled from the last to the first, and those already handled form the forest. */
+ * Vertices are numbered in depth-first order. Vertex 0 is made up, and refers to every root and to
+ * the objects that can count as roots. They are handled from the last to the first, and those
+ * already handled form the forest. */
 #include "java/dominators.h"
+
+#include "java/shared_objects.h"
 
 struct vertex {
     uint32_t ancestor; /* at first its parent; compression moves it up */
@@ -26,6 +29,7 @@ struct open_vertex {
 
 struct solver {
     const struct java_graph *graph;
+    uint8_t *marks;
     uint32_t *numbers; /* each object's vertex; 0 until it is met */
     uint32_t *objects; /* by vertex */
     struct vertex *vertices;
@@ -35,25 +39,41 @@ struct solver {
     index_array path;
 };
 
-/* Gives the object a vertex, and starts to fetch what its references will need. */
-static struct open_vertex enter(struct solver *solver, uint32_t object, uint32_t parent)
+/* References to roots say nothing of dominators. */
+static inline bool is_edge(const struct solver *solver, uint32_t reference)
+{
+    return java_keeps_alive(reference) &&
+           !(solver->marks[java_target(reference)] & JAVA_UNDOMINATED);
+}
+
+/* Starts to fetch what following the object's first references will need. */
+static inline __attribute__((always_inline)) void fetch_targets(const struct solver *solver,
+                                                                struct java_object row)
 {
     enum {
         MOST_FETCHED = 16
     };
     const struct java_graph *graph = solver->graph;
-    struct java_object row = graph->objects.items[object];
-    uint32_t vertex = solver->count++;
-    solver->numbers[object] = vertex;
-    solver->objects[vertex] = object;
-    solver->vertices[vertex] = (struct vertex){parent, parent, vertex, NO_INDEX};
     for (uint32_t i = 0; i < row.reference_count && i < MOST_FETCHED; i++) {
         uint32_t reference = graph->references.items[row.first_reference + i];
         if (java_keeps_alive(reference)) {
+            __builtin_prefetch(&solver->marks[java_target(reference)]);
             __builtin_prefetch(&solver->numbers[java_target(reference)]);
             __builtin_prefetch(&graph->objects.items[java_target(reference)]);
         }
     }
+}
+
+/* Gives the object a vertex. */
+static inline struct open_vertex enter(struct solver *solver, uint32_t object, uint32_t parent)
+{
+    struct java_object row = solver->graph->objects.items[object];
+    uint32_t vertex = solver->count++;
+    solver->numbers[object] = vertex;
+    solver->objects[vertex] = object;
+    solver->vertices[vertex] = (struct vertex){parent, parent, vertex, NO_INDEX};
+    if (parent != 0)
+        fetch_targets(solver, row);
     return (struct open_vertex){vertex, row.first_reference,
                                 row.first_reference + row.reference_count};
 }
@@ -63,7 +83,7 @@ static bool add_edge(struct solver *solver, uint32_t from, uint32_t to)
     struct vertex *target = &solver->vertices[to];
     if (from < target->semi)
         target->semi = from;
-    if (from <= to || target->semi == 0)
+    if (from <= to)
         return true;
     struct late_edge edge = {from, target->link};
     target->link = (uint32_t)solver->late_edges.count;
@@ -81,7 +101,7 @@ static bool search_from(struct solver *solver, uint32_t root)
             top = solver->open.items[--solver->open.count];
         }
         uint32_t reference = references[top.next_reference++];
-        if (!java_keeps_alive(reference))
+        if (!is_edge(solver, reference))
             continue;
         uint32_t target = java_target(reference);
         if (solver->numbers[target] != 0) {
@@ -97,13 +117,21 @@ static bool search_from(struct solver *solver, uint32_t root)
 
 static bool search(struct solver *solver)
 {
+    enum {
+        AHEAD = 16
+    };
     const struct java_graph *graph = solver->graph;
+    const struct java_object *objects = graph->objects.items;
+    const uint8_t *marks = solver->marks;
+    size_t count = graph->objects.count;
     solver->count = 1;
-    for (size_t i = 0; i < graph->roots.count; i++) {
-        uint32_t root = graph->roots.items[i].object;
-        if (solver->numbers[root] != 0)
-            solver->vertices[solver->numbers[root]].semi = 0;
-        else if (!search_from(solver, root))
+    for (uint32_t object = 0; object < count; object++) {
+        if (count - object > 2 * AHEAD) {
+            __builtin_prefetch(java_references(graph, object + 2 * AHEAD));
+            if (marks[object + AHEAD] & JAVA_UNDOMINATED)
+                fetch_targets(solver, objects[object + AHEAD]);
+        }
+        if ((marks[object] & JAVA_UNDOMINATED) && !search_from(solver, object))
             return false;
     }
     return true;
@@ -225,12 +253,15 @@ static void add_up_sizes(const struct java_graph *graph, struct java_dominators 
 
 static bool find_tree(struct solver *solver, struct java_dominators *dominators)
 {
-    if (!search(solver))
+    solver->marks = java_mark_shared_objects(solver->graph, solver->objects);
+    bool ok = solver->marks && search(solver);
+    free(solver->marks);
+    if (!ok)
         return false;
     /* The objects' numbers are no longer needed, and fresh memory is slow to get. */
     uint32_t *by_vertex = solver->numbers;
     memset(by_vertex, 0, solver->count * sizeof *by_vertex);
-    bool ok = solve(solver, by_vertex);
+    ok = solve(solver, by_vertex);
     free(solver->late_edges.items);
     solver->late_edges.items = NULL;
     dominators->count = solver->count - 1;
