@@ -113,6 +113,23 @@ static bool find_root_prefix(struct grouper *grouper, uint32_t root_type, uint32
     return true;
 }
 
+/* Whether the step was just taken, or is one more link in a tree of one class, such as TreeMap's
+ * `left` after `left` and `right`. */
+static bool is_repeat(const struct grouper *grouper, struct prefix_key step, uint32_t target_name)
+{
+    enum {
+        MOST_LINK_FIELDS = 8
+    };
+    const struct prefix *earlier = prefix_at(grouper, step.before);
+    for (int left = target_name == step.name ? MOST_LINK_FIELDS : 1;
+         left > 0 && earlier->length > 0 && earlier->key.name == step.name; left--) {
+        if (earlier->key.field == step.field && earlier->key.strength == step.strength)
+            return true;
+        earlier = prefix_at(grouper, earlier->key.before);
+    }
+    return false;
+}
+
 /* The object's holder is known. */
 static bool find_step_prefix(struct grouper *grouper, uint32_t object, uint32_t *index)
 {
@@ -126,8 +143,7 @@ static bool find_step_prefix(struct grouper *grouper, uint32_t object, uint32_t 
                              field == NO_INDEX ? NO_INDEX : grouper->field_names[field],
                              java_strength_of(java_references(graph, step.holder)[step.position])};
     struct prefix before = *prefix_at(grouper, key.before);
-    bool repeats = before.length > 0 && before.key.name == key.name &&
-                   before.key.field == key.field && before.key.strength == key.strength;
+    bool repeats = is_repeat(grouper, key, grouper->type_names[graph->objects.items[object].type]);
     bool is_new = false;
     *index = key.before;
     if (!repeats && !table_intern_index(&grouper->prefixes, &key, index, &is_new))
@@ -300,34 +316,29 @@ static bool list_paths(const struct grouper *grouper, size_t limit, struct root_
     return ok;
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 bool root_paths_of_types(struct root_paths *paths, struct java_heap *heap,
                          const uint32_t *type_sets, size_t limit)
 {
     const struct java_object *objects = heap->graph.objects.items;
     const struct java_dominators *dominators = &heap->dominators;
-    index_array places = {0};
+    bool *is_wanted = allocate_zeroed(dominators->count, sizeof *is_wanted); /* by place */
     struct grouper grouper;
-    bool ok = grouper_init(&grouper, heap);
+    bool ok = grouper_init(&grouper, heap) && is_wanted;
     for (uint32_t object = 0; ok && object < heap->graph.objects.count; object++) {
         uint32_t type = objects[object].type;
         if (type == JAVA_MISSING_TYPE || type_sets[type] == NO_INDEX)
             continue;
-        uint32_t place = dominators->places ? dominators->places[object] : NO_INDEX;
-        ok = place == NO_INDEX ? add_object(&grouper, object, type_sets[type])
-                               : array_append(&places, place);
+        if (dominators->places && dominators->places[object] != NO_INDEX)
+            is_wanted[dominators->places[object]] = true;
+        else
+            ok = add_object(&grouper, object, type_sets[type]);
     }
-    array_sort(&places, compare_numbers);
-    for (size_t i = 0; ok && i < places.count; i++) {
-        uint32_t object = dominators->order[places.items[i]].object;
-        ok = add_object(&grouper, object, type_sets[objects[object].type]);
+    for (uint32_t place = 0; ok && place < dominators->count; place++) {
+        uint32_t object = dominators->order[place].object;
+        ok = !is_wanted[place] || add_object(&grouper, object, type_sets[objects[object].type]);
     }
     ok = ok && list_paths(&grouper, limit, paths);
-    free(places.items);
+    free(is_wanted);
     grouper_free(&grouper);
     return ok;
 }

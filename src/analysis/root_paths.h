@@ -1,6 +1,6 @@
 /* Why Java objects are alive: their paths from the roots, with the objects of one path as a group.
  * Paths are the same if they have the same root type, classes and fields. An array's index does not
- * count, nor does how often one step repeats, as it does along a linked list. */
+ * count, nor does how often a step repeats along a linked list or down a tree. */
 #ifndef ANALYSIS_ROOT_PATHS_H
 #define ANALYSIS_ROOT_PATHS_H
 
@@ -19,7 +19,7 @@ struct path_step {
     bool is_static;
     bool is_array;
     enum java_strength strength; /* of the reference that leads on */
-    uint32_t repeats;            /* the most times in a row that the step is taken */
+    uint32_t repeats;            /* the most steps that it stands for, in a list or a tree */
     uint32_t steps_left_out;     /* after this one */
 };
 

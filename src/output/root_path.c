@@ -93,7 +93,7 @@ void path_step_append(struct buffer *out, const struct path_step *step)
     if (step->field)
         buffer_printf(out, ".%s", step->field);
     if (step->repeats > 1)
-        buffer_printf(out, " (up to %s in a row)", units_count(step->repeats).text);
+        buffer_printf(out, " (up to %s links)", units_count(step->repeats).text);
     if (step->strength != JAVA_HELD_STRONGLY)
         buffer_printf(out, " (%s)", step->strength == JAVA_HELD_SOFTLY ? "soft" : "weak");
 }

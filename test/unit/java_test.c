@@ -17,6 +17,9 @@ enum {
 #define TYPE(number, name)                                      \
     NESTED(HeapGraph, types, NUMBER(HeapGraphType, id, number), \
            TEXT(HeapGraphType, class_name, name))
+#define FIELD_NAME(number, name)                                        \
+    NESTED(HeapGraph, field_names, NUMBER(InternedString, iid, number), \
+           TEXT(InternedString, str, name))
 #define ROOT(number)                                                    \
     NESTED(HeapGraph, roots, NUMBER(HeapGraphRoot, object_ids, number), \
            NUMBER(HeapGraphRoot, root_type, JNI_GLOBAL))
@@ -229,6 +232,25 @@ static void the_items_of_a_linked_list_have_one_path(void **state)
     ask(NULL, NULL);
 }
 
+static void the_nodes_of_a_binary_tree_have_few_paths(void **state)
+{
+    struct buffer graph = {0};
+    for (uint64_t id = 1; id < 1024; id++)
+        append_object(&graph, id, 0, (uint64_t[]){2 * id, 2 * id + 1}, 2);
+    ADD_GRAPH(buffer_span(&graph), ROOT(1),
+              NESTED(HeapGraph, types, NUMBER(HeapGraphType, id, 1),
+                     TEXT(HeapGraphType, class_name, "T"),
+                     NUMBER(HeapGraphType, reference_field_id, 1),
+                     NUMBER(HeapGraphType, reference_field_id, 2)),
+              FIELD_NAME(1, "T.left"), FIELD_NAME(2, "T.right"));
+    buffer_free(&graph);
+    const struct t2p_answer *why = ask("why", "T");
+    /* The root, each outer edge, and the rest of each half. */
+    assert_int_equal(t2p_value_find(why->value, "paths")->count, 5);
+    ASSERT_FOUND(why, "paths/3/instances", "502");
+    ask(NULL, NULL);
+}
+
 static void a_long_path_keeps_its_start_and_its_end(void **state)
 {
     add_chain_with_items(101, true);
@@ -255,6 +277,7 @@ int main(void)
         MADE_TEST(art_names_the_process_and_its_package),
         MADE_TEST(a_graph_with_no_roots_is_no_profile),
         MADE_TEST(the_items_of_a_linked_list_have_one_path),
+        MADE_TEST(the_nodes_of_a_binary_tree_have_few_paths),
         MADE_TEST(a_long_path_keeps_its_start_and_its_end),
         MADE_TEST(depths_equal_those_of_a_plain_search),
     };
