@@ -39,12 +39,12 @@ static bool show_node(struct detail *detail, struct frame_node node, uint32_t *s
 static bool choose_nodes(struct detail *detail)
 {
     const struct stack_tree *tree = &detail->tree;
-    if (!array_extend_to(&detail->shown_node, tree->nodes.count))
+    if (!array_extend_to(&detail->shown_node, tree->paths.nodes.count))
         return false;
     uint32_t *shown = detail->shown_node.items;
     bool ok = show_node(detail, (struct frame_node){0, FOLDED_FRAME}, &shown[0]);
-    for (uint32_t i = 1; ok && i < tree->nodes.count; i++) {
-        struct frame_node node = tree->nodes.items[i];
+    for (uint32_t i = 1; ok && i < tree->paths.nodes.count; i++) {
+        struct frame_node node = tree->paths.nodes.items[i];
         uint32_t parent = shown[node.parent];
         if (!folding_keeps_node(&detail->folding, node.parent)) {
             shown[i] = parent;
@@ -76,20 +76,25 @@ static bool choose_sites(struct detail *detail)
 
 static bool choose_rows(struct detail *detail)
 {
-    for (size_t i = 0; i < detail->tree.stacks.count; i++) {
-        const struct tree_stack *stack = stack_tree_stack(&detail->tree, i);
-        uint32_t site = detail->shown_site.items[detail->folding.site_of_stack.items[i]];
-        uint32_t thread = stack->key.thread;
-        if (thread != NO_INDEX && !names_number_thread(detail->names, thread, &thread))
-            return false;
-        bool is_whole = folding_keeps_node(&detail->folding, stack->node);
-        struct sparse_row row = {detail->shown_node.items[stack->node], is_whole ? site : NO_INDEX,
-                                 thread};
-        if (!sparse_table_place_stack(&detail->stacks, row) ||
-            !sparse_table_place_stack(&detail->sites, (struct sparse_row){0, site, thread}))
-            return false;
+    const struct stack_tree *tree = &detail->tree;
+    size_t count = tree->stacks.count;
+    struct sparse_row *rows = allocate_zeroed(count, sizeof *rows);
+    bool ok = rows != NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        uint32_t thread = stack_tree_stack(tree, i)->key.thread;
+        ok = thread == NO_INDEX || names_number_thread(detail->names, thread, &thread);
+        rows[i] = (struct sparse_row){
+            0, detail->shown_site.items[detail->folding.site_of_stack.items[i]], thread};
     }
-    return true;
+    ok = ok && sparse_table_init(&detail->sites, tree->dataset, rows, count);
+    for (size_t i = 0; ok && i < count; i++) {
+        uint32_t node = stack_tree_stack(tree, i)->node;
+        rows[i].node = detail->shown_node.items[node];
+        rows[i].site = folding_keeps_node(&detail->folding, node) ? rows[i].site : NO_INDEX;
+    }
+    ok = ok && sparse_table_init(&detail->stacks, tree->dataset, rows, count);
+    free(rows);
+    return ok;
 }
 
 static bool add_step(void *context, uint32_t step, const struct profile *profile)
@@ -101,7 +106,7 @@ static bool add_step(void *context, uint32_t step, const struct profile *profile
            sparse_table_add(&detail->sites, step, &profile->samples, stacks->items);
 }
 
-static bool write_tree(const struct detail *detail, struct json *json, const char *key)
+static bool write_tree(struct detail *detail, struct json *json, const char *key)
 {
     json_begin_object(json, key);
     json_begin_array(json, "parentGaps");
@@ -122,9 +127,7 @@ static bool write_tree(const struct detail *detail, struct json *json, const cha
 static bool detail_build(struct detail *detail, const struct dataset *dataset, size_t budget,
                          struct error *error)
 {
-    return sparse_table_init(&detail->stacks, dataset) &&
-           sparse_table_init(&detail->sites, dataset) &&
-           stack_tree_build(&detail->tree, dataset, detail->names->caches, error) &&
+    return stack_tree_build(&detail->tree, dataset, detail->names->caches, error) &&
            folding_plan(&detail->folding, &detail->tree, budget) && choose_nodes(detail) &&
            choose_sites(detail) && choose_rows(detail) &&
            dataset_replay(dataset, add_step, detail, error);

@@ -65,8 +65,9 @@ static void weigh_nodes(struct folding *folding)
             table_at(&folding->sites, folding->site_of_stack.items[i]);
         add(folding, &folding->nodes[stack->node], stack->importance, site->boost);
     }
-    for (size_t node = tree->nodes.count; node-- > 1;)
-        add(folding, &folding->nodes[tree->nodes.items[node].parent], folding->nodes[node], 1);
+    for (size_t node = tree->paths.nodes.count; node-- > 1;)
+        add(folding, &folding->nodes[tree->paths.nodes.items[node].parent], folding->nodes[node],
+            1);
 }
 
 static size_t numbers_of_row(const struct folding *folding, size_t cell_count)
@@ -81,8 +82,8 @@ static void measure(struct folding *folding, uint32_t below_ppm, uint32_t *folde
     const struct stack_tree *tree = folding->tree;
     folding->below_ppm = below_ppm;
     size_t numbers = 0, folded_count = 0;
-    for (uint32_t node = (uint32_t)tree->nodes.count; node-- > 0;) {
-        uint32_t parent = tree->nodes.items[node].parent;
+    for (uint32_t node = (uint32_t)tree->paths.nodes.count; node-- > 0;) {
+        uint32_t parent = tree->paths.nodes.items[node].parent;
         if (folding_keeps_node(folding, node)) {
             numbers += NUMBERS_OF_NODE + numbers_of_row(folding, folded_cells[node]);
             folded_cells[node] = 0;
@@ -112,10 +113,10 @@ bool folding_plan(struct folding *folding, const struct stack_tree *tree, size_t
 {
     *folding = (struct folding){
         .tree = tree,
-        .nodes = allocate_zeroed(tree->nodes.count, sizeof *folding->nodes),
+        .nodes = allocate_zeroed(tree->paths.nodes.count, sizeof *folding->nodes),
         .sites = TABLE_OF(struct weighed_site),
     };
-    uint32_t *folded_cells = allocate_zeroed(tree->nodes.count, sizeof *folded_cells);
+    uint32_t *folded_cells = allocate_zeroed(tree->paths.nodes.count, sizeof *folded_cells);
     bool ok = folding->nodes && folded_cells && weigh_sites(folding);
     if (ok) {
         weigh_nodes(folding);

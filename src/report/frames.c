@@ -72,15 +72,17 @@ bool frame_cache_init(struct frame_cache *cache, struct frames *frames, struct s
         .sites = sites,
         .of_location = allocate_zeroed(dictionary->locations.count, sizeof(uint32_t)),
         .of_line = allocate_zeroed(dictionary->lines.count, sizeof(uint32_t)),
+        .of_function = allocate_zeroed(dictionary->functions.count, sizeof(uint32_t)),
         .of_text = allocate_zeroed(string_pool_count(&dictionary->strings), sizeof(uint32_t)),
     };
-    return cache->of_location && cache->of_line && cache->of_text;
+    return cache->of_location && cache->of_line && cache->of_function && cache->of_text;
 }
 
 void frame_cache_free(struct frame_cache *cache)
 {
     free(cache->of_location);
     free(cache->of_line);
+    free(cache->of_function);
     free(cache->of_text);
 }
 
@@ -112,6 +114,11 @@ static bool find_function(struct frame_cache *cache, uint32_t location, const st
 {
     const struct dictionary *dictionary = &cache->sites->trace->dictionary;
     struct frames *frames = cache->frames;
+    const struct report_frame *other_line = frames_at(frames, cache->of_function[line->function]);
+    if (other_line->library == key.library && other_line->key.flags == key.flags) {
+        *function = other_line->function;
+        return true;
+    }
     key = (struct frame_identity){.name = key.name, .flags = key.flags & ~(uint32_t)FRAME_INLINED};
     uint32_t site, plain_name = dictionary_function(dictionary, line->function)->plain_name;
     if (plain_name != 0 && !frames->match_by_name && !copy_text(cache, plain_name, &key.name))
@@ -137,12 +144,14 @@ static bool add_line(struct frame_cache *cache, uint32_t location, uint32_t numb
                  (roles_is_hideable(&cache->sites->roles, location, line) ? FRAME_HIDEABLE : 0U),
     };
     uint32_t of_function;
-    return copy_text(cache, is_class ? 0 : dictionary->mappings.items[row->mapping].path,
-                     &key.library) &&
-           copy_text(cache, function->key.file, &key.file) &&
-           name_frame(cache, function, is_class, &key) &&
-           find_function(cache, location, line, key, &of_function) &&
-           intern_frame(cache->frames, key, of_function, frame);
+    bool ok = copy_text(cache, is_class ? 0 : dictionary->mappings.items[row->mapping].path,
+                        &key.library) &&
+              copy_text(cache, function->key.file, &key.file) &&
+              name_frame(cache, function, is_class, &key) &&
+              find_function(cache, location, line, key, &of_function) &&
+              intern_frame(cache->frames, key, of_function, frame);
+    cache->of_function[line->function] = ok ? *frame : FOLDED_FRAME;
+    return ok;
 }
 
 bool frame_of_line(struct frame_cache *cache, uint32_t location, uint32_t line, uint32_t *frame)

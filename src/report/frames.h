@@ -41,7 +41,8 @@ struct frame_cache {
     struct sites *sites;
     uint32_t *of_location; /* only of one that has a name and no inlined function */
     uint32_t *of_line;
-    uint32_t *of_text; /* by the dictionary's strings */
+    uint32_t *of_function; /* the latest frame of each of the dictionary's */
+    uint32_t *of_text;     /* by the dictionary's strings */
 };
 
 /* Like every function here, false if memory runs out. Free them even then. */

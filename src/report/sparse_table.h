@@ -10,25 +10,32 @@ struct sparse_row {
     uint32_t node, site, thread;
 };
 
+/* Each cell is its row, and then a value for each of the dataset's types. */
+typedef ARRAY(int64_t) cell_array;
+
 struct sparse_table {
     const struct dataset *dataset;
     struct table rows;
-    index_array row_of_stack; /* by the stack tree's stacks */
-    /* By step, its cells. Samples come step by step, so the table in use stays in the cache. */
-    ARRAY(struct table) steps;
+    uint32_t *row_of_stack; /* by the stack tree's stacks */
+    cell_array *steps;
+    /* By row. Samples come nearly in order of time, so one of another step starts a new cell, and
+     * the few cells that repeat are added up at the end. */
+    struct latest_cell {
+        uint32_t next_step; /* its step plus 1, or 0 */
+        uint32_t at;
+    } * latest;
 };
 
-/* Like every function here, false if memory runs out. Free the table even then. */
-bool sparse_table_init(struct sparse_table *table, const struct dataset *dataset);
+/* `rows` has one for each of the tree's stacks. Like every function here, false if memory runs out.
+ * Free the table even then. */
+bool sparse_table_init(struct sparse_table *table, const struct dataset *dataset,
+                       const struct sparse_row *rows, size_t stack_count);
 void sparse_table_free(struct sparse_table *table);
-
-/* Gives the next of the tree's stacks its row. */
-bool sparse_table_place_stack(struct sparse_table *table, struct sparse_row row);
 
 bool sparse_table_add(struct sparse_table *table, uint32_t step, const sample_array *samples,
                       const uint32_t *stack_of_sample);
 
-/* Writes a SparseTable of page/data.js. */
-bool sparse_table_write(const struct sparse_table *table, struct json *json, const char *key);
+/* Writes a SparseTable of page/data.js. Nothing can be added afterwards. */
+bool sparse_table_write(struct sparse_table *table, struct json *json, const char *key);
 
 #endif

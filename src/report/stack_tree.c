@@ -2,68 +2,16 @@
 
 #include "analysis/ranking.h"
 
-struct branch {
-    struct frame_node key;
-    uint32_t child;
-};
-
 void stack_tree_free(struct stack_tree *tree)
 {
     compared_sites_free(&tree->compared_sites);
-    free(tree->nodes.items);
-    table_free(&tree->branches);
+    frame_tree_free(&tree->paths);
     table_free(&tree->stacks);
     free(tree->thread_nodes.items);
     free(tree->stack_of_sample.items);
     free(tree->keys.items);
     free(tree->site_of_sample.items);
     free(tree->node_of_java_node.items);
-}
-
-static bool take_branch(struct stack_tree *tree, struct frame_node wanted, uint32_t *node)
-{
-    bool is_new;
-    struct branch *branch = table_intern(&tree->branches, &wanted, &is_new);
-    if (!branch)
-        return false;
-    if (is_new)
-        branch->child = (uint32_t)tree->nodes.count;
-    *node = branch->child;
-    return !is_new || array_append(&tree->nodes, wanted);
-}
-
-static inline bool descend(struct stack_tree *tree, uint32_t frame, uint32_t *node)
-{
-    struct frame_node wanted = {*node, frame};
-    uint32_t next = ++*node;
-    if (next == tree->nodes.count)
-        return array_append(&tree->nodes, wanted);
-    return (tree->nodes.items[next].parent == wanted.parent &&
-            tree->nodes.items[next].frame == frame) ||
-           take_branch(tree, wanted, node);
-}
-
-/* Unnamed frames of one library in a row would all look the same, so they are one. */
-static bool descend_lines(struct stack_tree *tree, uint32_t location, uint32_t *node)
-{
-    struct frame_cache *cache = tree->frames;
-    const struct dictionary *dictionary = &cache->sites->trace->dictionary;
-    for (uint32_t line = dictionary->locations.items[location].line_count; line-- > 0;) {
-        uint32_t frame;
-        if (!frame_of_line(cache, location, line, &frame))
-            return false;
-        bool repeats = tree->nodes.items[*node].frame == frame &&
-                       (frames_at(cache->frames, frame)->key.flags & FRAME_UNNAMED);
-        if (!repeats && !descend(tree, frame, node))
-            return false;
-    }
-    return true;
-}
-
-static inline bool descend_location(struct stack_tree *tree, uint32_t location, uint32_t *node)
-{
-    uint32_t frame = tree->frames->of_location[location];
-    return frame != 0 ? descend(tree, frame, node) : descend_lines(tree, location, node);
 }
 
 static bool descend_thread(struct stack_tree *tree, uint32_t thread, uint32_t *node)
@@ -75,8 +23,8 @@ static bool descend_thread(struct stack_tree *tree, uint32_t thread, uint32_t *n
         uint32_t of_process, of_thread;
         if (!frame_of_process(tree->frames, thread, &of_process) ||
             !frame_of_thread(tree->frames, thread, &of_thread) ||
-            (of_process != NO_INDEX && !descend(tree, of_process, node)) ||
-            (of_thread != NO_INDEX && !descend(tree, of_thread, node)))
+            (of_process != NO_INDEX && !frame_tree_descend(&tree->paths, of_process, node)) ||
+            (of_thread != NO_INDEX && !frame_tree_descend(&tree->paths, of_thread, node)))
             return false;
         *known = *node + 1;
     }
@@ -84,12 +32,24 @@ static bool descend_thread(struct stack_tree *tree, uint32_t thread, uint32_t *n
     return true;
 }
 
-static bool descend_stack(struct stack_tree *tree, struct tree_stack_key key, uint32_t *node)
+static bool add_callstacks(struct stack_tree *tree, size_t first, size_t count)
 {
-    bool ok = key.thread == NO_INDEX || descend_thread(tree, key.thread, node);
-    struct stack stack = tree->frames->sites->trace->stacks.items[key.stack];
-    for (size_t i = 0; ok && i < stack.depth; i++)
-        ok = descend_location(tree, stack.locations[i], node);
+    struct sites *sites = tree->frames->sites;
+    struct stack_walk walks[MOST_WALKS];
+    for (size_t i = 0; i < count; i++) {
+        struct tree_stack *stack = stack_tree_stack(tree, first + i);
+        struct stack callstack = sites->trace->stacks.items[stack->key.stack];
+        __builtin_prefetch(callstack.locations);
+        walks[i] = (struct stack_walk){callstack.locations, callstack.locations + callstack.depth,
+                                       &stack->node};
+        if (stack->key.thread != NO_INDEX && !descend_thread(tree, stack->key.thread, &stack->node))
+            return false;
+    }
+    bool ok = frame_tree_walk(&tree->paths, tree->frames, walks, count);
+    for (size_t i = 0; ok && i < count; i++) {
+        struct tree_stack *stack = stack_tree_stack(tree, first + i);
+        ok = sites_of_callstack(sites, stack->key.stack, &stack->site);
+    }
     return ok;
 }
 
@@ -100,25 +60,33 @@ static bool place_java_nodes(struct stack_tree *tree, const struct profile *prof
     for (size_t i = 0; i < profile->nodes.count; i++) {
         struct stack_node java = profile->nodes.items[i];
         uint32_t node = java.parent == NO_INDEX ? 0 : nodes->items[java.parent];
-        if (!descend_location(tree, java.location, &node) || !array_append(nodes, node))
+        if (!frame_tree_descend_location(&tree->paths, tree->frames, java.location, &node) ||
+            !array_append(nodes, node))
             return false;
     }
     return sites_of_samples(tree->frames->sites, profile, &tree->site_of_sample);
 }
 
-static bool add_stack(struct stack_tree *tree, struct tree_stack *stack, size_t sample)
+/* Gives the stacks from `first` on their nodes and their sites. */
+static bool add_stacks(struct stack_tree *tree, const struct profile *profile, size_t first)
 {
-    struct sites *sites = tree->frames->sites;
-    stack->latest_step = NO_INDEX;
-    if (tree->dataset->types.kind == T2P_KIND_JAVA_HEAP) {
+    size_t end = tree->stacks.count;
+    bool is_java = tree->dataset->types.kind == T2P_KIND_JAVA_HEAP, ok = true;
+    for (size_t i = 0; is_java && i < profile->samples.count; i++) {
+        if (tree->stack_of_sample.items[i] < first)
+            continue;
+        struct tree_stack *stack = stack_tree_stack(tree, tree->stack_of_sample.items[i]);
         stack->node = stack->key.stack;
-        stack->site = tree->site_of_sample.items[sample];
-    } else if (!descend_stack(tree, stack->key, &stack->node) ||
-               !sites_of_callstack(sites, stack->key.stack, &stack->site)) {
-        return false;
+        stack->site = tree->site_of_sample.items[i];
     }
-    return !tree->dataset->compared ||
-           compared_sites_match(&tree->compared_sites, stack->key.side, sites, &stack->site);
+    for (size_t i = first; !is_java && ok && i < end; i += MOST_WALKS)
+        ok = add_callstacks(tree, i, end - i < MOST_WALKS ? end - i : MOST_WALKS);
+    for (size_t i = first; tree->dataset->compared && ok && i < end; i++) {
+        struct tree_stack *stack = stack_tree_stack(tree, i);
+        ok = compared_sites_match(&tree->compared_sites, stack->key.side, tree->frames->sites,
+                                  &stack->site);
+    }
+    return ok;
 }
 
 struct site_names stack_tree_site_names(const struct stack_tree *tree, uint32_t site)
@@ -132,7 +100,7 @@ bool stack_tree_place(struct stack_tree *tree, uint32_t step, const struct profi
     enum side side = dataset_side(tree->dataset, step);
     tree->frames = &tree->caches[side];
     bool is_java = tree->dataset->types.kind == T2P_KIND_JAVA_HEAP;
-    size_t count = profile->samples.count, next_new = tree->stacks.count;
+    size_t count = profile->samples.count, first_new = tree->stacks.count;
     if ((is_java && !place_java_nodes(tree, profile)) || !array_extend_to(&tree->keys, count) ||
         !array_extend_to(&tree->stack_of_sample, count))
         return false;
@@ -142,18 +110,14 @@ bool stack_tree_place(struct stack_tree *tree, uint32_t step, const struct profi
             is_java ? tree->node_of_java_node.items[sample->stack] : sample->stack,
             dataset_has_slices(tree->dataset) ? sample->thread : NO_INDEX, side};
     }
-    bool ok = table_intern_all(&tree->stacks, tree->keys.items, count, tree->stack_of_sample.items);
-    for (size_t i = 0; ok && i < count && next_new < tree->stacks.count; i++) {
-        if (tree->stack_of_sample.items[i] == next_new)
-            ok = add_stack(tree, stack_tree_stack(tree, next_new++), i);
-    }
-    return ok;
+    return table_intern_all(&tree->stacks, tree->keys.items, count, tree->stack_of_sample.items) &&
+           add_stacks(tree, profile, first_new);
 }
 
 static void weigh(const struct dataset *dataset, uint32_t step, const struct sample *sample,
                   struct tree_stack *stack)
 {
-    bool is_new_step = stack->latest_step != step;
+    bool is_new_step = stack->importance.cell_count == 0 || stack->latest_step != step;
     stack->latest_step = step;
     stack->importance.cell_count += is_new_step;
     for (size_t i = 0; i < dataset->types.count; i++) {
@@ -212,12 +176,15 @@ static bool merge_lines(struct stack_tree *tree)
         if (ok)
             line->site = ranking.rows.items[i].key;
     }
-    for (size_t i = 0; ok && i < tree->stacks.count; i++) {
-        struct tree_stack *stack = stack_tree_stack(tree, i);
-        struct site function = site_without_line(*sites_at(sites, stack->site));
+    index_array merged = {0}; /* by site */
+    for (uint32_t site = 0; ok && site < sites->table.count; site++) {
+        struct site function = site_without_line(*sites_at(sites, site));
         const struct hottest_line *line = table_find(&hottest, &function);
-        stack->site = line ? line->site : stack->site;
+        ok = array_append(&merged, line ? line->site : site);
     }
+    for (size_t i = 0; ok && i < tree->stacks.count; i++)
+        stack_tree_stack(tree, i)->site = merged.items[stack_tree_stack(tree, i)->site];
+    free(merged.items);
     ranking_free(&ranking);
     table_free(&hottest);
     return ok;
@@ -229,9 +196,8 @@ bool stack_tree_build(struct stack_tree *tree, const struct dataset *dataset,
     *tree = (struct stack_tree){.dataset = dataset,
                                 .caches = caches,
                                 .frames = caches,
-                                .branches = TABLE_OF(struct branch),
                                 .stacks = TABLE_OF(struct tree_stack)};
-    return array_append(&tree->nodes, (struct frame_node){NO_INDEX, FOLDED_FRAME}) &&
+    return frame_tree_init(&tree->paths) &&
            (!dataset->compared || compared_sites_init(&tree->compared_sites, dataset->compared)) &&
            dataset_replay(dataset, weigh_step, tree, error) &&
            (!dataset_has_slices(dataset) || merge_lines(tree));

@@ -4,18 +4,12 @@
 
 #include "report/compared_sites.h"
 #include "report/dataset.h"
-#include "report/frames.h"
+#include "report/frame_tree.h"
 
 struct importance {
     /* Its largest share of the dataset's peak, in any value at any step. */
     float share;
     uint32_t cell_count; /* at how many steps it changes, or more */
-};
-
-/* Node 0 is the root, and a parent comes before its children. */
-struct frame_node {
-    uint32_t parent;
-    uint32_t frame;
 };
 
 struct tree_stack {
@@ -36,10 +30,7 @@ struct stack_tree {
     struct frame_cache *caches; /* by side */
     struct frame_cache *frames; /* that of the latest step */
     struct compared_sites compared_sites;
-    ARRAY(struct frame_node) nodes;
-    /* Finds a child, unless it lies right after its parent, as most do: a new stack's own frames
-     * are added in a row. */
-    struct table branches;
+    struct frame_tree paths;
     struct table stacks;
     index_array thread_nodes;    /* by thread, 1 plus the node that its stacks hang from */
     index_array stack_of_sample; /* what stack_tree_place gives */
