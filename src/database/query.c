@@ -43,12 +43,16 @@ static int prepare_guarded(sqlite3 *connection, const char *sql, sqlite3_stmt **
     return code;
 }
 
-static bool has_statement(sqlite3 *connection, const char *sql)
+static bool check_nothing_follows(sqlite3 *connection, const char *rest, struct error *error)
 {
     sqlite3_stmt *statement = NULL;
-    bool has_any = prepare_guarded(connection, sql, &statement, NULL) != SQLITE_OK || statement;
+    int code = prepare_guarded(connection, rest, &statement, NULL);
+    bool has_more = code != SQLITE_OK || statement;
     sqlite3_finalize(statement);
-    return has_any;
+    return code != SQLITE_NOMEM &&
+           (!has_more ||
+            fail(error, T2P_ERROR_USAGE, "query runs one statement, but the SQL goes on: %s",
+                 rest + strspn(rest, " \t\r\n")));
 }
 
 static bool prepare_statement(struct query *query, const char *sql, struct error *error)
@@ -67,9 +71,8 @@ static bool prepare_statement(struct query *query, const char *sql, struct error
                     sqlite3_errmsg(connection));
     if (sqlite3_column_count(query->statement) == 0)
         return fail(error, T2P_ERROR_USAGE, "the SQL has no SELECT statement; " MANUAL);
-    if (has_statement(connection, rest))
-        return fail(error, T2P_ERROR_USAGE, "query runs one statement, but the SQL goes on: %s",
-                    rest + strspn(rest, " \t\r\n"));
+    if (!check_nothing_follows(connection, rest, error))
+        return false;
     return sqlite3_bind_parameter_count(query->statement) == 0 ||
            fail(error, T2P_ERROR_USAGE, "the SQL has a parameter; write its value in its place");
 }

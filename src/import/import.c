@@ -1,13 +1,19 @@
 #include "import/import.h"
 
+#include <errno.h>
+
 #include "import/formats.h"
 #include "import/perfetto/perfetto.h"
 
 static bool import_other_format(void *context, const struct input_file *file, bool *is_taken)
 {
     struct recorder *recorder = context;
-    const struct import_format *format =
-        import_format_of(stream_peek_exactly(file->stream, IMPORT_HEAD_BYTES));
+    struct span head = stream_peek_exactly(file->stream, IMPORT_HEAD_BYTES);
+    /* A recognizer that runs out of memory says no, which must not pass for another format. */
+    errno = 0;
+    const struct import_format *format = import_format_of(head);
+    if (errno == ENOMEM)
+        return false;
     *is_taken = format != NULL;
     if (!format)
         return true;

@@ -1,4 +1,4 @@
-"""Writes a trace of one callstack that grows through COUNT dumps. Usage: many_dumps.py COUNT"""
+"""Writes a trace of callstacks that grow through COUNT dumps. Usage: many_dumps.py COUNT [STACKS]"""
 
 import sys
 
@@ -21,9 +21,13 @@ def packet(*fields):
     sys.stdout.buffer.write(message((1, message((10, 2), *fields))))
 
 
-name, frame = message((1, 1), (2, b"grow")), message((1, 1), (2, 1))
-packet((13, 1), (12, message((5, name), (6, frame), (7, frame))))
+stacks = range(1, 1 + int(sys.argv[2] if len(sys.argv) > 2 else 1))
+step = 10 if len(stacks) == 1 else 10000
+names = []
+for stack in stacks:
+    names += [(5, message((1, stack), (2, b"grow" * stack))), (6, message((1, stack), (2, stack)))]
+    names += [(7, message((1, stack), *((2, frame) for frame in sorted({1, stack}))))]
+packet((13, 1), (12, message(*names)))
 for index in range(int(sys.argv[1])):
-    sample = message((1, 1), (2, 10 * (index + 1)), (5, index + 1))
-    dump = message((1, 7), (9, index), (2, sample))
-    packet((8, index), (37, message((7, index), (5, dump))))
+    samples = [(2, message((1, stack), (2, step * (index + 1)), (5, index + 1))) for stack in stacks]
+    packet((8, index), (37, message((7, index), (5, message((1, 7), (9, index), *samples)))))
