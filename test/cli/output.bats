@@ -89,6 +89,27 @@ load helpers
     contains "$("$t2p" top in/trace)" leak_session_cache
 }
 
+@test "the streaming and the Java commands keep their inputs too" {
+    local seeds=$root/test/fuzz/seeds command
+    cp "$seeds/timeline/kernel" "$seeds/descriptor/vendor" "$seeds/hprof/android" .
+    for command in text systrace ctrace json decompress_packets; do
+        run -1 "$t2p" "$command" kernel kernel
+        contains "$output" "will not overwrite"
+        run -1 "$t2p" "$command" - kernel <kernel
+        contains "$output" "will not overwrite"
+    done
+    run -1 "$t2p" text --descriptor vendor kernel vendor
+    contains "$output" "will not overwrite"
+    run -1 "$t2p" hprof android android
+    contains "$output" "will not overwrite"
+    run -1 "$t2p" report -o android android "$seeds/hprof/wide-ids"
+    contains "$output" "will not overwrite"
+    # shellcheck disable=SC2016 # the inner shell expands it
+    run -1 bash -c '"$0" why a.Bitmap android >>android' "$t2p"
+    cmp kernel "$seeds/timeline/kernel" && cmp vendor "$seeds/descriptor/vendor"
+    cmp android "$seeds/hprof/android"
+}
+
 @test "a profile does not take the name of the trace in its folder" {
     name=$("$t2p" profile --print-paths --output-dir out "$testdata/demo-single.pftrace")
     cp "$testdata/demo-single.pftrace" "$name"

@@ -42,7 +42,7 @@ class Runner:
         return files_in(self.folder)
 
     def run(self, words: list[str], setting: dict[str, str], kept: tuple[int, ...] = ()) -> tuple[Outcome, str]:
-        environment = {"LD_PRELOAD": self.preloaded, "TMPDIR": str(self.folder), **setting}
+        environment = {"LD_PRELOAD": self.preloaded, "TMPDIR": str(self.folder), "MALLOC_PERTURB_": "165", **setting}
         done = subprocess.run([self.program, *words], cwd=self.folder, env=environment, pass_fds=kept,
                               stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
         return Outcome(done.returncode, done.stdout, files_in(self.folder)), done.stderr.decode(errors="replace")
