@@ -48,7 +48,17 @@ static size_t least_dumps(const struct growth *growth)
     return growth_is_native(growth) ? TREND_LEAST_DUMPS : JAVA_LEAST_DUMPS;
 }
 
-const char *leak_search_obstacle(const struct growth *growth)
+static bool has_pprof(const struct trace *trace)
+{
+    for (size_t i = 0; i < trace->formats.count; i++) {
+        if (strcmp(trace->formats.items[i].name, "pprof") == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Why the heap cannot be judged, and the remedy. NULL if it can. */
+static const char *obstacle_of(const struct growth *growth)
 {
     if (records_no_frees(growth))
         return "ART records its allocations but no frees; record Java heap graphs "
@@ -57,6 +67,8 @@ const char *leak_search_obstacle(const struct growth *growth)
         return growth_duration_ns(growth) > 0
                    ? NULL
                    : "all its dumps were taken at one moment; record with continuous_dump_config";
+    if (has_pprof(growth->trace))
+        return "too few dumps, since a pprof profile is of one moment; compare two with diff";
     if (!growth_is_native(growth))
         return "too few dumps, since growth takes 2 or more; record with continuous_dump_config, "
                "or join HPROF files with cat";
@@ -196,7 +208,7 @@ static bool search_heap(struct leak_search *search, uint32_t index, struct warni
     bool ok = !name.failed &&
               growth_build(&heap.growth, &search->selection, &search->sites, index, error) &&
               (heap.growth.dumps.count == 0 || work_measure(&trial.work, &heap.growth));
-    const char *obstacle = ok ? leak_search_obstacle(&heap.growth) : NULL;
+    const char *obstacle = ok ? obstacle_of(&heap.growth) : NULL;
     ok = ok && (obstacle ? leave_out(&trial, obstacle)
                          : judge(&trial, error) && array_append(&search->heaps, heap));
     if (!ok || obstacle)

@@ -44,9 +44,6 @@ bool leak_search_find(struct leak_search *search, const struct trace *trace,
                       struct error *error);
 void leak_search_free(struct leak_search *search);
 
-/* Why the heap cannot be judged, and the remedy. NULL if it can. */
-const char *leak_search_obstacle(const struct growth *growth);
-
 /* Fails if no heap could be judged. */
 bool leak_search_check(const struct leak_search *search, struct error *error);
 

@@ -20,7 +20,7 @@ struct request {
     enum grouping grouping;
     bool is_tree;
     bool hides_runtime;
-    const regex_t *callers; /* the tree goes up from these functions; may be NULL */
+    struct pattern *callers; /* the tree goes up from these functions; may be NULL */
     bool sorts_by_total;
     const struct sample_type *retained_value; /* that ranks a Java heap's rows; may be NULL */
 

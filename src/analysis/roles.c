@@ -6,18 +6,9 @@
 
 bool skip_patterns_add(skip_patterns *patterns, const char *text, struct error *error)
 {
-    if (!array_reserve(patterns, 1))
+    if (!array_reserve(patterns, 1) ||
+        !pattern_compile(&patterns->items[patterns->count], "--skip", text, error))
         return false;
-    struct skip_pattern *pattern = &patterns->items[patterns->count];
-    *pattern = (struct skip_pattern){.text = text};
-    int code = regcomp(&pattern->compiled, text, REG_EXTENDED | REG_NOSUB);
-    if (code != 0) {
-        char reason[128];
-        regerror(code, &pattern->compiled, reason, sizeof reason);
-        return fail(error, T2P_ERROR_USAGE,
-                    "--skip takes an extended regular expression, and '%s' is none: %s", text,
-                    reason);
-    }
     patterns->count++;
     return true;
 }
@@ -25,7 +16,7 @@ bool skip_patterns_add(skip_patterns *patterns, const char *text, struct error *
 void skip_patterns_free(skip_patterns *patterns)
 {
     for (size_t i = 0; i < patterns->count; i++)
-        regfree(&patterns->items[i].compiled);
+        pattern_free(&patterns->items[i]);
     free(patterns->items);
     *patterns = (skip_patterns){0};
 }
@@ -84,11 +75,8 @@ static bool is_java(const struct roles *roles, uint32_t location)
 static bool is_skipped(struct roles *roles, const char *name)
 {
     bool has_matched = false;
-    for (size_t i = 0; roles->skips && i < roles->skips->count; i++) {
-        struct skip_pattern *pattern = &roles->skips->items[i];
-        if (regexec(&pattern->compiled, name, 0, NULL, 0) == 0)
-            has_matched = pattern->has_matched = true;
-    }
+    for (size_t i = 0; roles->skips && i < roles->skips->count; i++)
+        has_matched |= pattern_matches(&roles->skips->items[i], name);
     return has_matched;
 }
 

@@ -3,8 +3,7 @@
 #ifndef ANALYSIS_ROLES_H
 #define ANALYSIS_ROLES_H
 
-#include <regex.h>
-
+#include "base/pattern.h"
 #include "profile/trace.h"
 
 enum role {
@@ -16,14 +15,8 @@ enum role {
     ROLE_UNNAMED,
 };
 
-struct skip_pattern {
-    const char *text;
-    regex_t compiled;
-    bool has_matched;
-};
-
 /* Zeroed, it skips nothing. */
-typedef ARRAY(struct skip_pattern) skip_patterns;
+typedef ARRAY(struct pattern) skip_patterns;
 
 /* `text` is a POSIX extended regular expression, and must outlive the patterns. */
 bool skip_patterns_add(skip_patterns *patterns, const char *text, struct error *error);

@@ -120,7 +120,7 @@ static uint32_t matching_line(struct tree_paths *paths, enum side side,
             const char *name =
                 dictionary_text(dictionary, dictionary_function(dictionary, function)->plain_name);
             cache->matches[function] =
-                regexec(paths->shape.callers, name, 0, NULL, 0) == 0 ? MATCHES : DIFFERS;
+                pattern_matches(paths->shape.callers, name) ? MATCHES : DIFFERS;
         }
         if (cache->matches[function] == MATCHES)
             break;

@@ -6,9 +6,9 @@
 #include "analysis/difference.h"
 
 struct tree_shape {
-    bool is_difference;     /* of two sides; a plain tree has only AFTER */
-    bool hides_runtime;     /* and what --skip matches, but not the kernel */
-    const regex_t *callers; /* go up from the innermost function that matches; may be NULL */
+    bool is_difference;      /* of two sides; a plain tree has only AFTER */
+    bool hides_runtime;      /* and what --skip matches, but not the kernel */
+    struct pattern *callers; /* go up from the innermost function that matches; may be NULL */
 };
 
 /* Set the shape and zero the rest. Every function is false if memory runs out. */

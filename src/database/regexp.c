@@ -1,7 +1,8 @@
 #include "database/regexp.h"
 
-#include <regex.h>
 #include <sqlite3.h>
+
+#include "base/pattern.h"
 
 enum {
     PATTERN_ARGUMENT,
@@ -11,19 +12,19 @@ enum {
 
 static void destroy_pattern(void *compiled)
 {
-    regfree(compiled);
+    pattern_free(compiled);
     free(compiled);
 }
 
 /* NULL once the call has been given its error. */
-static regex_t *compile_pattern(sqlite3_context *call, const char *pattern)
+static struct pattern *compile_pattern(sqlite3_context *call, const char *pattern)
 {
-    regex_t *compiled = malloc(sizeof *compiled);
-    int code = compiled ? regcomp(compiled, pattern, REG_EXTENDED | REG_NOSUB) : REG_ESPACE;
-    if (code == 0)
+    struct pattern *compiled = malloc(sizeof *compiled);
+    struct error error = {0};
+    if (compiled && pattern_compile(compiled, "REGEXP", pattern, &error))
         return compiled;
     free(compiled);
-    if (code == REG_ESPACE)
+    if (error.status == T2P_OK)
         sqlite3_result_error_nomem(call);
     else
         sqlite3_result_error(call, "REGEXP takes an extended regular expression", -1);
@@ -37,11 +38,13 @@ static void match(sqlite3_context *call, int count, sqlite3_value **arguments)
     const char *text = (const char *)sqlite3_value_text(arguments[TEXT_ARGUMENT]);
     if (!pattern || !text)
         return;
-    regex_t *kept = sqlite3_get_auxdata(call, PATTERN_ARGUMENT);
-    regex_t *compiled = kept ? kept : compile_pattern(call, pattern);
+    struct pattern *kept = sqlite3_get_auxdata(call, PATTERN_ARGUMENT);
+    struct pattern *compiled = kept ? kept : compile_pattern(call, pattern);
     if (!compiled)
         return;
-    sqlite3_result_int(call, regexec(compiled, text, 0, NULL, 0) == 0);
+    sqlite3_result_int(call, pattern_matches(compiled, text));
+    if (compiled->has_failed)
+        sqlite3_result_error_nomem(call);
     /* This comes last, because SQLite may destroy the pattern at once. */
     if (!kept)
         sqlite3_set_auxdata(call, PATTERN_ARGUMENT, compiled, destroy_pattern);

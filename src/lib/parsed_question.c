@@ -164,15 +164,16 @@ void parsed_question_free(struct parsed_question *parsed)
 {
     skip_patterns_free(&parsed->skips);
     if (parsed->request.callers)
-        regfree(&parsed->callers);
+        pattern_free(&parsed->callers);
 }
 
 bool question_note_idle_skips(const struct parsed_question *parsed, struct warnings *warnings)
 {
-    bool ok = true;
+    bool ok = !parsed->callers.has_failed;
     for (size_t i = 0; ok && i < parsed->skips.count; i++)
-        ok = parsed->skips.items[i].has_matched ||
-             warnings_add(warnings, "--skip '%s' matches no site, so it has no effect",
-                          parsed->skips.items[i].text);
+        ok = !parsed->skips.items[i].has_failed &&
+             (parsed->skips.items[i].has_matched ||
+              warnings_add(warnings, "--skip '%s' matches no site, so it has no effect",
+                           parsed->skips.items[i].text));
     return ok;
 }

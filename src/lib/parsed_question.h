@@ -10,7 +10,7 @@ struct parsed_question {
     const struct question_type *type;
     struct request request;
     skip_patterns skips;
-    regex_t callers;
+    struct pattern callers;
 };
 
 /* Free it even after a failure. */
@@ -19,7 +19,8 @@ bool question_parse(struct parsed_question *parsed, const struct t2p_converter *
                     struct error *error);
 void parsed_question_free(struct parsed_question *parsed);
 
-/* For when the request is answered: warns of each --skip that had no effect. */
+/* For when the request is answered: warns of each --skip that had no effect. False if memory ran
+ * out, now or while a pattern was matched. */
 bool question_note_idle_skips(const struct parsed_question *parsed, struct warnings *warnings);
 
 #endif

@@ -1,41 +1,30 @@
 #include "profile/focus.h"
 
+#include "base/pattern.h"
+
 enum {
     MATCHES_FOCUS = 1,
     MATCHES_IGNORE = 2
 };
 
-bool pattern_compile(regex_t *compiled, const char *option, const char *text, struct error *error)
-{
-    int status = regcomp(compiled, text, REG_EXTENDED | REG_NOSUB);
-    if (status == 0 || status == REG_ESPACE)
-        return status == 0;
-    char reason[128];
-    regerror(status, compiled, reason, sizeof reason);
-    return fail(error, T2P_ERROR_USAGE, "%s '%s' is not a regular expression: %s", option, text,
-                reason);
-}
-
 /* Tries each distinct string once. */
 struct matcher {
     const struct dictionary *dictionary;
-    regex_t compiled;
+    struct pattern pattern;
     enum {
         UNTRIED,
         DIFFERS,
         MATCHES
     } * of_string;
-    bool failed;
 };
 
 static bool matches_string(struct matcher *matcher, uint32_t string)
 {
-    if (matcher->of_string[string] == UNTRIED) {
-        int status =
-            regexec(&matcher->compiled, dictionary_text(matcher->dictionary, string), 0, NULL, 0);
-        matcher->failed |= status != 0 && status != REG_NOMATCH;
-        matcher->of_string[string] = status == 0 ? MATCHES : DIFFERS;
-    }
+    if (matcher->of_string[string] == UNTRIED)
+        matcher->of_string[string] =
+            pattern_matches(&matcher->pattern, dictionary_text(matcher->dictionary, string))
+                ? MATCHES
+                : DIFFERS;
     return matcher->of_string[string] == MATCHES;
 }
 
@@ -60,19 +49,19 @@ static bool mark_locations(struct focus *focus, const struct dictionary *diction
     if (!pattern)
         return true;
     struct matcher matcher = {.dictionary = dictionary};
-    if (!pattern_compile(&matcher.compiled, mark == MATCHES_FOCUS ? "--focus" : "--ignore", pattern,
+    if (!pattern_compile(&matcher.pattern, mark == MATCHES_FOCUS ? "--focus" : "--ignore", pattern,
                          error))
         return false;
     matcher.of_string =
         allocate_zeroed(string_pool_count(&dictionary->strings), sizeof *matcher.of_string);
-    matcher.failed = !matcher.of_string;
-    for (size_t i = 0; !matcher.failed && i < dictionary->locations.count; i++) {
+    bool ok = matcher.of_string != NULL;
+    for (size_t i = 0; ok && i < dictionary->locations.count; i++) {
         if (matches_location(&matcher, &dictionary->locations.items[i]))
             focus->of_location[i] |= mark;
     }
     free(matcher.of_string);
-    regfree(&matcher.compiled);
-    return !matcher.failed;
+    pattern_free(&matcher.pattern);
+    return ok && !matcher.pattern.has_failed;
 }
 
 static bool keeps_marks(const struct focus *focus, unsigned marks)

@@ -4,8 +4,6 @@
 #ifndef PROFILE_FOCUS_H
 #define PROFILE_FOCUS_H
 
-#include <regex.h>
-
 #include "profile/profile.h"
 
 /* Zeroed, it keeps every stack. */
@@ -30,8 +28,5 @@ static inline bool focus_keeps(const struct focus *focus, uint32_t callstack)
 /* Takes the other stacks' samples out of one of the trace's profiles. A tree keeps a sample for
  * each node, so there they become zero. False if memory runs out. */
 bool focus_apply(const struct focus *focus, struct profile *profile);
-
-/* Compiles a POSIX extended regular expression. `option` is for the message. */
-bool pattern_compile(regex_t *compiled, const char *option, const char *text, struct error *error);
 
 #endif

@@ -58,7 +58,7 @@ json $seeds/timeline/tracks out
 json $seeds/timeline/kernel
 export-db $single out
 export-db $java -
-query --json $perf 'select * from frames'
+query --json $perf "select * from frames where 'ab' regexp 'b'"
 top $testdata/export-version-1.db
 END
     local input

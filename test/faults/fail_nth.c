@@ -42,12 +42,13 @@ __attribute__((constructor)) static void begin(void)
     is_watching = true;
 }
 
-/* These exit, crash or give a wrong result when memory runs out, as libtrace_to_text(3) says. */
+/* These can exit, crash or report a damaged file when memory runs out, as libtrace_to_text(3) says.
+ */
 static bool cannot_cope(const Dl_info *frame)
 {
     return strstr(frame->dli_fname, "/libarchive.") || strstr(frame->dli_fname, "/libdw.") ||
            strstr(frame->dli_fname, "/libelf.") ||
-           (frame->dli_sname && strncmp(frame->dli_sname, "reg", strlen("reg")) == 0);
+           (frame->dli_sname && strcmp(frame->dli_sname, "regcomp") == 0);
 }
 
 static void log_call(const char *kind)
