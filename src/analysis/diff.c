@@ -150,6 +150,15 @@ static bool explain_java_growth(const struct diff *diff, struct diff_table *tabl
                              &table->changes, error);
 }
 
+/* With dump_at_max, a dump does not continue the one before. */
+static bool has_peak_dumps(const struct diff *diff, const struct diff_table *table)
+{
+    const struct choice *choice = table->pair.groups[AFTER]->choices.items[0];
+    return choice->heap != NO_INDEX && diff->comparison.sides[AFTER]
+                                           .selection.trace->dumps.items[choice->last_dump]
+                                           .stands_alone;
+}
+
 static bool fill_table(struct diff *diff, struct diff_table *table, struct error *error)
 {
     const struct request *request = diff->request;
@@ -158,7 +167,8 @@ static bool fill_table(struct diff *diff, struct diff_table *table, struct error
         ranking_init(&rankings[side], &diff->comparison.sides[side].sites, request->grouping);
     tree_init(&table->tree, (struct tree_shape){true, request->hides_runtime, request->callers});
     table->sampling =
-        (struct sampling){.kind = table->pair.groups[AFTER]->kind, .is_one_run = !request->before};
+        (struct sampling){.kind = table->pair.groups[AFTER]->kind,
+                          .is_one_run = !request->before && !has_peak_dumps(diff, table)};
     bool ok = add_side(diff, table, BEFORE, &rankings[BEFORE], error) &&
               add_side(diff, table, AFTER, &rankings[AFTER], error) &&
               (!table->has_java_growth || add_retained_sizes(diff, table, rankings, error));

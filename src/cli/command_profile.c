@@ -3,10 +3,10 @@
 
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/folder.h"
 #include "cli/input.h"
 #include "cli/load.h"
 #include "cli/output.h"
+#include "cli/output_dir.h"
 #include "cli/progress.h"
 #include "cli/signals.h"
 #include "profile/listing.h"
@@ -87,8 +87,7 @@ static bool write_one(struct t2p_converter *converter, const struct call *call)
     return output_print(&text, error);
 }
 
-static bool report_files(struct t2p_converter *converter, const struct call *call,
-                         const char *folder)
+static bool report_files(struct t2p_converter *converter, const struct call *call, const char *dir)
 {
     struct buffer text = {0};
     const struct t2p_profile *profile;
@@ -96,36 +95,36 @@ static bool report_files(struct t2p_converter *converter, const struct call *cal
         if (call_has(call, OPTION_VERBOSE))
             say_written(profile, profile->file_name);
         if (call_has(call, OPTION_PRINT_PATHS))
-            buffer_printf(&text, "%s/%s\n", folder, profile->file_name);
+            buffer_printf(&text, "%s/%s\n", dir, profile->file_name);
     }
     if (!call_has(call, OPTION_PRINT_PATHS)) {
         buffer_append_text(&text, "Wrote profiles to ");
-        text_append_repaired(&text, span_of_text(folder));
+        text_append_repaired(&text, span_of_text(dir));
         buffer_append_text(&text, "\n");
     }
     return output_print(&text, &converter->error);
 }
 
-static bool open_folder(struct folder *folder, struct t2p_converter *converter,
+static bool open_folder(struct output_dir *dir, struct t2p_converter *converter,
                         const struct call *call)
 {
     if (call_has(call, OPTION_OUTPUT_DIR))
-        return folder_use(folder, call_value(call, OPTION_OUTPUT_DIR), &converter->error);
+        return output_dir_use(dir, call_value(call, OPTION_OUTPUT_DIR), &converter->error);
     bool is_all_perf = true;
     for (size_t i = 0; i < t2p_converter_profile_count(converter); i++)
         is_all_perf &= t2p_converter_profile(converter, i)->kind == T2P_KIND_PERF;
-    return folder_make_fresh(folder, is_all_perf ? "perf_profile-" : "heap_profile-",
-                             &converter->error);
+    return output_dir_make_fresh(dir, is_all_perf ? "perf_profile-" : "heap_profile-",
+                                 &converter->error);
 }
 
 /* A pprof file that is read may lie in the folder, under one of our names. */
-static bool check_replaceable(struct t2p_converter *converter, struct folder *folder)
+static bool check_replaceable(struct t2p_converter *converter, struct output_dir *dir)
 {
     struct buffer path = {0};
     bool ok = true;
-    for (size_t i = 0; ok && !folder->is_new && i < t2p_converter_profile_count(converter); i++) {
+    for (size_t i = 0; ok && !dir->is_new && i < t2p_converter_profile_count(converter); i++) {
         path.size = 0;
-        buffer_printf(&path, "%s/%s", buffer_text(&folder->path),
+        buffer_printf(&path, "%s/%s", buffer_text(&dir->path),
                       t2p_converter_profile(converter, i)->file_name);
         ok = !path.failed && output_check_replaceable(buffer_text(&path), &converter->error);
     }
@@ -135,18 +134,18 @@ static bool check_replaceable(struct t2p_converter *converter, struct folder *fo
 
 static bool write_all(struct t2p_converter *converter, const struct call *call)
 {
-    struct folder folder = {0};
+    struct output_dir dir = {0};
     signals_hold();
-    bool ok = open_folder(&folder, converter, call) && check_replaceable(converter, &folder) &&
-              converter_write_files(converter, buffer_text(&folder.path), output_written());
+    bool ok = open_folder(&dir, converter, call) && check_replaceable(converter, &dir) &&
+              converter_write_files(converter, buffer_text(&dir.path), output_written());
     if (ok) {
         signals_release();
-        ok = folder_warn_of_others(&folder, output_written()) &&
-             report_files(converter, call, buffer_text(&folder.path));
+        ok = output_dir_warn_of_others(&dir, output_written()) &&
+             report_files(converter, call, buffer_text(&dir.path));
         signals_hold();
     }
     pending_files_settle(output_written(), ok);
-    folder_free(&folder);
+    output_dir_free(&dir);
     signals_release();
     return ok;
 }

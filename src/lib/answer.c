@@ -69,6 +69,8 @@ static bool fill_answer(struct owned_answer *owned, struct t2p_converter *conver
     answer->reason = buffer_text(&owned->gate.reason);
     answer->value = owned->values.open.items;
     answer->text = buffer_text(&owned->page.out);
+    if (owned->page.shows_classes)
+        answer->hint = "`trace_to_text why CLASS` shows what keeps a class's instances alive";
     if (owned->page.shows_unnamed_frames && !converter->trace.has_symbol_files)
         answer->hint = "some frames have no names; --symbols DIR gives them theirs, and "
                        "`trace_to_text info` lists the files that it needs";

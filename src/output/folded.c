@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 /* Each location is turned into text once. */
-struct folder {
+struct folded_writer {
     const struct profile *profile;
     struct table texts;
     struct buffer text_bytes;
@@ -63,47 +63,48 @@ static void append_location(const struct dictionary *dictionary, const struct lo
     }
 }
 
-static bool append_stack(struct folder *folder, struct stack stack)
+static bool append_stack(struct folded_writer *writer, struct stack stack)
 {
-    const struct dictionary *dictionary = folder->profile->dictionary;
+    const struct dictionary *dictionary = writer->profile->dictionary;
     for (size_t at = 0; at < stack.depth; at++) {
         bool added;
-        struct location_text *text = table_intern(&folder->texts, &stack.locations[at], &added);
+        struct location_text *text = table_intern(&writer->texts, &stack.locations[at], &added);
         if (!text)
             return false;
         if (added) {
-            text->start = folder->text_bytes.size;
+            text->start = writer->text_bytes.size;
             append_location(dictionary, &dictionary->locations.items[text->key],
-                            &folder->text_bytes);
-            text->end = folder->text_bytes.size;
+                            &writer->text_bytes);
+            text->end = writer->text_bytes.size;
         }
-        if (folder->text_bytes.failed)
+        if (writer->text_bytes.failed)
             return false;
         bool is_leaf = at + 1 == stack.depth; /* it drops its ';' */
-        buffer_append(&folder->lines, folder->text_bytes.data + text->start,
+        buffer_append(&writer->lines, writer->text_bytes.data + text->start,
                       text->end - text->start - is_leaf);
     }
     return true;
 }
 
 /* There are no labels, so a thread is a frame: below its process's, or else the root. */
-static bool append_stack_in_thread(struct folder *folder, struct stack stack, uint32_t thread)
+static bool append_stack_in_thread(struct folded_writer *writer, struct stack stack,
+                                   uint32_t thread)
 {
-    const struct profile *profile = folder->profile;
+    const struct profile *profile = writer->profile;
     if (profile->has_process_roots) {
-        if (!append_stack(folder, (struct stack){stack.locations, 1}))
+        if (!append_stack(writer, (struct stack){stack.locations, 1}))
             return false;
-        buffer_append_text(&folder->lines, ";");
+        buffer_append_text(&writer->lines, ";");
         stack = (struct stack){stack.locations + 1, stack.depth - 1};
     }
     uint32_t label = profile->trace->threads.items[thread].label;
-    append_frame(&folder->lines, "thread ", dictionary_text(profile->dictionary, label), "");
-    return append_stack(folder, stack);
+    append_frame(&writer->lines, "thread ", dictionary_text(profile->dictionary, label), "");
+    return append_stack(writer, stack);
 }
 
 bool folded_write(const struct profile *profile, const struct sink *sink, struct error *error)
 {
-    struct folder folder = {.profile = profile, .texts = TABLE_OF(struct location_text)};
+    struct folded_writer writer = {.profile = profile, .texts = TABLE_OF(struct location_text)};
     index_array scratch = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < profile->samples.count; i++) {
@@ -113,15 +114,15 @@ bool folded_write(const struct profile *profile, const struct sink *sink, struct
             continue;
         struct stack stack;
         ok = profile_stack(profile, sample, &scratch, &stack) &&
-             (profile->has_thread_labels ? append_stack_in_thread(&folder, stack, sample->thread)
-                                         : append_stack(&folder, stack));
-        buffer_printf(&folder.lines, " %" PRId64 "\n", value);
-        ok = ok && sink_drain_if_full(sink, &folder.lines, error);
+             (profile->has_thread_labels ? append_stack_in_thread(&writer, stack, sample->thread)
+                                         : append_stack(&writer, stack));
+        buffer_printf(&writer.lines, " %" PRId64 "\n", value);
+        ok = ok && sink_drain_if_full(sink, &writer.lines, error);
     }
-    ok = ok && sink_drain(sink, &folder.lines, error);
+    ok = ok && sink_drain(sink, &writer.lines, error);
     free(scratch.items);
-    table_free(&folder.texts);
-    buffer_free(&folder.text_bytes);
-    buffer_free(&folder.lines);
+    table_free(&writer.texts);
+    buffer_free(&writer.text_bytes);
+    buffer_free(&writer.lines);
     return ok;
 }

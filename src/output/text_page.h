@@ -8,6 +8,7 @@
 struct text_page {
     struct buffer out;
     bool shows_unnamed_frames; /* that symbol files could name */
+    bool shows_classes;        /* of a Java heap whose graph can say who holds them */
 };
 
 /* Appends a line, escaped. */

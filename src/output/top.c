@@ -146,8 +146,11 @@ static void write_table_text(const struct top *top, const struct top_table *tabl
 
 void top_write_text(const struct top *top, struct text_page *page)
 {
-    for (size_t i = 0; i < top->tables.count; i++)
+    for (size_t i = 0; i < top->tables.count; i++) {
         write_table_text(top, &top->tables.items[i], page);
+        page->shows_classes |= strcmp(top->tables.items[i].rows_word, "class") == 0 &&
+                               java_heaps_are_stored(top->selection.trace);
+    }
 }
 
 static void write_rank_json(const struct top_table *table, const struct rank *row,

@@ -70,6 +70,14 @@ static void describe_process(struct commenter *commenter, const struct selection
                  choice->summary.kind);
 }
 
+static void describe_pattern(struct commenter *commenter, const char *option, const char *pattern)
+{
+    if (pattern) {
+        buffer_printf(&commenter->text, "%s: %s", option, pattern);
+        end_comment(commenter);
+    }
+}
+
 bool comments_add(const struct selection *selection, const struct choice *choice,
                   struct profile *profile)
 {
@@ -78,6 +86,8 @@ bool comments_add(const struct selection *selection, const struct choice *choice
         describe_process(&commenter, selection, choice);
     else
         describe_event(&commenter, selection_event(selection, choice));
+    describe_pattern(&commenter, "focus", selection->filter.focus);
+    describe_pattern(&commenter, "ignore", selection->filter.ignore);
     add_warnings(&commenter, selection->trace->first_warning, choice->summary.kind);
     bool ok = !commenter.text.failed;
     buffer_free(&commenter.text);

@@ -151,6 +151,11 @@ static bool explain_heaps(struct inquiry *inquiry)
     return ok;
 }
 
+static double seconds_from_start(const struct trace *trace, int64_t time_ns)
+{
+    return ((double)time_ns - (double)trace_statistic(trace, NO_INDEX, STAT_START_NS)) / 1e9;
+}
+
 static bool explain_dumps(struct inquiry *inquiry)
 {
     const struct trace *trace = inquiry->trace;
@@ -174,14 +179,14 @@ static bool explain_dumps(struct inquiry *inquiry)
         return NOTHING(inquiry, "there is no dump %" PRId64 "; the last is dump %" PRIu32,
                        inquiry->filter->dump, most);
     if (inquiry->filter->from.is_given || inquiry->filter->to.is_given) {
-        double start_ns = (double)trace_statistic(trace, NO_INDEX, STAT_START_NS);
+
         return NOTHING(inquiry,
                        "no dump matches --from and --to%s; the dumps were taken from %.3fs to "
                        "%.3fs after the start of the trace",
                        inquiry->filter->dump > 0              ? " and --dump"
                        : inquiry->filter->timestamp_count > 0 ? " and --timestamps"
                                                               : "",
-                       ((double)first_ns - start_ns) / 1e9, ((double)last_ns - start_ns) / 1e9);
+                       seconds_from_start(trace, first_ns), seconds_from_start(trace, last_ns));
     }
     return NOTHING(inquiry, "no dump matches --timestamps%s; the trace has the timestamp%s %s",
                    inquiry->filter->dump != T2P_DUMP_ALL ? " and --dump" : "",
@@ -255,10 +260,12 @@ bool explain_empty_selection(const struct selection *selection, struct error *er
     if (explain_contents(&inquiry) && explain_kinds(&inquiry) && explain_processes(&inquiry) &&
         explain_heaps(&inquiry) && explain_dumps(&inquiry) && explain_threads(&inquiry) &&
         explain_events(&inquiry) && explain_stacks(&inquiry))
-        error_record(error, T2P_ERROR_NO_PROFILE, 0,
-                     "no sample matches --from and --to; the samples run from %" PRId64
-                     " to %" PRId64 " ns, which is %.3f s; write seconds from the start as 2.5s",
-                     perf->first_ns, perf->last_ns, (double)(perf->last_ns - perf->first_ns) / 1e9);
+        error_record(
+            error, T2P_ERROR_NO_PROFILE, 0,
+            "no sample matches --from and --to; the samples were taken from %.3fs to %.3fs after "
+            "the start of the trace, which is from %" PRId64 " to %" PRId64 " ns",
+            seconds_from_start(selection->trace, perf->first_ns),
+            seconds_from_start(selection->trace, perf->last_ns), perf->first_ns, perf->last_ns);
     listing_free(&inquiry.listing);
     return false;
 }

@@ -55,6 +55,7 @@ ask() {
         diff <(pprof -traces -symbolize=none "-$pattern" all.pb.gz | sed -n '/^---/,$p' | sort) \
             <(pprof -traces -symbolize=none part.pb.gz | sed -n '/^---/,$p' | sort)
     done
+    contains "$(pprof -comments part.pb.gz)" "focus: libsearch|build_tree"
     [ "$(ask '.tables[0].total.live_bytes' top --focus leak_session "$continuous")" = 5120000 ]
     [ "$(ask '.tables[0].total.samples' top --focus serve --ignore hash_ "$perf")" = 12 ]
     run -1 "$t2p" profile --focus misspelt "$continuous"

@@ -1,4 +1,4 @@
-#include "cli/folder.h"
+#include "cli/output_dir.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -13,21 +13,21 @@
 #include "base/text.h"
 #include "cli/messages.h"
 
-static bool make(struct folder *folder, mode_t mode)
+static bool make(struct output_dir *dir, mode_t mode)
 {
-    const char *path = buffer_text(&folder->path);
+    const char *path = buffer_text(&dir->path);
     errno = ENOMEM;
-    folder->is_new = !folder->path.failed && mkdir(path, mode) == 0;
-    return folder->is_new;
+    dir->is_new = !dir->path.failed && mkdir(path, mode) == 0;
+    return dir->is_new;
 }
 
-bool folder_use(struct folder *folder, const char *path, struct error *error)
+bool output_dir_use(struct output_dir *dir, const char *path, struct error *error)
 {
     size_t size = strlen(path);
     while (size > 1 && path[size - 1] == '/')
         size--;
-    buffer_append(&folder->path, path, size);
-    if (make(folder, 0777))
+    buffer_append(&dir->path, path, size);
+    if (make(dir, 0777))
         return true;
     int reason = errno == EEXIST ? ENOTDIR : errno;
     struct stat status;
@@ -60,7 +60,7 @@ static const char *temporary_folder(void)
     return "/tmp";
 }
 
-bool folder_make_fresh(struct folder *folder, const char *prefix, struct error *error)
+bool output_dir_make_fresh(struct output_dir *dir, const char *prefix, struct error *error)
 {
     const char *parent = temporary_folder();
     char stamp[32];
@@ -68,12 +68,12 @@ bool folder_make_fresh(struct folder *folder, const char *prefix, struct error *
     strftime(stamp, sizeof stamp, "%Y%m%d%H%M%S", localtime_r(&(time_t){time(NULL)}, &now));
     uint8_t random[5];
     while (platform_random(random, sizeof random)) {
-        folder->path.size = 0;
-        buffer_printf(&folder->path, "%s%s%s%s", parent,
-                      parent[strlen(parent) - 1] == '/' ? "" : "/", prefix, stamp + strlen("20"));
+        dir->path.size = 0;
+        buffer_printf(&dir->path, "%s%s%s%s", parent, parent[strlen(parent) - 1] == '/' ? "" : "/",
+                      prefix, stamp + strlen("20"));
         for (size_t i = 0; i < sizeof random; i++)
-            buffer_printf(&folder->path, "%c", 'a' + random[i] % 26);
-        if (make(folder, 0700))
+            buffer_printf(&dir->path, "%c", 'a' + random[i] % 26);
+        if (make(dir, 0700))
             return true;
         if (errno != EEXIST)
             break;
@@ -89,9 +89,9 @@ static bool is_profile_name(const char *name)
             fnmatch("*.[0-9]*.folded", name, 0) == 0);
 }
 
-bool folder_warn_of_others(struct folder *folder, const pending_files *written)
+bool output_dir_warn_of_others(struct output_dir *dir, const pending_files *written)
 {
-    DIR *listing = folder->is_new ? NULL : opendir(buffer_text(&folder->path));
+    DIR *listing = dir->is_new ? NULL : opendir(buffer_text(&dir->path));
     if (!listing)
         return true;
     struct string_pool names = {0};
@@ -108,15 +108,15 @@ bool folder_warn_of_others(struct folder *folder, const pending_files *written)
     if (ok && others > 0)
         say_warning("%s also holds %zu profile%s of an earlier run, such as %s, which pprof would "
                     "add to this run's; use an empty folder, or --print-paths for this run's files",
-                    buffer_text(&folder->path), others, plural(others),
+                    buffer_text(&dir->path), others, plural(others),
                     string_pool_text(&names, (uint32_t)own_count));
     string_pool_free(&names);
     return ok;
 }
 
-void folder_free(struct folder *folder)
+void output_dir_free(struct output_dir *dir)
 {
-    if (folder->is_new)
-        rmdir(buffer_text(&folder->path));
-    buffer_free(&folder->path);
+    if (dir->is_new)
+        rmdir(buffer_text(&dir->path));
+    buffer_free(&dir->path);
 }
