@@ -3,7 +3,10 @@
 #include "import/sampling.h"
 
 enum {
-    BATCH_SAMPLES = 256
+    BATCH_SAMPLES = 8192,
+    BATCH_FRAMES = 1 << 18,
+    LOOKUP_STACKS = 64, /* looked up together, which hides most cache misses */
+    PREFETCH_STACKS = 8
 };
 
 struct thread_state {
@@ -35,19 +38,26 @@ void held_samples_init(struct held_samples *held, struct recorder *recorder)
                                   .samples = recorder_scratch(recorder)};
 }
 
-void held_samples_free(struct held_samples *held)
+static void stack_list_free(struct stack_list *list)
 {
-    table_free(&held->frames);
-    table_free(&held->stack_digests);
-    free(held->stacks.frames.items);
-    free(held->stacks.ends.items);
-    free(held->batch.items);
-    free(held->batch_stacks.frames.items);
-    free(held->batch_stacks.ends.items);
-    records_free(&held->samples);
+    free(list->frames.items);
+    free(list->ends.items);
 }
 
-static const uint32_t *stack_at(const struct stack_list *list, size_t index, size_t *depth)
+void held_samples_free(struct held_samples *held)
+{
+    background_free(&held->lookup);
+    table_free(&held->frames);
+    records_free(&held->samples);
+    free(held->batch.samples.items);
+    stack_list_free(&held->batch.stacks);
+    free(held->full_batch.samples.items);
+    stack_list_free(&held->full_batch.stacks);
+    table_free(&held->stack_digests);
+    stack_list_free(&held->stacks);
+}
+
+static uint32_t *stack_at(const struct stack_list *list, size_t index, size_t *depth)
 {
     size_t start = index > 0 ? list->ends.items[index - 1] : 0;
     *depth = list->ends.items[index] - start;
@@ -64,40 +74,72 @@ static bool keep_stack(struct stack_list *list, const uint32_t *frames, size_t d
     return array_append(&list->ends, list->frames.count);
 }
 
-static bool store_batch(struct held_samples *held)
+static bool find_stacks(struct held_samples *held, size_t first, size_t count, uint32_t *ids)
 {
-    struct stack_list *stacks = &held->batch_stacks;
-    struct digest digests[BATCH_SAMPLES];
-    uint32_t ids[BATCH_SAMPLES];
-    size_t depth, count = stacks->ends.count;
+    const struct stack_list *stacks = &held->full_batch.stacks;
+    struct digest digests[LOOKUP_STACKS];
+    size_t depth;
     for (size_t i = 0; i < count; i++) {
-        const uint32_t *frames = stack_at(stacks, i, &depth);
+        const uint32_t *frames = stack_at(stacks, first + i, &depth);
         digests[i] = digest_of(frames, depth * sizeof *frames);
     }
-    bool ok = count == 0 || table_intern_all(&held->stack_digests, digests, count, ids);
+    bool ok = table_intern_all(&held->stack_digests, digests, count, ids);
     for (size_t i = 0; ok && i < count; i++) {
-        const uint32_t *frames = stack_at(stacks, i, &depth);
+        const uint32_t *frames = stack_at(stacks, first + i, &depth);
         ok = ids[i] < held->stacks.ends.count || keep_stack(&held->stacks, frames, depth);
     }
-    for (size_t i = 0; ok && i < held->batch.count; i++) {
-        struct held_sample *sample = &held->batch.items[i];
-        sample->stack = sample->stack < count ? ids[sample->stack] : NO_INDEX;
-    }
-    ok = ok && records_append(&held->samples, held->batch.items,
-                              held->batch.count * sizeof *held->batch.items, held->recorder->error);
-    held->batch.count = stacks->frames.count = stacks->ends.count = 0;
     return ok;
+}
+
+static bool look_up_batch(void *context, struct error *error)
+{
+    (void)error;
+    struct held_samples *held = context;
+    struct sample_batch *batch = &held->full_batch;
+    uint32_t ids[LOOKUP_STACKS] = {0};
+    for (size_t i = 0; i < batch->samples.count; i++) {
+        uint32_t *stack = &batch->samples.items[i].stack;
+        if (*stack == NO_INDEX)
+            continue;
+        size_t left = batch->stacks.ends.count - *stack;
+        if (*stack % LOOKUP_STACKS == 0 &&
+            !find_stacks(held, *stack, left < LOOKUP_STACKS ? left : LOOKUP_STACKS, ids))
+            return false;
+        *stack = ids[*stack % LOOKUP_STACKS];
+    }
+    return true;
+}
+
+/* Stores the batch that has been looked up, and gives its place to the one that was being filled.
+ */
+static bool turn_batches(struct held_samples *held)
+{
+    struct error *error = held->recorder->error;
+    if (!background_wait(&held->lookup, error))
+        return false;
+    struct sample_batch done = held->full_batch;
+    size_t size = done.samples.count * sizeof *done.samples.items;
+    done.samples.count = done.stacks.frames.count = done.stacks.ends.count = 0;
+    held->full_batch = held->batch;
+    held->batch = done;
+    return records_append(&held->samples, done.samples.items, size, error);
 }
 
 static bool add_to_batch(struct held_samples *held, struct held_sample sample)
 {
-    return array_append(&held->batch, sample) &&
-           (held->batch.count < BATCH_SAMPLES || store_batch(held));
+    if (!array_append(&held->batch.samples, sample))
+        return false;
+    if (held->batch.samples.count < BATCH_SAMPLES && held->batch.stacks.frames.count < BATCH_FRAMES)
+        return true;
+    if (!turn_batches(held))
+        return false;
+    background_start(&held->lookup, held->recorder->workers, look_up_batch, held);
+    return true;
 }
 
 bool held_samples_add(struct held_samples *held, struct held_sample sample)
 {
-    struct stack_list *stacks = &held->batch_stacks;
+    struct stack_list *stacks = &held->batch.stacks;
     sample.stack = (uint32_t)stacks->ends.count;
     return array_append(&stacks->ends, stacks->frames.count) && add_to_batch(held, sample);
 }
@@ -107,26 +149,53 @@ bool held_samples_switch_in(struct held_samples *held, uint32_t thread, int64_t 
     return add_to_batch(held, (struct held_sample){time_ns, .stack = NO_INDEX, .thread = thread});
 }
 
+static bool store_last_batches(struct held_samples *held)
+{
+    bool ok =
+        turn_batches(held) && look_up_batch(held, held->recorder->error) && turn_batches(held);
+    background_free(&held->lookup);
+    table_free(&held->stack_digests);
+    return ok;
+}
+
+/* Gives the stacks the recorder's frames, root first. */
+static bool record_frames(struct held_samples *held, const struct held_meanings *meanings)
+{
+    uint32_t *ids = allocate_zeroed(held->frames.count, sizeof *ids);
+    bool ok = ids != NULL;
+    for (size_t i = 0; ok && i < held->frames.count; i++)
+        ok = meanings->frame(meanings->context, table_at(&held->frames, i), &ids[i]);
+    for (size_t i = 0; ok && i < held->stacks.ends.count; i++) {
+        size_t depth;
+        uint32_t *frames = stack_at(&held->stacks, i, &depth);
+        for (size_t at = 0; 2 * at < depth; at++) {
+            uint32_t leafward = ids[frames[at]];
+            frames[at] = ids[frames[depth - 1 - at]];
+            frames[depth - 1 - at] = leafward;
+        }
+    }
+    free(ids);
+    return ok;
+}
+
 static bool record_stacks(struct release *release, struct held_samples *held)
 {
-    index_array frames = {0}, stack = {0};
-    table_free(&held->stack_digests);
-    bool ok = array_extend_to(&frames, held->frames.count) &&
-              array_extend_to(&release->callstacks, held->stacks.ends.count);
-    for (size_t i = 0; ok && i < frames.count; i++)
-        ok = release->meanings->frame(release->meanings->context, table_at(&held->frames, i),
-                                      &frames.items[i]);
-    for (size_t i = 0; ok && i < release->callstacks.count; i++) {
-        size_t depth;
-        const uint32_t *held_frames = stack_at(&held->stacks, i, &depth);
-        stack.count = 0;
-        ok = array_reserve(&stack, depth);
-        for (; ok && stack.count < depth; stack.count++)
-            stack.items[stack.count] = frames.items[held_frames[stack.count]];
-        ok = ok && sampling_callstack(release->recorder, &stack, &release->callstacks.items[i]);
+    size_t count = held->stacks.ends.count, depth;
+    index_array empty = {0};
+    bool ok =
+        record_frames(held, release->meanings) && array_extend_to(&release->callstacks, count);
+    for (size_t i = 0; ok && i < count; i++) {
+        const uint32_t *frames;
+        if (i + PREFETCH_STACKS < count) {
+            frames = stack_at(&held->stacks, i + PREFETCH_STACKS, &depth);
+            recorder_prefetch_callstack(held->recorder, frames, depth);
+        }
+        uint32_t *id = &release->callstacks.items[i];
+        frames = stack_at(&held->stacks, i, &depth);
+        ok = frames ? recorder_callstack(held->recorder, frames, depth, id)
+                    : sampling_callstack(held->recorder, &empty, id);
     }
-    free(frames.items);
-    free(stack.items);
+    free(empty.items);
     return ok;
 }
 
@@ -190,7 +259,8 @@ static bool release_samples(struct release *release, struct held_samples *held)
 bool held_samples_release(struct held_samples *held, const struct held_meanings *meanings)
 {
     struct release release = {.recorder = held->recorder, .meanings = meanings};
-    bool ok = store_batch(held) && record_stacks(&release, held) && release_samples(&release, held);
+    bool ok = store_last_batches(held) && record_stacks(&release, held) &&
+              release_samples(&release, held);
     free(release.callstacks.items);
     free(release.threads.items);
     free(release.events.items);

@@ -29,16 +29,24 @@ struct stack_list {
     ARRAY(size_t) ends;
 };
 
+/* A sample's `stack` is its place among these stacks until they have been looked up. */
+struct sample_batch {
+    ARRAY(struct held_sample) samples;
+    struct stack_list stacks;
+};
+
+/* It must not move. */
 struct held_samples {
     struct recorder *recorder;
     struct table frames;
+    struct record_writer samples;
+    struct sample_batch batch;
+
+    /* Another thread looks up the stacks of the batch before, and has all this while it does. */
+    struct background_thread lookup;
+    struct sample_batch full_batch;
     struct table stack_digests;
     struct stack_list stacks;
-    struct record_writer samples;
-
-    /* Stacks are looked up in batches, which hides most cache misses. */
-    ARRAY(struct held_sample) batch;
-    struct stack_list batch_stacks;
 };
 
 /* Each function records one of the importer's things, and is called once for each that is used. */
@@ -64,7 +72,7 @@ static inline bool held_samples_frame(struct held_samples *held, struct held_fra
 /* Adds a frame to the next sample's stack, which starts at the leaf. */
 static inline bool held_samples_push(struct held_samples *held, uint32_t frame)
 {
-    return array_append(&held->batch_stacks.frames, frame);
+    return array_append(&held->batch.stacks.frames, frame);
 }
 
 /* The samples of one thread come in order of time, as do the moments when it gets a CPU again. */

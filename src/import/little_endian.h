@@ -19,6 +19,12 @@ static inline uint64_t load_u64(const uint8_t *at)
     return load_u32(at) | (uint64_t)load_u32(at + 4) << 32;
 }
 
+static inline void store_u64(uint8_t *at, uint64_t value)
+{
+    for (size_t i = 0; i < sizeof value; i++)
+        at[i] = (uint8_t)(value >> 8 * i);
+}
+
 /* A read past the end gives zero or nothing and sets `is_short`, to be checked once at the end. */
 struct fields {
     struct span rest;

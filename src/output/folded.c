@@ -1,20 +1,18 @@
 #include "output/folded.h"
 
-#include <inttypes.h>
-
 #include "base/text.h"
+
+/* In text_bytes. `end` is 0 until the location is first met. */
+struct location_text {
+    size_t start, end;
+};
 
 /* Each location is turned into text once. */
 struct folded_writer {
     const struct profile *profile;
-    struct table texts;
+    struct location_text *texts; /* by location */
     struct buffer text_bytes;
     struct buffer lines;
-};
-
-struct location_text {
-    uint32_t key;
-    size_t start, end;
 };
 
 /* The format has no escaping, so what a reader would take for syntax is replaced. */
@@ -67,13 +65,10 @@ static bool append_stack(struct folded_writer *writer, struct stack stack)
 {
     const struct dictionary *dictionary = writer->profile->dictionary;
     for (size_t at = 0; at < stack.depth; at++) {
-        bool added;
-        struct location_text *text = table_intern(&writer->texts, &stack.locations[at], &added);
-        if (!text)
-            return false;
-        if (added) {
+        struct location_text *text = &writer->texts[stack.locations[at]];
+        if (text->end == 0) {
             text->start = writer->text_bytes.size;
-            append_location(dictionary, &dictionary->locations.items[text->key],
+            append_location(dictionary, &dictionary->locations.items[stack.locations[at]],
                             &writer->text_bytes);
             text->end = writer->text_bytes.size;
         }
@@ -102,11 +97,24 @@ static bool append_stack_in_thread(struct folded_writer *writer, struct stack st
     return append_stack(writer, stack);
 }
 
+/* Several times faster than printf. */
+static void append_count(struct buffer *out, uint64_t count)
+{
+    char text[24], *start = text + sizeof text;
+    *--start = '\n';
+    for (; count > 0; count /= 10)
+        *--start = (char)('0' + count % 10);
+    *--start = ' ';
+    buffer_append(out, start, (size_t)(text + sizeof text - start));
+}
+
 bool folded_write(const struct profile *profile, const struct sink *sink, struct error *error)
 {
-    struct folded_writer writer = {.profile = profile, .texts = TABLE_OF(struct location_text)};
+    struct folded_writer writer = {
+        .profile = profile,
+        .texts = calloc(profile->dictionary->locations.count + 1, sizeof(struct location_text))};
     index_array scratch = {0};
-    bool ok = true;
+    bool ok = writer.texts != NULL;
     for (size_t i = 0; ok && i < profile->samples.count; i++) {
         const struct sample *sample = &profile->samples.items[i];
         int64_t value = sample->values[profile->types.items[profile->types.shown].value];
@@ -116,12 +124,12 @@ bool folded_write(const struct profile *profile, const struct sink *sink, struct
         ok = profile_stack(profile, sample, &scratch, &stack) &&
              (profile->has_thread_labels ? append_stack_in_thread(&writer, stack, sample->thread)
                                          : append_stack(&writer, stack));
-        buffer_printf(&writer.lines, " %" PRId64 "\n", value);
+        append_count(&writer.lines, (uint64_t)value);
         ok = ok && sink_drain_if_full(sink, &writer.lines, error);
     }
     ok = ok && sink_drain(sink, &writer.lines, error);
     free(scratch.items);
-    table_free(&writer.texts);
+    free(writer.texts);
     buffer_free(&writer.text_bytes);
     buffer_free(&writer.lines);
     return ok;

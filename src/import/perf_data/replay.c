@@ -4,10 +4,10 @@
 #include "import/perf_data/sample_fields.h"
 
 enum {
-    /* Linux perf needs room for two rounds over all its buffers. simpleperf writes no rounds, but
-     * merges its buffers as it records. */
-    QUEUE_BYTES = 256 << 20,
-    SIMPLEPERF_QUEUE_BYTES = 4 << 20,
+    /* A round of Linux perf's is at most its buffers. simpleperf writes no rounds, but merges its
+     * buffers as it records. */
+    ROUND_BYTES = 128 << 20,
+    SIMPLEPERF_ROUND_BYTES = 2 << 20,
     KNOWN_FRAME_BITS = 15,
     WORD_BYTES = sizeof(uint64_t)
 };
@@ -15,13 +15,16 @@ enum {
 /* Over a day of nanoseconds or of cycles. Only damage gives more. */
 #define MAX_SAMPLE_WEIGHT (UINT64_C(1) << 50)
 
-/* What is queued before a change's body, or before a sample's addresses. Those are its context, its
- * ip and its call chain. */
+/* What is queued before a change's body, or before a sample's call chain. */
 struct queued_head {
-    uint32_t type;
-    uint32_t misc;
+    uint16_t type;
+    uint16_t misc;
+    uint32_t cpu;
     struct task_ids task;
-    struct held_sample sample;
+    int64_t time_ns;
+    int64_t weight;
+    uint64_t ip;
+    uint32_t event;
 };
 
 /* Nearly every address repeats a recent one, and then needs no search. */
@@ -59,16 +62,18 @@ static inline bool add_frame(struct recording *recording, const struct address_s
 }
 
 static bool add_frames(struct recording *recording, const struct address_space *user,
-                       struct span addresses)
+                       const struct queued_head *head, struct span chain)
 {
-    const uint64_t leaf_context = load_u64(addresses.data);
-    const uint64_t ip = load_u64(addresses.data + WORD_BYTES);
+    const unsigned mode = head->misc & MISC_MODE_MASK;
+    const uint64_t ip = head->ip, leaf_context = mode == MISC_KERNEL ? CONTEXT_KERNEL
+                                                 : mode <= MISC_USER ? CONTEXT_USER
+                                                                     : CONTEXT_OTHER;
     if (ip != 0 && !add_frame(recording, user, leaf_context, ip))
         return false;
     uint64_t context = leaf_context;
     bool is_first = true, is_caller = false;
-    for (size_t at = (size_t)2 * WORD_BYTES; at < addresses.size; at += WORD_BYTES) {
-        uint64_t address = load_u64(addresses.data + at);
+    for (size_t at = 0; at < chain.size; at += WORD_BYTES) {
+        uint64_t address = load_u64(chain.data + at);
         if (address == CONTEXT_USER_DEFERRED)
             break;
         if (address >= CONTEXT_FIRST) {
@@ -96,22 +101,22 @@ static bool deliver(void *context, struct span bytes)
     memcpy(&head, bytes.data, sizeof head);
     struct span rest = span_after(bytes, sizeof head);
     if (head.type != RECORD_SAMPLE && head.type != RECORD_SWITCH)
-        return changes_apply(recording, &(struct record){head.type, (uint16_t)head.misc, rest});
-    struct held_sample *sample = &head.sample;
-    if (!tasks_find(&recording->tasks, head.task, &sample->thread))
+        return changes_apply(recording, &(struct record){head.type, head.misc, rest});
+    struct held_sample sample = {head.time_ns, head.weight, .event = head.event, .cpu = head.cpu};
+    if (!tasks_find(&recording->tasks, head.task, &sample.thread))
         return false;
     if (head.type == RECORD_SWITCH)
-        return held_samples_switch_in(&recording->held, sample->thread, sample->time_ns);
-    return add_frames(recording, &tasks_process_of(&recording->tasks, sample->thread)->space,
+        return held_samples_switch_in(&recording->held, sample.thread, sample.time_ns);
+    return add_frames(recording, &tasks_process_of(&recording->tasks, sample.thread)->space, &head,
                       rest) &&
-           held_samples_add(&recording->held, *sample);
+           held_samples_add(&recording->held, sample);
 }
 
 bool replay_init(struct recording *recording)
 {
     recording->queue = (struct record_queue){
         deliver, recording,
-        .most_bytes = recording->is_simpleperf ? SIMPLEPERF_QUEUE_BYTES : QUEUE_BYTES};
+        .most_round_bytes = recording->is_simpleperf ? SIMPLEPERF_ROUND_BYTES : ROUND_BYTES};
     recording->known_frames =
         calloc((size_t)1 << KNOWN_FRAME_BITS, sizeof *recording->known_frames);
     return recording->known_frames != NULL;
@@ -123,14 +128,6 @@ void replay_free(struct recording *recording)
     free(recording->known_frames);
 }
 
-static void append_word(struct buffer *out, uint64_t word)
-{
-    uint8_t bytes[WORD_BYTES];
-    for (size_t i = 0; i < sizeof bytes; i++)
-        bytes[i] = (uint8_t)(word >> 8 * i);
-    buffer_append(out, bytes, sizeof bytes);
-}
-
 /* Where the context stands in a chain; the chain's size if it does not. */
 static size_t find_context(struct span chain, uint64_t context)
 {
@@ -140,26 +137,43 @@ static size_t find_context(struct span chain, uint64_t context)
     return at;
 }
 
-/* The processor's record of calls takes the place of the user's callers. */
-static void append_chain(struct buffer *out, const struct sample_fields *fields)
+/* Gives the place for the `size` bytes after the head, or NULL on a failure. Without times on the
+ * other records, the file's own order is the best there is. */
+static inline uint8_t *queue_record(struct recording *recording, const struct queued_head *head,
+                                    size_t size)
 {
-    size_t size = fields->chain.size;
-    size_t kept = fields->lbr_calls.size > 0
-                      ? find_context(fields->chain, CONTEXT_USER) + (size_t)2 * WORD_BYTES
-                      : SIZE_MAX;
-    buffer_append(out, fields->chain.data, kept < size ? kept : size);
-    for (size_t at = 0; kept <= size && at < fields->lbr_calls.size; at += BRANCH_BYTES)
-        append_word(out, load_u64(fields->lbr_calls.data + at) + 1);
+    const struct event *first = recording->events.list.items;
+    bool is_timed =
+        first && (first->flags & ATTR_SAMPLE_ID_ALL) && (first->sample_fields & SAMPLE_TIME);
+    if (!is_timed && !record_queue_drain(&recording->queue))
+        return NULL;
+    uint8_t *out =
+        record_queue_add(&recording->queue, (uint64_t)head->time_ns, sizeof *head + size);
+    if (out)
+        memcpy(out, head, sizeof *head);
+    return out ? out + sizeof *head : NULL;
 }
 
-/* Without times on the other records, the file's own order is the best there is. */
-static bool queue_record(struct recording *recording, uint64_t time, size_t start)
+/* The processor's record of calls takes the place of the user's callers. */
+static bool queue_with_chain(struct recording *recording, const struct queued_head *head,
+                             const struct sample_fields *fields)
 {
-    const struct events *events = &recording->events;
-    if (events->list.count > 0 && (events->list.items[0].flags & ATTR_SAMPLE_ID_ALL) &&
-        (events->list.items[0].sample_fields & SAMPLE_TIME))
-        return record_queue_add(&recording->queue, time, start);
-    return record_queue_add(&recording->queue, 0, start) && record_queue_drain(&recording->queue);
+    struct span chain = fields->chain;
+    size_t calls = fields->lbr_calls.size / BRANCH_BYTES;
+    size_t first_caller =
+        calls > 0 ? find_context(chain, CONTEXT_USER) + (size_t)2 * WORD_BYTES : SIZE_MAX;
+    if (first_caller <= chain.size)
+        chain.size = first_caller;
+    else
+        calls = 0;
+    uint8_t *out = queue_record(recording, head, chain.size + calls * WORD_BYTES);
+    if (out && chain.size > 0)
+        memcpy(out, chain.data, chain.size);
+    /* It has the call itself, where a chain has an address after it. */
+    for (size_t i = 0; out && i < calls; i++)
+        store_u64(out + chain.size + i * WORD_BYTES,
+                  load_u64(fields->lbr_calls.data + i * BRANCH_BYTES) + 1);
+    return out != NULL;
 }
 
 /* `perf record --off-cpu` gives its samples a time that is past all others. */
@@ -171,25 +185,19 @@ static int64_t true_time(const struct recording *recording, uint64_t time)
 static bool queue_sample(struct recording *recording, const struct record *record,
                          const struct sample_fields *fields, uint32_t event, uint64_t weight)
 {
-    static const uint64_t contexts[MISC_MODE_MASK + 1] = {
-        CONTEXT_USER,  CONTEXT_KERNEL, CONTEXT_USER,  CONTEXT_OTHER,
-        CONTEXT_OTHER, CONTEXT_OTHER,  CONTEXT_OTHER, CONTEXT_OTHER};
     if (weight > MAX_SAMPLE_WEIGHT) {
         recording->unreadable_samples++;
         return true;
     }
-    struct queued_head head = {RECORD_SAMPLE, .task = fields->task,
-                               .sample = {.time_ns = true_time(recording, fields->time),
-                                          .weight = (int64_t)weight,
-                                          .event = event,
-                                          .cpu = fields->cpu}};
-    struct buffer *out = &recording->queue.bytes;
-    size_t start = out->size;
-    buffer_append(out, &head, sizeof head);
-    append_word(out, contexts[record->misc & MISC_MODE_MASK]);
-    append_word(out, fields->ip);
-    append_chain(out, fields);
-    return queue_record(recording, (uint64_t)head.sample.time_ns, start);
+    struct queued_head head = {.type = RECORD_SAMPLE,
+                               .misc = record->misc,
+                               .cpu = fields->cpu,
+                               .task = fields->task,
+                               .time_ns = true_time(recording, fields->time),
+                               .weight = (int64_t)weight,
+                               .ip = fields->ip,
+                               .event = event};
+    return queue_with_chain(recording, &head, fields);
 }
 
 /* A sample of a group's leader is one of each member, which weighs what its counter has gained. */
@@ -238,12 +246,13 @@ bool replay_change(struct recording *recording, const struct record *record)
     uint32_t event = events_find(&recording->events, record);
     if (event != NO_INDEX)
         sample_fields_decode_trailer(&recording->events.list.items[event], record->body, &fields);
-    struct queued_head head = {is_switch ? RECORD_SWITCH : record->type, record->misc, fields.task,
-                               .sample = {.time_ns = true_time(recording, fields.time)}};
-    struct buffer *out = &recording->queue.bytes;
-    size_t start = out->size;
-    buffer_append(out, &head, sizeof head);
-    if (!is_switch)
-        buffer_append(out, record->body.data, record->body.size);
-    return queue_record(recording, (uint64_t)head.sample.time_ns, start);
+    struct queued_head head = {.type = (uint16_t)(is_switch ? RECORD_SWITCH : record->type),
+                               .misc = record->misc,
+                               .task = fields.task,
+                               .time_ns = true_time(recording, fields.time)};
+    size_t size = is_switch ? 0 : record->body.size;
+    uint8_t *out = queue_record(recording, &head, size);
+    if (out)
+        memcpy(out, record->body.data, size);
+    return out != NULL;
 }
