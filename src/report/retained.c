@@ -7,11 +7,14 @@ enum {
     /* How many classes get paths: over all dumps, but in each at least. */
     MOST_TRACED = 6000,
     LEAST_TRACED = 100,
+    /* In one dump. Each instance can have a path of its own, and those are costly. */
+    MOST_INSTANCES = 250000,
 };
 
 struct retaining_class {
     struct shown_class shown;
     int64_t bytes;
+    int64_t instances;
 };
 
 typedef ARRAY(struct retaining_class) retaining_array;
@@ -35,8 +38,8 @@ static bool write_sizes(const struct retention *retention, const shown_classes *
         struct class_sizes sizes = retention_of_class(retention, classes->items[i].name);
         if (sizes.instances == 0)
             continue;
-        ok = array_append(present,
-                          (struct retaining_class){classes->items[i], sizes.retained_bytes});
+        ok = array_append(present, (struct retaining_class){classes->items[i], sizes.retained_bytes,
+                                                            sizes.instances});
         json_begin_array(json, NULL);
         json_integer(json, NULL, classes->items[i].number);
         json_integer(json, NULL, sizes.retained_bytes);
@@ -94,18 +97,32 @@ static bool write_class(uint32_t site, const struct root_path *paths, size_t cou
     return ok;
 }
 
-static bool write_paths(struct java_heap *heap, const retaining_array *present, size_t most,
+/* Leaves the classes that get paths. */
+static void choose_traced(retaining_array *classes, size_t most)
+{
+    size_t count = 0;
+    int64_t instances = 0;
+    for (size_t i = 0; i < classes->count; i++) {
+        struct retaining_class next = classes->items[i];
+        if (next.shown.needs_paths ||
+            (count < most && next.instances <= MOST_INSTANCES - instances)) {
+            classes->items[count++] = next;
+            instances += next.instances;
+        }
+    }
+    classes->count = count;
+}
+
+static bool write_paths(struct java_heap *heap, retaining_array *present, size_t most,
                         struct names *names, struct json *json)
 {
+    choose_traced(present, most);
     /* The classes' names differ, so a set's number is its place in `present`. */
     struct string_pool traced = {0};
     struct root_paths found = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < present->count; i++) {
-        const struct shown_class *shown = &present->items[i].shown;
-        if (i < most || shown->needs_paths)
-            ok = string_pool_intern(&traced, span_of_text(shown->name)) != NO_INDEX;
-    }
+    for (size_t i = 0; ok && i < present->count; i++)
+        ok = string_pool_intern(&traced, span_of_text(present->items[i].shown.name)) != NO_INDEX;
     ok = ok && root_paths_of_classes(&found, heap, &traced, MOST_PATHS);
     const struct root_path *paths = found.paths.items;
     json_begin_array(json, "classes");
