@@ -14,8 +14,11 @@ uint32_t string_pool_intern(struct string_pool *pool, struct span bytes)
     struct string_pool_entry *entry = table_intern(&pool->entries, &digest, NULL);
     if (!entry)
         return NO_INDEX;
-    if (!entry->bytes.data)
-        entry->bytes = (struct span){(const uint8_t *)arena_copy(&pool->text, bytes), bytes.size};
+    if (!entry->bytes.data) {
+        /* After a failure the entry stays, and must be safe to read as a span. */
+        const char *copy = arena_copy(&pool->text, bytes);
+        entry->bytes = (struct span){(const uint8_t *)copy, copy ? bytes.size : 0};
+    }
     return entry->bytes.data ? table_index_of(&pool->entries, entry) : NO_INDEX;
 }
 

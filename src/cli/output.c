@@ -19,6 +19,7 @@ enum {
 };
 
 static pending_files written;
+static bool has_failed_printing;
 static _Atomic(const char *) unfinished_path;
 
 static bool status_of(const char *path, struct stat *status)
@@ -118,6 +119,7 @@ static bool open_pending(struct output *output, const char *path, struct error *
 static int write_stream(void *descriptor, const void *data, size_t size)
 {
     int status = sink_write_descriptor(descriptor, data, size);
+    has_failed_printing |= status != 0 && *(const int *)descriptor == STDOUT_FILENO;
     if (status != 0 && errno == EPIPE && *(const int *)descriptor == STDOUT_FILENO &&
         written.count == 0 && !unfinished_path)
         say_no_errors();
@@ -194,7 +196,7 @@ pending_files *output_written(void)
 void output_settle(bool stay)
 {
     signals_hold();
-    pending_files_settle(&written, stay);
+    pending_files_settle(&written, stay && !has_failed_printing);
     signals_release();
 }
 

@@ -46,7 +46,8 @@ bool output_print(struct buffer *text, struct error *error);
 /* The files that have taken their names in this run. Hold the signals to add to them. */
 pending_files *output_written(void);
 
-/* Ends the run: those files stay, or else the earlier ones come back. */
+/* Ends the run: those files stay, or else the earlier ones come back, as they always do if
+ * standard output has failed. */
 void output_settle(bool stay);
 
 /* The same for a run that a signal ends. */

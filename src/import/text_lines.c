@@ -156,6 +156,7 @@ bool text_lines_preview(struct span head,
         if (is_text && (!is_cut || lines.number == 1))
             look(context, line, is_cut);
     }
+    is_text = is_text && lines.text->state != STREAM_FAILED;
     text_lines_close(&lines);
     return is_text;
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Each command and each input format, with one allocation or write failing after another. A place in
-# the code is tried once for each test; FAULTS=--all tries every call, which takes much longer.
+# the code is tried only once; FAULTS=--all tries every call, which takes minutes.
 # shellcheck disable=SC2154 # helpers.bash and bats set these
 
 load helpers

@@ -140,6 +140,7 @@ load helpers
     cp -r out before
     run -1 full diff -o "$file"
     run -1 full diff -o out/new
+    run -3 full diff --fail-above 0 -o "$file"
     run -1 full profile --dump last --print-paths -o "$file"
     run -1 full profile --output-dir out
     diff -r before out

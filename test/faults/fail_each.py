@@ -66,8 +66,9 @@ def faults_of(runner: Runner, words: list[str], tried: set[str] | None) -> tuple
         if outcome.files != before:
             runner.reset()
         outcome, said = runner.run(words, {"FAIL_NTH": str(nth)})
-        cause = "memory" if call.startswith("allocation") else "space|full"
-        if outcome.status == 1 and outcome.files == before and any(w in said for w in cause.split("|")):
+        causes = ["memory"] if call.startswith("allocation") else ["space", "full"]
+        # A gate that has tripped keeps its status.
+        if outcome.status in (1, right.status or 1) and outcome.files == before and any(c in said for c in causes):
             refusals += 1
         elif outcome != right:
             files = "as they were" if outcome.files == before else "changed"
