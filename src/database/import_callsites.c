@@ -26,7 +26,7 @@ static bool take_callsite(void *context, const struct field_value *row)
 bool imported_callsites_read(struct imported_callsites *callsites)
 {
     static const struct table_reading reading = {
-        DATABASE_CALLSITES, take_callsite,
+        DATABASE_CALLSITES, .take_row = take_callsite,
         .fields = {OPTIONAL_ID_FIELD("parent_id", CALLSITES), ID_FIELD("frame_id", FRAMES)}};
     return reader_read_table(callsites->reader, &reading, callsites);
 }

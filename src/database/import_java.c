@@ -150,19 +150,19 @@ static bool take_reference(void *context, const struct field_value *row)
 }
 
 static const struct table_reading parts[PART_COUNT] = {
-    [SUPERCLASSES] = {DATABASE_JAVA_SUPERCLASSES, take_superclass,
+    [SUPERCLASSES] = {DATABASE_JAVA_SUPERCLASSES, .take_row = take_superclass,
                       .fields = {ID_FIELD("dump_id", DUMPS), ID_FIELD("class_id", JAVA_CLASSES),
                                  ID_FIELD("superclass_id", JAVA_CLASSES)},
                       .order = "id"},
-    [OBJECTS] = {DATABASE_JAVA_OBJECTS, take_object,
+    [OBJECTS] = {DATABASE_JAVA_OBJECTS, .take_row = take_object,
                  .fields = {ID_FIELD("dump_id", DUMPS), FIELD("address", INTEGER),
                             ID_FIELD("class_id", JAVA_CLASSES), FIELD("shallow_bytes", AMOUNT),
                             FIELD("native_bytes", AMOUNT)}},
-    [ROOTS] = {DATABASE_JAVA_ROOTS, take_root,
+    [ROOTS] = {DATABASE_JAVA_ROOTS, .take_row = take_root,
                .fields = {ID_FIELD("dump_id", DUMPS), ID_FIELD("object_id", JAVA_OBJECTS),
                           FIELD("root_type", TEXT)},
                .order = "id"},
-    [REFERENCES] = {DATABASE_JAVA_REFERENCES, take_reference,
+    [REFERENCES] = {DATABASE_JAVA_REFERENCES, .take_row = take_reference,
                     .fields = {ID_FIELD("dump_id", DUMPS), ID_FIELD("owner_id", JAVA_OBJECTS),
                                ID_FIELD("owned_id", JAVA_OBJECTS),
                                OPTIONAL_ID_FIELD("field_id", JAVA_FIELDS), FIELD("strength", TEXT)},
@@ -211,12 +211,12 @@ static bool take_graph(void *context, const struct field_value *row)
 bool import_java_graphs(struct database_reader *reader, struct recorder *recorder)
 {
     static const struct table_reading fields = {
-        DATABASE_JAVA_FIELDS, take_field,
+        DATABASE_JAVA_FIELDS, .take_row = take_field,
         .fields = {ID_FIELD("process_id", PROCESSES), FIELD("recorded_class", TEXT),
                    FIELD("recorded_name", TEXT), FIELD("deobfuscated_class", TEXT),
                    FIELD("deobfuscated_name", TEXT)}};
     static const struct table_reading graphs = {
-        DATABASE_JAVA_GRAPHS, take_graph,
+        DATABASE_JAVA_GRAPHS, .take_row = take_graph,
         .fields = {ID_FIELD("dump_id", DUMPS), FIELD("is_incomplete", FLAG)}};
     if (reader->version == 1 || !store_keeps_java_graphs(recorder->store))
         return true;

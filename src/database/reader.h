@@ -44,10 +44,10 @@ typedef bool row_fn(void *context, const struct field_value *row);
 
 struct table_reading {
     enum database_table table;
+    bool is_new_in_2; /* in a file of version 1, it has no rows */
     row_fn *take_row;
     struct field fields[10];
     const char *order; /* NULL is by id; rows in any other order cannot be referred to */
-    bool is_new_in_2;  /* in a file of version 1, it has no rows */
 };
 
 /* The ids of a table's rows, which rise but can have gaps. */

@@ -164,17 +164,6 @@ struct dump {
     int64_t live_bytes;
 };
 
-/* Turns the totals of a dump's own records into the heap's. */
-static inline void dump_add_totals(struct dump *dump, const struct dump *before)
-{
-    if (dump->stands_alone)
-        return;
-    dump->allocated_count += before->allocated_count;
-    dump->allocated_bytes += before->allocated_bytes;
-    dump->live_count += before->live_count;
-    dump->live_bytes += before->live_bytes;
-}
-
 /* What one dump adds to a callstack's counters. A callstack can come several times. */
 struct heap_change {
     uint64_t callstack;

@@ -163,8 +163,13 @@ END
     contains "$output" "the dumps were taken from"
 }
 
-@test "a trace that was joined to itself is told" {
+@test "a trace that was joined to itself counts once" {
     cat "$testdata/demo-continuous.pftrace"{,} >twice
     run -0 "$t2p" leaks twice
-    contains "$output" "two recordings of one heap overlap"
+    contains "$output" "in the input twice"
+    local trace
+    for trace in demo-continuous.pftrace perf-demo.pftrace; do
+        cat "$testdata/$trace"{,} >twice
+        diff <("$t2p" top -q "$testdata/$trace") <("$t2p" top -q twice)
+    done
 }

@@ -2,8 +2,6 @@
 #include "import/perfetto/ftrace.h"
 #include "support/made_trace.h"
 
-#define BY_TASK .flags = T2P_MERGE | T2P_THREAD_LABELS
-
 static void add_event(int64_t time_ns, struct span fields)
 {
     add_packet(0, NESTED(TracePacket, ftrace_events,
@@ -40,7 +38,7 @@ static void the_latest_name_wins_in_whatever_order_it_comes(void **state)
     add_thread(9, 11, "Thread-3");
     add_perf_sample(10, 9, 10, add_stack("f"));
     add_perf_sample(10, 9, 11, add_stack("g"));
-    assert_string_equal(FOLD(BY_TASK).text,
+    assert_string_equal(FOLD(.flags = T2P_MERGE | T2P_THREAD_LABELS).text,
                         "game (pid 9);thread render;f 1\ngame (pid 9);thread audio;g 1\n|");
 }
 

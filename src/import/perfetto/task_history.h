@@ -43,7 +43,7 @@ bool task_history_add_end(struct task_history *tasks, struct task_key task, int6
 
 /* The task that had the id at this time. A profiler writes its last dump of a process after that
  * has ended, so `may_be_late` gives the task that ended last, and not one that is never seen. */
-struct lifetime task_history_lifetime(const struct task_history *tasks, struct task_key task,
+struct lifetime task_history_lifetime(const struct task_history *tasks, struct task_key key,
                                       int64_t time_ns, bool may_be_late);
 
 bool task_history_set_pid(struct task_history *tasks, struct task_key tid, uint32_t pid);
