@@ -1,33 +1,15 @@
 #include "import/held_samples.h"
 
+#include "base/wire.h"
+#include "import/held_release.h"
 #include "import/sampling.h"
 
 enum {
     BATCH_SAMPLES = 8192,
     BATCH_FRAMES = 1 << 18,
     LOOKUP_STACKS = 64, /* looked up together, which hides most cache misses */
-    PREFETCH_STACKS = 8
-};
-
-struct thread_state {
-    bool is_recorded;
-    bool is_off_cpu;
-    uint32_t id;
-    struct perf_sample switch_out;
-};
-
-struct event_state {
-    bool is_recorded;
-    uint32_t id;
-};
-
-struct release {
-    struct recorder *recorder;
-    const struct held_meanings *meanings;
-    index_array callstacks; /* by held stack */
-    ARRAY(struct thread_state) threads;
-    ARRAY(struct event_state) events;
-    struct event_state off_cpu;
+    PREFETCH_STACKS = 8,
+    SAMPLE_NUMBERS = 6
 };
 
 void held_samples_init(struct held_samples *held, struct recorder *recorder)
@@ -53,6 +35,7 @@ void held_samples_free(struct held_samples *held)
     stack_list_free(&held->batch.stacks);
     free(held->full_batch.samples.items);
     stack_list_free(&held->full_batch.stacks);
+    buffer_free(&held->encoded);
     table_free(&held->stack_digests);
     stack_list_free(&held->stacks);
 }
@@ -91,38 +74,78 @@ static bool find_stacks(struct held_samples *held, size_t first, size_t count, u
     return ok;
 }
 
+/* As varints, and with times and weights told from the sample before, samples take a third of the
+ * room in the temporary file. */
+static void encode_sample(struct buffer *out, const struct held_sample *sample,
+                          const struct held_sample *before)
+{
+    const uint64_t numbers[SAMPLE_NUMBERS] = {(uint64_t)(sample->time_ns ^ before->time_ns),
+                                              (uint64_t)(sample->weight ^ before->weight),
+                                              sample->stack + 1U,
+                                              sample->thread,
+                                              sample->event,
+                                              sample->cpu + 1U};
+    uint8_t *start = buffer_room(out, (size_t)SAMPLE_NUMBERS * WIRE_MAX_VARINT_BYTES), *end = start;
+    for (size_t i = 0; start && i < SAMPLE_NUMBERS; i++)
+        end = wire_put_varint(end, numbers[i]);
+    out->size += (size_t)(end - start);
+}
+
+/* `sample` holds the one before. */
+static inline bool decode_sample(struct cursor *cursor, struct held_sample *sample)
+{
+    uint64_t numbers[SAMPLE_NUMBERS];
+#pragma GCC unroll 6
+    for (size_t i = 0; i < SAMPLE_NUMBERS; i++) {
+        if (!cursor_varint(cursor, &numbers[i]))
+            return false;
+    }
+    *sample = (struct held_sample){sample->time_ns ^ (int64_t)numbers[0],
+                                   sample->weight ^ (int64_t)numbers[1],
+                                   (uint32_t)numbers[2] - 1,
+                                   (uint32_t)numbers[3],
+                                   (uint32_t)numbers[4],
+                                   (uint32_t)numbers[5] - 1};
+    return true;
+}
+
 static bool look_up_batch(void *context, struct error *error)
 {
     (void)error;
     struct held_samples *held = context;
-    struct sample_batch *batch = &held->full_batch;
+    const struct sample_batch *batch = &held->full_batch;
     uint32_t ids[LOOKUP_STACKS] = {0};
+    struct held_sample before = {0};
     for (size_t i = 0; i < batch->samples.count; i++) {
-        uint32_t *stack = &batch->samples.items[i].stack;
-        if (*stack == NO_INDEX)
-            continue;
-        size_t left = batch->stacks.ends.count - *stack;
-        if (*stack % LOOKUP_STACKS == 0 &&
-            !find_stacks(held, *stack, left < LOOKUP_STACKS ? left : LOOKUP_STACKS, ids))
-            return false;
-        *stack = ids[*stack % LOOKUP_STACKS];
+        struct held_sample sample = batch->samples.items[i];
+        if (sample.stack != NO_INDEX) {
+            size_t left = batch->stacks.ends.count - sample.stack;
+            if (sample.stack % LOOKUP_STACKS == 0 &&
+                !find_stacks(held, sample.stack, left < LOOKUP_STACKS ? left : LOOKUP_STACKS, ids))
+                return false;
+            sample.stack = ids[sample.stack % LOOKUP_STACKS];
+        }
+        encode_sample(&held->encoded, &sample, &before);
+        before = sample;
     }
-    return true;
+    return !held->encoded.failed;
 }
 
-/* Stores the batch that has been looked up, and gives its place to the one that was being filled.
- */
+/* Stores the batch that has been looked up, as one chunk, and gives its place to the one that was
+ * being filled. */
 static bool turn_batches(struct held_samples *held)
 {
     struct error *error = held->recorder->error;
     if (!background_wait(&held->lookup, error))
         return false;
     struct sample_batch done = held->full_batch;
-    size_t size = done.samples.count * sizeof *done.samples.items;
     done.samples.count = done.stacks.frames.count = done.stacks.ends.count = 0;
     held->full_batch = held->batch;
     held->batch = done;
-    return records_append(&held->samples, done.samples.items, size, error);
+    struct span encoded = buffer_span(&held->encoded);
+    held->encoded.size = 0;
+    return records_append(&held->samples, encoded.data, encoded.size, error) &&
+           records_flush(&held->samples, error);
 }
 
 static bool add_to_batch(struct held_samples *held, struct held_sample sample)
@@ -137,9 +160,10 @@ static bool add_to_batch(struct held_samples *held, struct held_sample sample)
     return true;
 }
 
-bool held_samples_add(struct held_samples *held, struct held_sample sample)
+bool held_samples_add(struct held_samples *held, struct held_sample sample, size_t depth)
 {
     struct stack_list *stacks = &held->batch.stacks;
+    stacks->frames.count += depth;
     sample.stack = (uint32_t)stacks->ends.count;
     return array_append(&stacks->ends, stacks->frames.count) && add_to_batch(held, sample);
 }
@@ -199,60 +223,15 @@ static bool record_stacks(struct release *release, struct held_samples *held)
     return ok;
 }
 
-static bool end_wait(struct release *release, struct thread_state *thread, int64_t time_ns)
-{
-    thread->is_off_cpu = false;
-    if (!release->off_cpu.is_recorded &&
-        !sampling_event(release->recorder,
-                        &(struct sampled_event){span_of_text(OFF_CPU_EVENT), .has_weights = true},
-                        &release->off_cpu.id))
-        return false;
-    release->off_cpu.is_recorded = true;
-    struct perf_sample wait = thread->switch_out;
-    wait.event = release->off_cpu.id;
-    wait.weight = time_ns > wait.time_ns ? time_ns - wait.time_ns : 0;
-    return recorder_sample(release->recorder, &wait);
-}
-
-static bool release_sample(struct release *release, const struct held_sample *held)
-{
-    const struct held_meanings *meanings = release->meanings;
-    if (!array_extend_to(&release->threads, (size_t)held->thread + 1))
-        return false;
-    struct thread_state *thread = &release->threads.items[held->thread];
-    if (thread->is_off_cpu && !end_wait(release, thread, held->time_ns))
-        return false;
-    if (held->stack == NO_INDEX)
-        return true;
-
-    if (!array_extend_to(&release->events, (size_t)held->event + 1))
-        return false;
-    struct event_state *event = &release->events.items[held->event];
-    if ((!thread->is_recorded && !meanings->thread(meanings->context, held->thread, &thread->id)) ||
-        (!event->is_recorded && !meanings->event(meanings->context, held->event, &event->id)))
-        return false;
-    thread->is_recorded = event->is_recorded = true;
-
-    struct perf_sample sample = {.time_ns = held->time_ns,
-                                 .callstack = release->callstacks.items[held->stack],
-                                 .thread = thread->id,
-                                 .event = event->id,
-                                 .cpu = held->cpu,
-                                 .count = 1,
-                                 .weight = held->weight};
-    if (held->event == meanings->switch_event) {
-        thread->is_off_cpu = true;
-        thread->switch_out = sample;
-    }
-    return recorder_sample(release->recorder, &sample);
-}
-
 static bool release_samples(struct release *release, struct held_samples *held)
 {
     struct record_reader reader = recorder_read_scratch(held->recorder, &held->samples);
     bool ok = true;
-    for (struct held_sample sample; ok && records_next(&reader, &sample, sizeof sample);)
-        ok = release_sample(release, &sample);
+    for (struct chunk chunk; ok && scan_next(&reader.scan, &chunk);) {
+        struct cursor cursor = cursor_over(chunk.records);
+        for (struct held_sample sample = {0}; ok && decode_sample(&cursor, &sample);)
+            ok = release_sample(release, &sample);
+    }
     return scan_end(&reader.scan) && ok;
 }
 

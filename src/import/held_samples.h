@@ -45,6 +45,7 @@ struct held_samples {
     /* Another thread looks up the stacks of the batch before, and has all this while it does. */
     struct background_thread lookup;
     struct sample_batch full_batch;
+    struct buffer encoded; /* its samples */
     struct table stack_digests;
     struct stack_list stacks;
 };
@@ -69,14 +70,15 @@ static inline bool held_samples_frame(struct held_samples *held, struct held_fra
     return table_intern_index(&held->frames, &frame, id, NULL);
 }
 
-/* Adds a frame to the next sample's stack, which starts at the leaf. */
-static inline bool held_samples_push(struct held_samples *held, uint32_t frame)
+/* Where to write the frames of the next sample, from the leaf. NULL if memory runs out. */
+static inline uint32_t *held_samples_stack_room(struct held_samples *held, size_t most_frames)
 {
-    return array_append(&held->batch.stacks.frames, frame);
+    index_array *frames = &held->batch.stacks.frames;
+    return array_reserve(frames, most_frames + 1) ? frames->items + frames->count : NULL;
 }
 
 /* The samples of one thread come in order of time, as do the moments when it gets a CPU again. */
-bool held_samples_add(struct held_samples *held, struct held_sample sample);
+bool held_samples_add(struct held_samples *held, struct held_sample sample, size_t depth);
 bool held_samples_switch_in(struct held_samples *held, uint32_t thread, int64_t time_ns);
 
 /* Gives all the samples to the recorder. */

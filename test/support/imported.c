@@ -80,7 +80,7 @@ static void list_rows(struct store *store, struct imported *imported, struct buf
 struct imported imported_from(struct span bytes)
 {
     struct workers workers;
-    workers_init(&workers, 1);
+    workers_init(&workers, 2);
     struct store *store = store_create(&workers);
     struct error error = {0};
     struct buffer said = {0};

@@ -208,6 +208,23 @@ static void layouts_that_are_not_read_are_refused_with_the_remedy(void **state)
                     "header is damaged");
 }
 
+static void samples_keep_their_order_through_many_batches(void **state)
+{
+    struct buffer records = {0}, expected = {0};
+    struct span sample = perf_sample(5, 7, 7, IN_USER(0x5000, 0x5001));
+    uint64_t seed = 1;
+    for (int i = 0; i < 20000; i++) {
+        uint64_t offset = random_below(&seed, 500);
+        buffer_append(&records, sample.data, sample.size);
+        store_u64(records.data + records.size - 8, 0x5001 + offset);
+        buffer_printf(&expected, "@/app+%x;@/app+2000\n", 0x2000 + (unsigned)offset);
+    }
+    assert_string_equal(imported_from(FILE_OF(FIELDS(app(), buffer_span(&records)))).stacks,
+                        buffer_text(&expected));
+    buffer_free(&records);
+    buffer_free(&expected);
+}
+
 static void address_spaces_agree_with_a_flat_array(void **state)
 {
     enum {
@@ -253,6 +270,7 @@ int main(void)
         MADE_TEST(every_cut_of_a_file_is_told_and_keeps_the_whole_samples),
         MADE_TEST(damage_costs_the_records_after_it),
         MADE_TEST(layouts_that_are_not_read_are_refused_with_the_remedy),
+        MADE_TEST(samples_keep_their_order_through_many_batches),
         MADE_TEST(address_spaces_agree_with_a_flat_array),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -30,7 +30,7 @@ struct queued_head {
 /* Nearly every address repeats a recent one, and then needs no search. */
 struct known_frame {
     uint64_t address;
-    uint64_t version; /* of the address space; 0 for an empty slot */
+    uint64_t next_version; /* the address space's plus 1, so that 0 is an empty slot */
     uint32_t frame;
 };
 
@@ -42,56 +42,65 @@ static bool find_frame(struct recording *recording, const struct address_space *
      * its stacks a new one. */
     if (frame.file == NO_INDEX && space != &recording->tasks.kernel)
         frame.address = 0;
-    *known = (struct known_frame){address, space->version, 0};
+    *known = (struct known_frame){address, space->version + 1, 0};
     return held_samples_frame(&recording->held, frame, &known->frame);
 }
 
-static inline bool add_frame(struct recording *recording, const struct address_space *user,
-                             uint64_t context, uint64_t address)
+static inline bool known_frame(struct recording *recording, const struct address_space *space,
+                               uint64_t address, uint32_t *frame)
 {
-    static const struct address_space nowhere;
-    const struct address_space *space = context == CONTEXT_USER     ? user
-                                        : context == CONTEXT_KERNEL ? &recording->tasks.kernel
-                                                                    : &nowhere;
     struct known_frame *known =
         &recording->known_frames[address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - KNOWN_FRAME_BITS)];
-    bool is_known =
-        known->address == address && known->version == space->version && space->version > 0;
-    return (is_known || find_frame(recording, space, address, known)) &&
-           held_samples_push(&recording->held, known->frame);
+    bool ok = (known->address == address && known->next_version == space->version + 1) ||
+              find_frame(recording, space, address, known);
+    *frame = known->frame;
+    return ok;
 }
 
-static bool add_frames(struct recording *recording, const struct address_space *user,
-                       const struct queued_head *head, struct span chain)
+static const struct address_space *space_of(const struct recording *recording,
+                                            const struct address_space *user, uint64_t context)
 {
-    const unsigned mode = head->misc & MISC_MODE_MASK;
-    const uint64_t ip = head->ip, leaf_context = mode == MISC_KERNEL ? CONTEXT_KERNEL
-                                                 : mode <= MISC_USER ? CONTEXT_USER
-                                                                     : CONTEXT_OTHER;
-    if (ip != 0 && !add_frame(recording, user, leaf_context, ip))
-        return false;
-    uint64_t context = leaf_context;
-    bool is_first = true, is_caller = false;
+    static const struct address_space nowhere;
+    return context == CONTEXT_USER     ? user
+           : context == CONTEXT_KERNEL ? &recording->tasks.kernel
+                                       : &nowhere;
+}
+
+static uint64_t context_of(const struct queued_head *head)
+{
+    unsigned mode = head->misc & MISC_MODE_MASK;
+    return mode == MISC_KERNEL ? CONTEXT_KERNEL : mode <= MISC_USER ? CONTEXT_USER : CONTEXT_OTHER;
+}
+
+/* `frames` has room for the ip and the whole chain. Returns their end, or NULL on a failure. */
+static uint32_t *find_frames(struct recording *recording, const struct address_space *user,
+                             const struct queued_head *head, struct span chain, uint32_t *frames)
+{
+    const struct address_space *leaf_space = space_of(recording, user, context_of(head));
+    const struct address_space *space = leaf_space;
+    const bool is_linux = !recording->is_simpleperf;
+    bool expects_ip = head->ip != 0;
+    if (expects_ip && !known_frame(recording, space, head->ip, frames++))
+        return NULL;
+    uint64_t step_back = 0;
     for (size_t at = 0; at < chain.size; at += WORD_BYTES) {
         uint64_t address = load_u64(chain.data + at);
-        if (address == CONTEXT_USER_DEFERRED)
-            break;
         if (address >= CONTEXT_FIRST) {
-            context = address;
-            is_caller = false;
+            if (address == CONTEXT_USER_DEFERRED)
+                break;
+            space = space_of(recording, user, address);
+            step_back = 0;
             continue;
         }
         /* The chain begins with the ip again or, if the event is precise, a little after it. */
-        bool is_leaf = is_first && ip != 0 &&
-                       (address == ip || (context == leaf_context && !recording->is_simpleperf));
+        bool is_ip = expects_ip && (address == head->ip || (space == leaf_space && is_linux));
+        if (!is_ip && address != 0 && !known_frame(recording, space, address - step_back, frames++))
+            return NULL;
+        expects_ip = false;
         /* A return address can be in the next line or function. simpleperf has stepped back. */
-        bool steps_back = is_caller && context == CONTEXT_USER && !recording->is_simpleperf;
-        if (!is_leaf && address != 0 && !add_frame(recording, user, context, address - steps_back))
-            return false;
-        is_first = false;
-        is_caller = true;
+        step_back = space == user && is_linux;
     }
-    return true;
+    return frames;
 }
 
 static bool deliver(void *context, struct span bytes)
@@ -107,9 +116,10 @@ static bool deliver(void *context, struct span bytes)
         return false;
     if (head.type == RECORD_SWITCH)
         return held_samples_switch_in(&recording->held, sample.thread, sample.time_ns);
-    return add_frames(recording, &tasks_process_of(&recording->tasks, sample.thread)->space, &head,
-                      rest) &&
-           held_samples_add(&recording->held, sample);
+    const struct address_space *user = &tasks_process_of(&recording->tasks, sample.thread)->space;
+    uint32_t *frames = held_samples_stack_room(&recording->held, 1 + rest.size / WORD_BYTES);
+    uint32_t *end = frames ? find_frames(recording, user, &head, rest, frames) : NULL;
+    return end && held_samples_add(&recording->held, sample, (size_t)(end - frames));
 }
 
 bool replay_init(struct recording *recording)

@@ -103,10 +103,12 @@ static bool read_sample(struct importer *importer, struct span bytes)
     importer->is_malformed |= !cursor_at_end(&cursor) || sample.event >= MAX_EVENTS;
     if (importer->is_malformed)
         return true;
-    bool ok = table_intern_index(&importer->threads, &tid, &sample.thread, NULL);
-    for (size_t i = 0; ok && i < importer->stack.count; i++)
-        ok = held_samples_push(&importer->held, importer->stack.items[i]);
-    return ok && held_samples_add(&importer->held, sample);
+    size_t depth = importer->stack.count;
+    uint32_t *frames = held_samples_stack_room(&importer->held, depth);
+    if (frames && depth > 0)
+        memcpy(frames, importer->stack.items, depth * sizeof *frames);
+    return frames && table_intern_index(&importer->threads, &tid, &sample.thread, NULL) &&
+           held_samples_add(&importer->held, sample, depth);
 }
 
 static bool read_context_switch(struct importer *importer, struct span bytes)
