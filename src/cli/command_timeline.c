@@ -39,7 +39,7 @@ static enum exit_status add_descriptor(struct trace_schema *schema, const char *
     return status;
 }
 
-static enum exit_status convert(struct timeline_job *job, const struct call *call)
+static enum exit_status convert(struct timeline_job job, const struct call *call)
 {
     struct error error = {0};
     struct input input;
@@ -48,16 +48,19 @@ static enum exit_status convert(struct timeline_job *job, const struct call *cal
         input_close(&input);
         return say_error(input.name, &error);
     }
+    /* The progress line would be drawn over the text, or over the pager that shows it. */
+    if (job.mode == TIMELINE_TEXT && is_standard_stream(call_operand(call, 1)))
+        progress_stop();
     struct output output;
-    job->read = input_read;
-    job->read_context = &input;
-    job->sink = &output.sink;
-    bool ok = output_open(&output, call_operand(call, 1), &error) && timeline_convert(job, &error);
+    job.read = input_read;
+    job.read_context = &input;
+    job.sink = &output.sink;
+    bool ok = output_open(&output, call_operand(call, 1), &error) && timeline_convert(&job, &error);
     progress_clear();
-    say_warnings(job->warnings, 0);
+    say_warnings(job.warnings, 0);
     ok = output_finish(&output, ok, &error);
     input_close(&input);
-    return ok ? EXIT_DONE : say_error(job->input_is_at_fault ? input.name : NULL, &error);
+    return ok ? EXIT_DONE : say_error(job.input_is_at_fault ? input.name : NULL, &error);
 }
 
 static bool read_options(struct timeline_job *job, const struct call *call, struct error *error)
@@ -95,7 +98,7 @@ static enum exit_status run_mode(enum timeline_mode mode, const struct call *cal
          status == EXIT_DONE && (path = call_next_value(call, OPTION_DESCRIPTOR, &at));)
         status = add_descriptor(&schema, path);
     if (status == EXIT_DONE)
-        status = convert(&job, call);
+        status = convert(job, call);
     warnings_free(&warnings);
     trace_schema_free(&schema);
     return status;

@@ -30,6 +30,12 @@ void progress_start(void)
     next_draw_ms = now_ms() + FIRST_DRAW_MS;
 }
 
+void progress_stop(void)
+{
+    progress_clear();
+    is_terminal = false;
+}
+
 void progress_show(const char *format, ...)
 {
     if (!is_terminal)

@@ -7,6 +7,9 @@
 /* Starts the clock: work that ends soon after shows nothing. */
 void progress_start(void);
 
+/* Nothing is shown after this. */
+void progress_stop(void);
+
 /* Thread-safe, and cheap enough to call for each read. */
 void progress_show(const char *format, ...) PRINTF_LIKE(1, 2);
 

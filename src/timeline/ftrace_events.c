@@ -68,17 +68,19 @@ static bool name_symbol(const struct bundle *bundle, uint32_t field_number, stru
         buffer_append(out, bytes->data, (size_t)(start - bytes->data));
         wire_append_bytes(out, field_number, name);
         buffer_append(out, cursor.at, cursor_left(&cursor));
+        if (out->failed || !out->data)
+            return false;
         *bytes = buffer_span(out);
         break;
     }
-    return !out->failed;
+    return true;
 }
 
 /* The field of an event that holds a kernel symbol, or 0. */
 static uint32_t symbol_field_of(uint32_t number)
 {
     switch (number) {
-    case EVENT(sched_blocked_reason):
+    case EVENT(sched_blocked_reason): /* NOLINT(bugprone-branch-clone): equal by chance */
         return timeline_SchedBlockedReason_caller_tag;
     case EVENT(workqueue_activate_work):
     case EVENT(workqueue_execute_start):

@@ -42,6 +42,7 @@ struct layout_step {
     bool needs_field; /* without the field, its text is left out too */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): this order reads best in the table */
 struct event_layout {
     uint32_t number;                                /* in FtraceEvent */
     const char *name;                               /* NULL if it is the field's */

@@ -45,22 +45,22 @@ static bool take_number(struct cursor *text)
     return take_run_of(text, DIGITS);
 }
 
+static bool take_hex_digits(struct cursor *text, unsigned count)
+{
+    while (count > 0 && take_one_of(text, DIGITS "abcdefABCDEF"))
+        count--;
+    return count == 0;
+}
+
 /* Strict readers refuse half of a surrogate pair. */
 static bool take_code_point(struct cursor *text)
 {
-    static const char hex[] = DIGITS "abcdefABCDEF";
-    if (take_one_of(text, "dD")) {
-        if (take_one_of(text, "89abAB"))
-            return take_one_of(text, hex) && take_one_of(text, hex) && take_one_of(text, "\\") &&
-                   take_one_of(text, "u") && take_one_of(text, "dD") &&
-                   take_one_of(text, "cdefCDEF") && take_one_of(text, hex) &&
-                   take_one_of(text, hex);
-        return take_one_of(text, "01234567") && take_one_of(text, hex) && take_one_of(text, hex);
-    }
-    unsigned digits = 0;
-    while (digits < 4 && take_one_of(text, hex))
-        digits++;
-    return digits == 4;
+    if (!take_one_of(text, "dD"))
+        return take_hex_digits(text, 4);
+    if (!take_one_of(text, "89abAB"))
+        return take_one_of(text, "01234567") && take_hex_digits(text, 2);
+    return take_hex_digits(text, 2) && take_one_of(text, "\\") && take_one_of(text, "u") &&
+           take_one_of(text, "dD") && take_one_of(text, "cdefCDEF") && take_hex_digits(text, 2);
 }
 
 static bool take_rest_of_string(struct cursor *text)

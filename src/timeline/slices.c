@@ -133,6 +133,18 @@ static void place_counter(struct slicer *slicer, struct placed_event *placed)
         line->tid = line->pid = placed->owner.pid;
 }
 
+/* JSON has no form for a track's state, so a change of it is an instant. */
+static char phase_of(const struct event_head *head)
+{
+    static const char phases[] = {[timeline_TrackEventType_TYPE_SLICE_BEGIN] = 'B',
+                                  [timeline_TrackEventType_TYPE_SLICE_END] = 'E',
+                                  [timeline_TrackEventType_TYPE_INSTANT] = 'i',
+                                  [timeline_TrackEventType_TYPE_STATE] = 'i'};
+    if (head->phase != 0)
+        return (char)head->phase;
+    return phases[head->type];
+}
+
 static void place_by_phase(struct slicer *slicer, struct placed_event *placed, char phase)
 {
     const struct event_head *head = &placed->event.head;
@@ -196,7 +208,7 @@ static void place_event(struct slicer *slicer, uint64_t ns, struct span record,
     if (head->type == timeline_TrackEventType_TYPE_COUNTER)
         place_counter(slicer, placed);
     else
-        place_by_phase(slicer, placed, head->phase ? (char)head->phase : "\0BEi\0i"[head->type]);
+        place_by_phase(slicer, placed, phase_of(head));
     if (placed->is_async ? !head->uses_async_times : owner->kind != OWNER_THREAD)
         line->thread_ns = line->instructions = 0;
     line->uses_async_times |= placed->is_async && (line->thread_ns > 0 || line->instructions > 0);
