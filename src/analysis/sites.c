@@ -208,7 +208,7 @@ static bool find_callstack_sites(struct sites *sites, const sample_array *sample
     if (samples->count > sites->trace->dictionary.functions.count)
         roles_work_out_all(&sites->roles);
     struct site found[BATCH];
-    uint32_t callstacks[BATCH], indexes[BATCH];
+    uint32_t callstacks[BATCH] = {0}, indexes[BATCH];
     for (size_t next = 0; next < samples->count;) {
         size_t count = 0;
         for (; next < samples->count && count < BATCH; next++) {

@@ -32,7 +32,7 @@ struct asking {
 struct question_type {
     const char *command;
     unsigned parts;
-    size_t usual_limit;            /* in tables */
+    unsigned usual_limit;          /* in tables */
     unsigned threshold_dimensions; /* that fail_above may have; 0 if there is no gate */
     const char *threshold_help;
     bool (*prepare)(struct request *request, struct error *error); /* may be NULL */

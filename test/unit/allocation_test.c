@@ -233,6 +233,44 @@ static void exported_database(void **state)
     arena_free(&inputs.bytes);
 }
 
+static void
+append_value(struct buffer *out,
+             const struct t2p_value *value) /* NOLINT(misc-no-recursion): JSON's depth is fixed */
+{
+    buffer_printf(out, "%s=%s{", value->key, value->text ? value->text : "");
+    for (size_t i = 0; i < value->count; i++)
+        append_value(out, &value->items[i]);
+    buffer_append_text(out, "}");
+}
+
+static void an_answer_is_whole_or_has_failed(void **state)
+{
+    struct t2p_converter *converter = t2p_converter_create(OPTIONS(.jobs = 1));
+    assert_int_equal(conversion_load(converter, seed(*state, "trace/moving-peak")), T2P_OK);
+    struct t2p_question question = {sizeof question, "diff", T2P_TREE | T2P_NORMALIZE,
+                                    .fail_above = "0"};
+    struct buffer texts[2] = {0}; /* with no failure, and with one */
+    for (size_t nth = 0, left = 0; left == 0; nth++) {
+        countdown = nth;
+        struct t2p_answer *answer = t2p_converter_ask(converter, &question);
+        left = countdown;
+        countdown = 0;
+        if (answer && answer->status == T2P_OK) {
+            texts[1].size = 0;
+            append_value(&texts[nth > 0], answer->value);
+            assert_string_equal(buffer_text(&texts[nth > 0]), buffer_text(&texts[0]));
+        } else if (answer) {
+            assert_int_equal(answer->status, T2P_ERROR_NO_MEMORY);
+            assert_int_equal(answer->verdict, T2P_UNDECIDED);
+        }
+        t2p_answer_destroy(answer);
+    }
+    assert_non_null(strstr(buffer_text(&texts[0]), "live_bytes"));
+    buffer_free(&texts[0]);
+    buffer_free(&texts[1]);
+    t2p_converter_destroy(converter);
+}
+
 static void files_appear_all_or_none(void **state)
 {
     struct naming *naming = *state;
@@ -263,10 +301,15 @@ static void files_appear_all_or_none(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        INPUT_TEST(sqlite_runs_out),       INPUT_TEST(heap_dumps),
-        INPUT_TEST(perf_samples),          INPUT_TEST(java_heaps_and_names_in_the_trace),
-        INPUT_TEST(containers_and_damage), NAMING_TEST(files_appear_all_or_none),
-        INPUT_TEST(symbol_files),          NAMING_TEST(exported_database),
+        INPUT_TEST(sqlite_runs_out),
+        INPUT_TEST(heap_dumps),
+        INPUT_TEST(perf_samples),
+        INPUT_TEST(java_heaps_and_names_in_the_trace),
+        INPUT_TEST(containers_and_damage),
+        NAMING_TEST(files_appear_all_or_none),
+        INPUT_TEST(symbol_files),
+        NAMING_TEST(exported_database),
+        INPUT_TEST(an_answer_is_whole_or_has_failed),
     };
     return cmocka_run_group_tests(tests, watch_sqlite, NULL);
 }
