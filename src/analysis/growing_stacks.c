@@ -102,23 +102,24 @@ static bool add_stacks(struct growing_stacks *stacks, const finding_array *findi
                        struct sites *sites)
 {
     /* Each holds 1 plus a finding, or 0. */
-    index_array of_site = {0};
-    bool ok = array_extend_to(&of_site, sites->table.count + 1);
+    size_t site_count = sites->table.count;
+    uint32_t *of_site = allocate_zeroed(site_count, sizeof *of_site);
+    bool ok = of_site != NULL;
     for (uint32_t i = 0; ok && i < findings->count; i++)
-        of_site.items[findings->items[i].site] = i + 1;
+        of_site[findings->items[i].site] = i + 1;
     for (size_t i = 0; ok && i < growth->series.count; i++) {
         const struct series *series = growth_series(growth, i);
         uint32_t site;
         ok = sites_of_callstack(sites, series->key, &site);
-        if (!ok || site >= of_site.count || of_site.items[site] == 0)
+        if (!ok || site >= site_count || of_site[site] == 0)
             continue;
-        uint32_t finding = of_site.items[site] - 1;
+        uint32_t finding = of_site[site] - 1;
         if (findings->items[finding].behavior <= BEHAVIOR_SUSPECT)
             ok = add_stack(stacks, growth, series, finding, findings->items[finding].pace);
         if (ok && spread_is_growing(spread) && spread->has_finding[finding])
             ok = add_stack(stacks, growth, series, NO_INDEX, spread->pace);
     }
-    free(of_site.items);
+    free(of_site);
     return ok;
 }
 

@@ -8,7 +8,7 @@ load helpers
 seeds=$root/test/fuzz/seeds
 
 setup_file() {
-    cc -D_GNU_SOURCE -O1 -shared -fPIC "$root/test/faults/fail_nth.c" -o "$BATS_FILE_TMPDIR/fail_nth.so"
+    cc -O1 -shared -fPIC "$root/test/faults/fail_nth.c" -o "$BATS_FILE_TMPDIR/fail_nth.so"
 }
 
 fail_each() {

@@ -95,6 +95,7 @@ load helpers
     for command in text systrace ctrace json decompress_packets; do
         run -1 "$t2p" "$command" kernel kernel
         contains "$output" "will not overwrite"
+        # shellcheck disable=SC2094 # that is the mistake under test
         run -1 "$t2p" "$command" - kernel <kernel
         contains "$output" "will not overwrite"
     done

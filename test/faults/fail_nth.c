@@ -1,6 +1,7 @@
 /* Preloaded into the program, this makes one of its allocations or writes fail: the one that
  * FAIL_NTH numbers. With FAIL_LOG set to a descriptor, it lists them all there instead, each with a
  * hash of the calls that led to it. The program must run on one thread. */
+#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
