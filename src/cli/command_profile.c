@@ -31,7 +31,7 @@ static void say_written(const struct t2p_profile *profile, const char *name)
 /* Says which options would tell the selected profiles apart. */
 static bool refuse_several(const struct t2p_converter *converter, struct error *error)
 {
-    struct listing kinds = {0}, pids = {0}, heaps = {0}, events = {0};
+    struct listing kinds = {0}, pids = {0}, heaps = {0}, events = {0}, names = {0};
     bool has_later_dump = false, has_perf = false;
     const struct t2p_profile *profile;
     for (size_t i = 0; (profile = t2p_converter_profile(converter, i)); i++) {
@@ -41,6 +41,8 @@ static bool refuse_several(const struct t2p_converter *converter, struct error *
         listing_add(&pids, "%" PRIu32, profile->pid);
         if (profile->kind == T2P_KIND_HEAP)
             listing_add(&heaps, "%s", profile->heap);
+        if (profile->process[0])
+            listing_add(&names, "%s", profile->process);
         if (profile->event[0])
             listing_add(&events, "%s", profile->event);
     }
@@ -50,12 +52,17 @@ static bool refuse_several(const struct t2p_converter *converter, struct error *
     if (listing_count(&pids) > 1)
         buffer_printf(&advice, "--pid (%s)%s; ", listing_text(&pids),
                       has_perf ? " or --merge" : "");
+    else if (listing_count(&names) > 1)
+        buffer_printf(&advice, "--process (%s); ", listing_text(&names));
     if (listing_count(&heaps) > 1)
         buffer_printf(&advice, "--heap (%s); ", listing_text(&heaps));
     if (listing_count(&events) > 1)
         buffer_printf(&advice, "--event (%s); ", listing_text(&events));
     if (has_later_dump)
         buffer_append_text(&advice, "--dump (first, last, peak or a number); ");
+    /* Only their times tell apart two processes of one pid and one name. */
+    if (advice.size == 0)
+        buffer_append_text(&advice, "--from and --to; ");
     error_record(error, T2P_ERROR_NO_PROFILE, 0,
                  "-o writes one profile, but %zu match; choose with %sor write them all with "
                  "--output-dir",
@@ -64,6 +71,7 @@ static bool refuse_several(const struct t2p_converter *converter, struct error *
     listing_free(&pids);
     listing_free(&heaps);
     listing_free(&events);
+    listing_free(&names);
     buffer_free(&advice);
     return false;
 }

@@ -172,4 +172,12 @@ END
         cat "$testdata/$trace"{,} >twice
         diff <("$t2p" top -q "$testdata/$trace") <("$t2p" top -q twice)
     done
+    trace=$root/test/fuzz/seeds/trace/java-heap
+    cat "$trace" "$trace" >twice
+    diff <("$t2p" top -q "$trace") <("$t2p" top -q twice)
+}
+
+@test "-o names the processes that shared a pid" {
+    run -1 "$t2p" profile --pid 42 -o one "$root/test/fuzz/seeds/trace/tasks"
+    contains "$output" "choose with --process (alpha, beta)"
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistr.h>
 
+#include "base/array.h"
 #include "support/reading.h"
 #include "trace_to_text.h"
 

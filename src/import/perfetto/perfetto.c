@@ -82,6 +82,9 @@ static bool find_repeat(struct importer *importer, struct sequence *sequence,
                             ? sequence->stream.time_us
                         : packet->has_timestamp ? (uint64_t)time->ns
                                                 : 0;
+    /* A heap graph's sequence need never be cleared, and its packets are few and large. */
+    if (packet->payload_field == TracePacket_heap_graph_tag)
+        sequence->run = (struct run){0};
     if (sequence->run.packet_count == 0 &&
         !repeats_begin_run(&importer->runs, &sequence->run, packet, own_time))
         return false;
