@@ -19,18 +19,24 @@ static bool event_is(struct span name, const char *base)
            (name.size == size || strchr(":/,", name.data[size]) != NULL);
 }
 
+bool sampling_is_clock(struct span event_name)
+{
+    return word_is(event_name, "cpu") || event_is(event_name, "cpu-clock") ||
+           event_is(event_name, "task-clock");
+}
+
 bool sampling_event(struct recorder *recorder, const struct sampled_event *event, uint32_t *id)
 {
     struct span name = event->name;
     bool is_off_cpu = event_is(name, OFF_CPU_EVENT) || event_is(name, "offcpu-time");
-    bool is_clock =
-        word_is(name, "cpu") || event_is(name, "cpu-clock") || event_is(name, "task-clock");
+    bool is_clock = sampling_is_clock(name);
     bool is_cycles = event_is(name, "cycles") || event_is(name, "cpu-cycles");
     struct event_key key = {.period = event->period, .frequency = event->frequency};
     if (is_off_cpu)
         key = (struct event_key){.flags = EVENT_IS_OFF_CPU};
     else if (is_clock || is_cycles || name.size == 0)
         key.flags = EVENT_IS_CPU_TIME;
+    key.flags |= event->weight_is_optional ? EVENT_WEIGHT_IS_OPTIONAL : 0;
     struct span unit = event->unit;
     if (unit.size == 0 && event->has_weights)
         unit = span_of_text(is_clock || is_off_cpu ? UNIT_NANOSECONDS : UNIT_COUNT);

@@ -11,10 +11,13 @@
 struct sampled_event {
     struct span name; /* as perf spells it, such as "cycles:u" */
     bool has_weights;
+    bool weight_is_optional;
     struct span unit; /* of the weights; if it is empty, the name tells */
     uint64_t period;
     uint64_t frequency;
 };
+
+bool sampling_is_clock(struct span event_name);
 
 /* Records an event with the unit and the flags that its name calls for. */
 bool sampling_event(struct recorder *recorder, const struct sampled_event *event, uint32_t *id);

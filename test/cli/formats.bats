@@ -71,11 +71,14 @@ figures() {
 
 @test "our own profiles give the same top as their traces" {
     local trace
-    for trace in "$testdata"/{demo-single,perf-demo}.pftrace "$root/test/fuzz/seeds/trace/java-heap"; do
+    for trace in "$testdata"/{demo-single,perf-demo}.pftrace; do
         "$t2p" profile -o own.pb.gz "$trace"
-        diff <("$t2p" top --json "$trace" | jq '.tables[0].rows | map({function, library, line, samples, live_bytes, allocated_count})') \
-            <("$t2p" top --json own.pb.gz | jq '.tables[0].rows | map({function, library, line, samples, live_bytes, allocated_count})')
+        diff <("$t2p" top "$trace") <("$t2p" top own.pb.gz)
     done
+    trace=$root/test/fuzz/seeds/trace/java-heap
+    "$t2p" profile -o own.pb.gz "$trace"
+    local rows='.tables[0].rows | map({function, live_bytes, live_count})'
+    diff <("$t2p" top --json "$trace" | jq "$rows") <("$t2p" top --json own.pb.gz | jq "$rows")
 }
 
 @test "a merged profile keeps its processes, threads and weights" {

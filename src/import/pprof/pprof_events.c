@@ -8,7 +8,7 @@
 struct event_columns {
     uint32_t count; /* these two are places among a sample's values, or NO_INDEX */
     uint32_t weight;
-    int64_t scale;  /* of the weight, to make nanoseconds of it */
+    int64_t scale;  /* turns the weight, or else the count, into the event's unit */
     int64_t period; /* the weight of one sample, or 0 */
     uint32_t event;
 };
@@ -69,6 +69,16 @@ static void read_comment(const struct pprof_file *file, struct sampled_event *ev
         event->name.size = 0;
 }
 
+/* Where all samples weigh the same, our profiles hold only their count and their rate. */
+static int64_t find_even_weight(struct sampled_event *event)
+{
+    if (event->frequency > 0 && sampling_is_clock(event->name))
+        event->period = 1000000000 / event->frequency;
+    event->has_weights = event->weight_is_optional =
+        event->period > 0 && event->period <= INT64_MAX;
+    return event->has_weights ? (int64_t)event->period : 1;
+}
+
 static bool record_event(const struct pprof_file *file, struct event_columns *columns, bool is_only)
 {
     bool has_weights = columns->weight != NO_INDEX;
@@ -92,6 +102,8 @@ static bool record_event(const struct pprof_file *file, struct event_columns *co
         columns->period = 0;
     if (is_only)
         read_comment(file, &event);
+    if (!has_weights)
+        columns->scale = find_even_weight(&event);
     return sampling_event(file->recorder, &event, &columns->event);
 }
 
@@ -121,9 +133,9 @@ static bool read_values(const struct pprof_samples *samples, const struct event_
 {
     const int64_t *values = samples->values.items;
     sample->event = columns->event;
-    sample->count = sample->weight = columns->count == NO_INDEX ? 0 : values[columns->count];
-    if (columns->weight != NO_INDEX &&
-        __builtin_mul_overflow(values[columns->weight], columns->scale, &sample->weight))
+    sample->count = columns->count == NO_INDEX ? 0 : values[columns->count];
+    int64_t weight = columns->weight == NO_INDEX ? sample->count : values[columns->weight];
+    if (__builtin_mul_overflow(weight, columns->scale, &sample->weight))
         return false;
     if (columns->count == NO_INDEX && columns->period > 0)
         sample->count = sample->weight / columns->period;
@@ -140,7 +152,7 @@ static bool record_sample(struct pprof_samples *samples, const event_array *even
     for (size_t i = 0; i < events->count; i++) {
         if (!read_values(samples, &events->items[i], &sample))
             return sampling_refuse(samples->input, recorder, T2P_ERROR_LIMIT,
-                                   "has a time that is past the limit of 2^63 nanoseconds");
+                                   "has a weight that is past the limit of 2^63");
         if (sample.count == 0)
             continue;
         if (sample.callstack == NO_INDEX &&

@@ -7,7 +7,10 @@
 struct part {
     uint64_t key;
     struct span message;
-    uint32_t recorded; /* the recorder's id, or NO_INDEX */
+    /* What has been worked out from it, since many others can refer to it. */
+    uint32_t recorded;     /* the recorder's mapping, frame or function name; else NO_INDEX */
+    uint32_t source_path;  /* of a function */
+    struct span bare_name; /* of a location */
 };
 
 static bool add_part(struct table *parts, struct span message)
@@ -19,7 +22,7 @@ static bool add_part(struct table *parts, struct span message)
         return true;
     struct part *part = table_intern(parts, &id, NULL);
     if (part)
-        *part = (struct part){id, message, NO_INDEX};
+        *part = (struct part){id, message, .recorded = NO_INDEX};
     return part != NULL;
 }
 
@@ -152,24 +155,34 @@ static struct span function_name(struct pprof_file *file, const pprof_Function *
     return sampling_untagged_name(name);
 }
 
-static void decode_line(struct pprof_file *file, struct span bytes, pprof_Line *line,
-                        pprof_Function *function)
+static struct part *decode_line(struct pprof_file *file, struct span bytes, pprof_Line *line)
 {
     file->has_gaps |= !wire_decode(bytes, pprof_Line_fields, line);
-    const struct part *part = find_part(file, &file->functions, line->function_id);
-    if (!part || !wire_decode(part->message, pprof_Function_fields, function))
-        *function = (pprof_Function){0};
+    return find_part(file, &file->functions, line->function_id);
+}
+
+static pprof_Function decode_function(struct pprof_file *file, const struct part *part)
+{
+    pprof_Function function;
+    file->has_gaps |= !wire_decode(part->message, pprof_Function_fields, &function);
+    return function;
 }
 
 static bool record_line(struct pprof_file *file, struct span bytes, struct frame_line *recorded)
 {
     pprof_Line line;
-    pprof_Function function;
-    decode_line(file, bytes, &line, &function);
-    recorded->line = line.line > 0 && line.line <= UINT32_MAX ? (uint32_t)line.line : 0;
-    return recorder_string(file->recorder, function_name(file, &function), &recorded->function) &&
-           recorder_string(file->recorder, pprof_file_string(file, (uint64_t)function.filename),
-                           &recorded->source_path);
+    struct part *part = decode_line(file, bytes, &line);
+    if (part && part->recorded == NO_INDEX) {
+        pprof_Function function = decode_function(file, part);
+        if (!recorder_string(file->recorder, function_name(file, &function), &part->recorded) ||
+            !recorder_string(file->recorder, pprof_file_string(file, (uint64_t)function.filename),
+                             &part->source_path))
+            return false;
+    }
+    *recorded = (struct frame_line){
+        part ? part->recorded : EMPTY_STRING, part ? part->source_path : EMPTY_STRING,
+        line.line > 0 && line.line <= UINT32_MAX ? (uint32_t)line.line : 0};
+    return true;
 }
 
 static bool record_location(struct pprof_file *file, struct span message, uint32_t *frame)
@@ -207,18 +220,23 @@ bool pprof_file_frame(struct pprof_file *file, uint64_t location, uint32_t *fram
     return ok;
 }
 
+static struct span find_bare_name(struct pprof_file *file, struct span message)
+{
+    pprof_Location location;
+    pprof_Line line;
+    struct cursor cursor = cursor_over(message);
+    struct span bytes;
+    if (!wire_decode(message, pprof_Location_fields, &location) || location.mapping_id != 0 ||
+        location.address != 0 || !cursor_find(&cursor, pprof_Location_line_tag, &bytes))
+        return span_of_text("");
+    const struct part *function = decode_line(file, bytes, &line);
+    return pprof_file_string(file, function ? (uint64_t)decode_function(file, function).name : 0);
+}
+
 struct span pprof_file_bare_name(struct pprof_file *file, uint64_t location)
 {
-    const struct part *part = find_part(file, &file->locations, location);
-    pprof_Location message;
-    struct cursor cursor = cursor_over(part ? part->message : span_of_text(""));
-    struct span bytes;
-    if (!part || !wire_decode(part->message, pprof_Location_fields, &message) ||
-        message.mapping_id != 0 || message.address != 0 ||
-        !cursor_find(&cursor, pprof_Location_line_tag, &bytes))
-        return span_of_text("");
-    pprof_Line line;
-    pprof_Function function;
-    decode_line(file, bytes, &line, &function);
-    return pprof_file_string(file, (uint64_t)function.name);
+    struct part *part = find_part(file, &file->locations, location);
+    if (part && !part->bare_name.data)
+        part->bare_name = find_bare_name(file, part->message);
+    return part ? part->bare_name : span_of_text("");
 }
