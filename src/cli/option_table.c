@@ -14,7 +14,7 @@ const struct option_spec option_table[OPTION_COUNT] = {
     [OPTION_LIMIT] = {"limit", "N", .help = "show at most N rows of each table; 0 is all"},
     [OPTION_STACKS] = {"stacks", "N", .help = "show each leak's N fastest-growing stacks"},
     [OPTION_FAIL_ABOVE] = {"fail-above", "LIMIT",
-                           .help = "exit 3 above LIMIT, such as 2MiB, 5% or 1MB/min"},
+                           .help = "exit 3 above LIMIT, such as 1, 2MiB, 5% or 1MB/min"},
     [OPTION_BASE] = {"base", "WHICH", .help = "compare with this dump: first, last, peak or N"},
     [OPTION_NORMALIZE] = {"normalize", .help = "compare shares, not amounts"},
     [OPTION_JSON] = {"json", .help = "print JSON"},
