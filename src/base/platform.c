@@ -90,6 +90,11 @@ void platform_advise_dense(void *block, size_t size)
 #endif
 }
 
+void platform_release_pages(void *pages, size_t size)
+{
+    madvise(pages, size, MADV_DONTNEED);
+}
+
 void platform_map_large_blocks(void)
 {
 #ifdef __GLIBC__

@@ -28,6 +28,9 @@ void platform_advise_dense(void *block, size_t size);
  */
 size_t platform_dense_size(size_t size);
 
+/* Lets go of whole pages of a mapped file. Using them again would map them again. */
+void platform_release_pages(void *pages, size_t size);
+
 /* Has malloc give each large block its own pages, so that it grows without a copy and goes back to
  * the system when freed. This holds for the whole process, so it is not for the library. */
 void platform_map_large_blocks(void);

@@ -58,7 +58,7 @@ static enum exit_status copy_packets(struct copier *copier, struct input *input,
                                .damage = note_damage,
                                .context = copier};
     bool is_open = output_open(&copier->output, path, error);
-    bool is_read = is_open && trace_read(input_read, input, &sink, error);
+    bool is_read = is_open && trace_read(input_bytes(input), &sink, error);
     progress_clear();
     bool is_written = is_read && sink_drain(&copier->output.sink, &copier->unwritten, error);
     if (output_finish(&copier->output, is_written, error))

@@ -52,8 +52,7 @@ static enum exit_status convert(struct timeline_job job, const struct call *call
     if (job.mode == TIMELINE_TEXT && is_standard_stream(call_operand(call, 1)))
         progress_stop();
     struct output output;
-    job.read = input_read;
-    job.read_context = &input;
+    job.input = input_bytes(&input);
     job.sink = &output.sink;
     bool ok = output_open(&output, call_operand(call, 1), &error) && timeline_convert(&job, &error);
     progress_clear();

@@ -11,7 +11,7 @@ bool load_quietly(struct t2p_converter *converter, const char *path, const char 
     struct input input;
     bool ok = input_open(&input, path, &converter->error) &&
               (input.is_database ? converter_read_database(converter, path)
-                                 : converter_read(converter, input_read, &input));
+                                 : converter_read(converter, input_bytes(&input)));
     input_close(&input);
     *name = input.name;
     return ok;

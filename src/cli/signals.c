@@ -28,6 +28,20 @@ static void die_of(int number)
     _exit(128 + number);
 }
 
+/* A mapped file has no other way to say that a read failed. */
+static void on_bus_error(int number)
+{
+    static const char message[] = PROGRAM_NAME
+        ": error: cannot read a file: it shrank while it was being read, or its disk failed\n";
+    (void)number;
+    if (atomic_flag_test_and_set(&is_dying))
+        return;
+    clean_up_files();
+    progress_clear();
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_FAILED);
+}
+
 static void on_signal(int number)
 {
     held_signal = number;
@@ -48,6 +62,7 @@ void signals_install(void (*clean_up)(void))
                 &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART | SA_NODEFER},
                 NULL);
     }
+    sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_bus_error}, NULL);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 }

@@ -21,7 +21,7 @@ static bool import_other_format(void *context, const struct input_file *file, bo
            format->import(file, recorder);
 }
 
-static bool read_files(struct recorder *recorder, t2p_read_fn *read, void *read_context)
+static bool read_files(struct recorder *recorder, struct byte_input bytes)
 {
     struct importer *perfetto = perfetto_create(recorder);
     if (!perfetto)
@@ -29,17 +29,17 @@ static bool read_files(struct recorder *recorder, t2p_read_fn *read, void *read_
     struct packet_sink sink = perfetto_sink(perfetto);
     sink.file = import_other_format;
     sink.file_context = recorder;
-    bool ok = trace_read(read, read_context, &sink, recorder->error) && perfetto_finish(perfetto);
+    bool ok = trace_read(bytes, &sink, recorder->error) && perfetto_finish(perfetto);
     perfetto_destroy(perfetto);
     return ok;
 }
 
-bool import_input(struct store *store, struct workers *workers, t2p_read_fn *read,
-                  void *read_context, struct error *error)
+bool import_input(struct store *store, struct workers *workers, struct byte_input bytes,
+                  struct error *error)
 {
     struct recorder recorder;
-    bool ok = recorder_init(&recorder, store, workers, error) &&
-              read_files(&recorder, read, read_context) && recorder_finish(&recorder);
+    bool ok = recorder_init(&recorder, store, workers, error) && read_files(&recorder, bytes) &&
+              recorder_finish(&recorder);
     recorder_free(&recorder);
     return ok;
 }

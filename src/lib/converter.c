@@ -90,11 +90,11 @@ static bool build_trace(struct t2p_converter *converter)
     return ok;
 }
 
-bool converter_read(struct t2p_converter *converter, t2p_read_fn *read, void *context)
+bool converter_read(struct t2p_converter *converter, struct byte_input bytes)
 {
     return settle(converter, begin_load(converter) &&
-                                 require(converter, read, "the read callback is NULL") &&
-                                 import_input(converter->store, &converter->workers, read, context,
+                                 require(converter, bytes.read, "the read callback is NULL") &&
+                                 import_input(converter->store, &converter->workers, bytes,
                                               &converter->error) &&
                                  build_trace(converter));
 }
@@ -140,7 +140,8 @@ static bool wants_profiles(const struct t2p_converter *converter)
 enum t2p_status t2p_converter_load(struct t2p_converter *converter, t2p_read_fn *read,
                                    void *context)
 {
-    if (converter_read(converter, read, context) && wants_profiles(converter))
+    if (converter_read(converter, (struct byte_input){.read = read, .context = context}) &&
+        wants_profiles(converter))
         converter_select(converter);
     return converter->error.status;
 }

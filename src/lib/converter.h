@@ -6,6 +6,7 @@
 #include "output/pending_file.h"
 #include "output/pprof.h"
 #include "profile/builder.h"
+#include "trace/reader.h"
 
 enum converter_stage {
     CONVERTER_NEW,
@@ -34,7 +35,7 @@ struct t2p_converter {
 
 /* A load is two steps, reading and selecting. Both leave a failure in converter->error, settled.
  * The first adds the trace's warnings that pass the filters. */
-bool converter_read(struct t2p_converter *converter, t2p_read_fn *read, void *context);
+bool converter_read(struct t2p_converter *converter, struct byte_input bytes);
 bool converter_read_database(struct t2p_converter *converter, const char *path);
 bool converter_select(struct t2p_converter *converter);
 

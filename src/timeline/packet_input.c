@@ -40,7 +40,7 @@ bool packet_input_read(struct timeline_job *job, packet_fn *handle, void *contex
                                .packet = pass_packet,
                                .damage = note_damage,
                                .context = &input};
-    bool ok = trace_read(job->read, job->read_context, &sink, error);
+    bool ok = trace_read(job->input, &sink, error);
     job->input_is_at_fault = !ok && !input.handler_failed;
     return ok;
 }

@@ -23,8 +23,7 @@ enum timeline_keep {
 
 struct timeline_job {
     enum timeline_mode mode;
-    t2p_read_fn *read;
-    void *read_context;
+    struct byte_input input;
     const struct sink *sink;
     struct trace_schema *schema; /* gains what the trace describes */
     struct workers *workers;

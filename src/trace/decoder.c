@@ -77,7 +77,7 @@ static size_t pull_deflate(struct stream *output, uint8_t *out, size_t size)
 static void refuse_window(struct decoder *decoder)
 {
     break_output(decoder, "a zstd window over 128 MiB");
-    if (decoder->input->pull) {
+    if (decoder->input->source) {
         error_record(decoder->output.expansion->error, T2P_ERROR_LIMIT, 0,
                      "the zstd data needs a window over the limit of %d MiB; unpack it first with "
                      "`zstd -d --long=31`",

@@ -10,8 +10,7 @@
 #include "trace/walk.h"
 
 struct reader {
-    t2p_read_fn *read;
-    void *read_context;
+    struct byte_input input;
     struct walker walker;
     unsigned depth;        /* of the containers that are open */
     bool has_other_format; /* the sink has taken a file */
@@ -27,7 +26,7 @@ static size_t pull_input(struct stream *stream, uint8_t *out, size_t size)
 {
     struct reader *reader = stream->source;
     errno = 0;
-    ptrdiff_t count = reader->read(reader->read_context, out, size);
+    ptrdiff_t count = reader->input.read(reader->input.context, out, size);
     if (count > 0 && (size_t)count <= size) {
         reader->walker.expansion.input_bytes += (uint64_t)count;
         return (size_t)count;
@@ -39,6 +38,14 @@ static size_t pull_input(struct stream *stream, uint8_t *out, size_t size)
         error_record(reader->walker.error, T2P_ERROR_USAGE, 0,
                      "the read callback returned more bytes than were asked for");
     return 0;
+}
+
+static struct span view_input(void *source, uint64_t offset, size_t wanted)
+{
+    struct reader *reader = source;
+    struct span bytes = reader->input.view(reader->input.context, offset, wanted);
+    reader->walker.expansion.input_bytes = offset + bytes.size;
+    return bytes;
 }
 
 static void note_unreadable(struct reader *reader, const struct place *place, struct span head,
@@ -237,15 +244,14 @@ static bool finish(struct reader *reader)
     return damage_tell(&walker->damage, &warning);
 }
 
-bool trace_read(t2p_read_fn *read, void *read_context, const struct packet_sink *sink,
-                struct error *error)
+bool trace_read(struct byte_input bytes, const struct packet_sink *sink, struct error *error)
 {
     struct reader reader = {
-        .read = read,
-        .read_context = read_context,
+        .input = bytes,
         .walker = {sink, error, .damage = {.sink = sink}, .expansion = {.error = error}},
     };
-    struct stream input = {.pull = pull_input, .source = &reader};
+    struct stream input = {
+        .pull = pull_input, .view = bytes.view ? view_input : NULL, .source = &reader};
     bool ok = read_contents(&reader, &input, NULL) && !stream_has_fault(&input) && finish(&reader);
     buffer_free(&reader.unreadable);
     decoder_free(&reader.walker.decoder);

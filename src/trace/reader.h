@@ -7,6 +7,13 @@
 #include "trace/packet.h"
 #include "trace/stream.h"
 
+/* Where the input comes from. A `view` spares the copy of bytes that are only skipped. */
+struct byte_input {
+    t2p_read_fn *read;
+    void *context;
+    view_fn *view; /* used in place of `read`, unless it is NULL */
+};
+
 /* A file that is no container: the input itself, its unpacked data, or a member of an archive. */
 struct input_file {
     struct stream *stream;
@@ -35,7 +42,6 @@ struct packet_sink {
 };
 
 /* On failure, nothing that the sink has been given can be trusted. */
-bool trace_read(t2p_read_fn *read, void *read_context, const struct packet_sink *sink,
-                struct error *error);
+bool trace_read(struct byte_input bytes, const struct packet_sink *sink, struct error *error);
 
 #endif

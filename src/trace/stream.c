@@ -11,7 +11,8 @@ enum {
 
 void stream_free(struct stream *stream)
 {
-    free(stream->window);
+    if (!stream->view)
+        free(stream->window);
     *stream = (struct stream){0};
 }
 
@@ -54,8 +55,26 @@ static bool count_unpacked(struct expansion *expansion, size_t size)
                 MAX_UNPACKED_RATIO);
 }
 
+/* Only a stream that pulls ever writes to its window. */
+static void show_in_place(struct stream *stream, struct span bytes)
+{
+    union {
+        const uint8_t *given;
+        uint8_t *window;
+    } data = {bytes.data};
+    stream->window = data.window;
+    stream->start = 0;
+    stream->end = bytes.size;
+}
+
 void stream_fill(struct stream *stream, size_t wanted)
 {
+    if (stream->view && stream->state == STREAM_OPEN) {
+        stream->fills++;
+        show_in_place(stream, stream->view(stream->source, stream->offset, wanted));
+        if (stream->end < wanted)
+            stream->state = STREAM_ENDED;
+    }
     while (stream->state == STREAM_OPEN && stream->end - stream->start < wanted) {
         stream->fills++;
         if (!make_room(stream)) {
@@ -96,10 +115,7 @@ void stream_starve(struct stream *stream, const struct stream *input)
 
 struct stream stream_over(struct span bytes)
 {
-    /* A stream that has ended never writes to its window. */
-    union {
-        const uint8_t *given;
-        uint8_t *window;
-    } data = {bytes.data};
-    return (struct stream){.state = STREAM_ENDED, .window = data.window, .end = bytes.size};
+    struct stream stream = {.state = STREAM_ENDED};
+    show_in_place(&stream, bytes);
+    return stream;
 }

@@ -26,11 +26,16 @@ struct stream;
 /* Writes up to `size` bytes and returns how many. Returns 0 only after setting the state. */
 typedef size_t stream_pull_fn(struct stream *stream, uint8_t *out, size_t size);
 
-/* Zero it, then set `pull`, `source` and, if it unpacks, `expansion`. */
+/* In place of copying: gives the source's bytes from `offset` on where they lie, at least `wanted`
+ * unless it ends first. Earlier views end with the call. */
+typedef struct span view_fn(void *source, uint64_t offset, size_t wanted);
+
+/* Zero it, then set `pull` or `view`, `source` and, if it unpacks, `expansion`. */
 struct stream {
     stream_pull_fn *pull;
     void *source;
     struct expansion *expansion;
+    view_fn *view;
     enum stream_state state;
     const char *fault; /* why it is STREAM_BROKEN */
 

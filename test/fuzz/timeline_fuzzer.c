@@ -19,8 +19,7 @@ static void convert(enum timeline_mode mode, struct span input)
     struct buffer out = {0};
     workers_init(&workers, 1);
     struct timeline_job job = {mode,
-                               byte_source_read,
-                               &(struct byte_source){.left = input},
+                               {byte_source_read, &(struct byte_source){.left = input}},
                                &(struct sink){collect, &out, "the output"},
                                &schema,
                                &workers,

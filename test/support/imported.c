@@ -86,7 +86,7 @@ struct imported imported_from(struct span bytes)
     struct buffer said = {0};
     struct imported imported = {"", "", ""};
     struct byte_source source = {.left = bytes, .seed = bytes.size + 1, .largest_read = 97};
-    if (import_input(store, &workers, byte_source_read, &source, &error) &&
+    if (import_input(store, &workers, (struct byte_input){byte_source_read, &source}, &error) &&
         store_flush(store, &error))
         list_rows(store, &imported, &said);
     else

@@ -57,7 +57,8 @@ void reading_run(struct reading *reading, struct byte_source source)
                                .packet = keep_packet,
                                .damage = keep_warning,
                                .context = reading};
-    reading->ok = trace_read(byte_source_read, &source, &sink, &reading->error);
+    reading->ok =
+        trace_read((struct byte_input){byte_source_read, &source}, &sink, &reading->error);
 }
 
 void reading_of(struct reading *reading, struct span bytes)

@@ -221,10 +221,12 @@ static void exported_database(void **state)
     struct t2p_converter *converter = t2p_converter_create(NULL);
     struct error *error = &converter->error;
     struct database database = {0};
-    assert_true(converter_read(converter, byte_source_read, &(struct byte_source){.left = trace}) &&
-                converter_filter_rows(converter) && database_create(&database, path, path, error) &&
-                database_rows_write(&database, &converter->filtered, ALL_DATABASE_TABLES, error) &&
-                database_commit(&database, error));
+    assert_true(
+        converter_read(converter, (struct byte_input){byte_source_read,
+                                                      &(struct byte_source){.left = trace}}) &&
+        converter_filter_rows(converter) && database_create(&database, path, path, error) &&
+        database_rows_write(&database, &converter->filtered, ALL_DATABASE_TABLES, error) &&
+        database_commit(&database, error));
     database_free(&database);
     t2p_converter_destroy(converter);
 

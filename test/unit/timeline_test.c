@@ -102,8 +102,8 @@ static struct converted convert(struct timeline_job job, size_t threads, size_t 
     struct workers workers;
     struct warnings warnings = {0};
     workers_init(&workers, threads);
-    job.read = byte_source_read;
-    job.read_context = &MADE_SOURCE;
+    job.input.read = byte_source_read;
+    job.input.context = &MADE_SOURCE;
     job.sink = &(struct sink){collect, &converted, "the output"};
     job.schema = &schema;
     job.workers = &workers;
