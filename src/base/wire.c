@@ -50,9 +50,14 @@ bool cursor_find(struct cursor *cursor, uint32_t field_number, struct span *byte
     return false;
 }
 
+/* nanopb also calls a span's callback for a number, with a stream over a copy on its own stack.
+ * Only streams over the input inherit this from the first one. */
+static const char over_the_input[] = "";
+
 bool wire_decode(struct span bytes, const pb_msgdesc_t *fields, void *message)
 {
     pb_istream_t stream = pb_istream_from_buffer(bytes.data, bytes.size);
+    stream.errmsg = over_the_input;
     return pb_decode(&stream, fields, message);
 }
 
@@ -63,7 +68,8 @@ bool wire_span_callback(pb_istream_t *istream, pb_ostream_t *ostream, const pb_f
     if (ostream)
         return !span->data || (pb_encode_tag_for_field(ostream, field) &&
                                pb_encode_string(ostream, span->data, span->size));
-    *span = (struct span){istream->state, istream->bytes_left};
+    if (istream->errmsg == over_the_input)
+        *span = (struct span){istream->state, istream->bytes_left};
     return pb_read(istream, NULL, istream->bytes_left);
 }
 

@@ -235,6 +235,17 @@ static void descriptors_have_limits(void **state)
         "no valid type");
 }
 
+static void a_number_in_place_of_a_string_is_no_string(void **state)
+{
+    timeline_SystemInfo info = {0};
+    assert_true(
+        wire_decode(NESTED(timeline_SystemInfo, utsname, NUMBER(timeline_Utsname, sysname, 'a'),
+                           TEXT(timeline_Utsname, release, "6.1")),
+                    timeline_SystemInfo_fields, &info));
+    assert_null(info.utsname.sysname.data);
+    assert_true(span_equals(info.utsname.release, span_of_text("6.1")));
+}
+
 static bool is_taken_as_json(const char *text)
 {
     struct buffer out = {0};
@@ -266,6 +277,7 @@ int main(void)
         MADE_TEST(truncate_keeps_the_start_or_the_end),
         MADE_TEST(a_large_packet_keeps_its_place_and_its_text),
         MADE_TEST(descriptors_have_limits),
+        MADE_TEST(a_number_in_place_of_a_string_is_no_string),
         cmocka_unit_test(only_sound_json_goes_in_as_it_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
