@@ -118,7 +118,8 @@ static bool search_from(struct solver *solver, uint32_t root)
 static bool search(struct solver *solver)
 {
     enum {
-        AHEAD = 16
+        AHEAD = 16,
+        FAR_AHEAD = 32
     };
     const struct java_graph *graph = solver->graph;
     const struct java_object *objects = graph->objects.items;
@@ -126,8 +127,8 @@ static bool search(struct solver *solver)
     size_t count = graph->objects.count;
     solver->count = 1;
     for (uint32_t object = 0; object < count; object++) {
-        if (count - object > 2 * AHEAD) {
-            __builtin_prefetch(java_references(graph, object + 2 * AHEAD));
+        if (count - object > FAR_AHEAD) {
+            __builtin_prefetch(java_references(graph, object + FAR_AHEAD));
             if (marks[object + AHEAD] & JAVA_UNDOMINATED)
                 fetch_targets(solver, objects[object + AHEAD]);
         }

@@ -185,7 +185,7 @@ static void a_class_retains_what_any_one_instance_retains(void **state)
         const struct java_graph *graph = &loaded.heap.graph;
         uint32_t all[MOST_OBJECTS], without[MOST_OBJECTS];
         bool is_retained[MOST_OBJECTS] = {0};
-        int64_t instances = 0, bytes = 0;
+        uint64_t instances = 0, bytes = 0;
         search(graph, JAVA_WEAK, NO_INDEX, all);
         for (uint32_t object = 0; object < graph->objects.count; object++) {
             if (!all[object] || strcmp(java_type_of(graph, object)->name, "a.Pair") != 0)
