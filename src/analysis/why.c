@@ -117,6 +117,21 @@ static void judge_dump(struct why *why, const struct why_dump *dump)
     buffer_free(&title);
 }
 
+/* A graph that lost its roots is not selected, but may be the one that matters. */
+static void doubt_rootless_graphs(struct why *why)
+{
+    const struct trace *trace = why->selection.trace;
+    const struct filter *filter = &why->request->filter;
+    for (size_t i = 0; i < trace->heaps.count; i++) {
+        const struct trace_heap *heap = &trace->heaps.items[i];
+        if (heap->row.kind == T2P_KIND_JAVA_HEAP && filter_keeps_heap(filter, trace, &heap->row) &&
+            filter->dump == DUMP_LAST_IF_ANY &&
+            trace_dumps(trace, heap)[heap->dump_count - 1].live_count == 0)
+            gate_doubt(&why->gate, "the last Java heap of a process has no roots, as the warnings "
+                                   "say; choose the process with --pid");
+    }
+}
+
 bool why_find(struct why *why, const struct trace *trace, const struct request *request,
               struct warnings *warnings, struct error *error)
 {
@@ -132,6 +147,8 @@ bool why_find(struct why *why, const struct trace *trace, const struct request *
     class_search_free(&search);
     for (size_t i = 0; ok && request->fail_above.text && i < why->dumps.count; i++)
         judge_dump(why, &why->dumps.items[i]);
+    if (ok && request->fail_above.text)
+        doubt_rootless_graphs(why);
     return ok && gate_finish(&why->gate, &request->fail_above);
 }
 

@@ -173,7 +173,8 @@ static const struct t2p_answer *ask(const char *command, const char *class_name)
         return NULL;
     struct t2p_converter *converter = t2p_converter_create(NULL);
     assert_int_equal(t2p_converter_load(converter, byte_source_read, &MADE_SOURCE), T2P_OK);
-    struct t2p_question question = {sizeof question, command, .class_name = class_name};
+    struct t2p_question question = {sizeof question, command, .class_name = class_name,
+                                    .fail_above = class_name ? "1" : NULL};
     answer = t2p_converter_ask(converter, &question);
     t2p_converter_destroy(converter);
     assert_int_equal(answer->status, T2P_OK);
@@ -204,6 +205,16 @@ static void a_graph_with_no_roots_is_no_profile(void **state)
                           OBJECT(1, 1, 20, NULL_REFERENCE), TYPE(1, "B"), ROOT(1)));
     assert_string_equal(FOLD(0).names, "java_heap_dump.1.7.folded ");
     assert_int_equal(FOLD(.dump = T2P_DUMP_LAST).status, T2P_ERROR_NO_PROFILE);
+}
+
+static void a_process_whose_graph_has_no_roots_keeps_the_gate_from_passing(void **state)
+{
+    ADD_GRAPH(OBJECT(1, 1, 10, NULL_REFERENCE), TYPE(1, "A"), ROOT(1));
+    assert_int_equal(ask("why", "A")->verdict, T2P_PASSED);
+    add_packet(200, NESTED(TracePacket, heap_graph, NUMBER(HeapGraph, pid, 8),
+                           OBJECT(1, 1, 20, NULL_REFERENCE), TYPE(1, "A")));
+    assert_int_equal(ask("why", "A")->verdict, T2P_UNDECIDED);
+    ask(NULL, NULL);
 }
 
 /* Objects of class "0" are a chain, or else those of "0" and "1" take turns in it. Each refers to
@@ -276,6 +287,7 @@ int main(void)
         MADE_TEST(a_chain_of_a_million_objects_is_folded_with_its_total),
         MADE_TEST(art_names_the_process_and_its_package),
         MADE_TEST(a_graph_with_no_roots_is_no_profile),
+        MADE_TEST(a_process_whose_graph_has_no_roots_keeps_the_gate_from_passing),
         MADE_TEST(the_items_of_a_linked_list_have_one_path),
         MADE_TEST(the_nodes_of_a_binary_tree_have_few_paths),
         MADE_TEST(a_long_path_keeps_its_start_and_its_end),
