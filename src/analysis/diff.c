@@ -213,7 +213,7 @@ static void judge_change(struct diff *diff, struct diff_table *table,
     buffer_free(&what);
 }
 
-static void judge_table(struct diff *diff, struct diff_table *table)
+static void judge_table(struct diff *diff, struct diff_table *table, uint32_t *kinds)
 {
     const struct sample_type *type = gate_value(&diff->request->fail_above, &table->types);
     if (!type)
@@ -227,8 +227,7 @@ static void judge_table(struct diff *diff, struct diff_table *table)
     for (size_t i = 0; i < table->changes.count; i++)
         judge_change(diff, table, type, &table->changes.items[i]);
     judge_change(diff, table, type, &table->total);
-    gate_doubt_cut_profiles(&diff->gate, diff->comparison.sides[AFTER].selection.trace,
-                            table->pair.groups[AFTER]);
+    *kinds |= table->pair.groups[AFTER]->kind;
     if (sample_type_is_bytes(type) &&
         gate_is_exceeded(&diff->request->fail_above, diff->comparison.largest_unpaired_bytes,
                          table->total.values[BEFORE][type->value]))
@@ -243,17 +242,24 @@ static bool judge(struct diff *diff, struct warnings *warnings)
     if (!diff->request->fail_above.text)
         return true;
     bool passed_as_noise = false;
+    uint32_t judged_kinds = 0;
     for (size_t i = 0; i < diff->tables.count; i++) {
-        judge_table(diff, &diff->tables.items[i]);
+        judge_table(diff, &diff->tables.items[i], &judged_kinds);
         passed_as_noise |= diff->tables.items[i].passed_as_noise;
     }
+    const struct compared_side *sides = diff->comparison.sides;
+    /* Lost samples hide growth only if the later trace lost more of them. */
+    double wanted_share =
+        diff->request->normalizes ? 0 : gate_kept_share(sides[BEFORE].selection.trace);
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+        gate_doubt_gaps(&diff->gate, &sides[side].selection, judged_kinds, wanted_share,
+                        sides[side].name);
     if (passed_as_noise && diff->gate.verdict == T2P_PASSED &&
         !warnings_add(warnings,
                       "a change is over --fail-above %s, but sampling alone can explain it; sample "
                       "more often, or for longer, to judge one so small",
                       diff->request->fail_above.text))
         return false;
-    const struct compared_side *sides = diff->comparison.sides;
     if (sides[BEFORE].selection.focus.is_focus_unmatched &&
         sides[AFTER].selection.focus.is_focus_unmatched)
         gate_doubt(&diff->gate,

@@ -1,5 +1,6 @@
 #include "analysis/gate.h"
 
+#include "analysis/recording_gaps.h"
 #include "store/statistics.h"
 
 void gate_free(struct gate *gate)
@@ -62,30 +63,57 @@ bool gate_is_exceeded(const struct threshold *threshold, int64_t amount, int64_t
     return (double)amount > threshold->quantity.amount;
 }
 
-void gate_doubt_cut_profiles(struct gate *gate, const struct trace *trace,
-                             const struct group *group)
+double gate_kept_share(const struct trace *trace)
 {
-    static const char *const of_heaps[] = {STAT_OVERRAN, STAT_CORRUPTED, STAT_GUARDRAIL,
-                                           STAT_CLIENT_ERROR, STAT_UNFINISHED_DUMP};
-    for (size_t i = 0; i < group->choices.count; i++) {
-        uint32_t process = group->choices.items[i]->process;
-        bool is_cut = group->kind == T2P_KIND_PERF
-                          ? trace_statistic(trace, NO_INDEX, STAT_PERF_GUARDRAIL_NS) != 0
-                          : group->kind == T2P_KIND_JAVA_HEAP &&
-                                trace_statistic(trace, process, STAT_INCOMPLETE_GRAPHS) != 0;
-        for (size_t at = 0; group->kind == T2P_KIND_HEAP && at < COUNT_OF(of_heaps); at++)
-            is_cut |= trace_statistic(trace, process, of_heaps[at]) != 0;
-        if (!is_cut)
-            continue;
-        struct buffer name = {0};
-        trace_append_process(trace, process, &name);
-        gate_doubt(
-            gate,
-            "the profile of %s is not whole; the warnings say why, and how to record it again",
-            buffer_text(&name));
-        gate->reason.failed |= name.failed;
-        buffer_free(&name);
+    double kept = (double)trace_statistic(trace, NO_INDEX, STAT_PERF_USED);
+    double lost = (double)trace_statistic(trace, NO_INDEX, STAT_PERF_KERNEL_RECORDS_LOST) +
+                  (double)trace_statistic(trace, NO_INDEX, STAT_PERF_QUEUE_FULL) +
+                  (double)trace_statistic(trace, NO_INDEX, STAT_PERF_UNRESOLVED);
+    return lost > 0 ? kept / (kept + lost) : 1;
+}
+
+static const char *gap_in_samples(const struct trace *trace, double wanted_share)
+{
+    if (trace_statistic(trace, NO_INDEX, STAT_PERF_GUARDRAIL_NS) != 0)
+        return "traced_perf stopped early, at its guardrail; record with a larger "
+               "max_daemon_memory_kb";
+    if (gate_kept_share(trace) < 0.9 * wanted_share)
+        return "over a tenth of the samples were lost; sample less often, or record with larger "
+               "buffers";
+    return NULL;
+}
+
+static const char *gap_in_graphs(const struct selection *selection)
+{
+    for (size_t i = 0; i < selection->choices.count; i++) {
+        const struct choice *choice = &selection->choices.items[i];
+        if (choice->summary.kind == T2P_KIND_JAVA_HEAP &&
+            trace_statistic(selection->trace, choice->process, STAT_INCOMPLETE_GRAPHS) != 0)
+            return "a Java heap graph is incomplete; record with a larger buffer (size_kb)";
     }
+    return NULL;
+}
+
+void gate_doubt_gaps(struct gate *gate, const struct selection *selection, uint32_t kinds,
+                     double wanted_share, const char *name)
+{
+    if (kinds == 0)
+        return;
+    struct filter judged = selection->filter;
+    filter_need(&judged, kinds, "");
+    struct warnings gaps = {0};
+    gate->reason.failed |= !recording_gaps_list(selection->trace, &judged, &gaps);
+    const char *gap = warnings_at(&gaps, 0);
+    if (!gap && (kinds & T2P_KIND_PERF))
+        gap = gap_in_samples(selection->trace, wanted_share);
+    if (!gap && (kinds & T2P_KIND_JAVA_HEAP))
+        gap = gap_in_graphs(selection);
+    if (!gap && (kinds & ~(uint32_t)T2P_KIND_HEAP) &&
+        trace_statistic(selection->trace, NO_INDEX, STAT_CHUNKS_DISCARDED) != 0)
+        gap = "a trace buffer filled up before the end; record with a larger buffer (size_kb)";
+    if (gap)
+        gate_doubt(gate, "%s%s%s", name ? name : "", name ? ": " : "", gap);
+    warnings_free(&gaps);
 }
 
 bool gate_finish(struct gate *gate, const struct threshold *threshold)

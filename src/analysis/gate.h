@@ -34,9 +34,13 @@ const struct sample_type *gate_value(const struct threshold *threshold,
 /* A share is of `whole`. */
 bool gate_is_exceeded(const struct threshold *threshold, int64_t amount, int64_t whole);
 
-/* Doubts the verdict if a profiler of the group's processes stopped before it had recorded all. */
-void gate_doubt_cut_profiles(struct gate *gate, const struct trace *trace,
-                             const struct group *group);
+/* The share of a trace's perf samples that were not lost on their way. */
+double gate_kept_share(const struct trace *trace);
+
+/* Doubts the verdict if the selection's profiles of `kinds` lack a part of what happened. Perf
+ * samples may fall short of `wanted_share` by a tenth. `name` is the trace's, or NULL. */
+void gate_doubt_gaps(struct gate *gate, const struct selection *selection, uint32_t kinds,
+                     double wanted_share, const char *name);
 
 /* For when the tables are judged: doubts a gate that had none to judge. False if memory ran out. */
 bool gate_finish(struct gate *gate, const struct threshold *threshold);

@@ -67,14 +67,14 @@ static bool add_retained_sizes(struct top *top, struct top_table *table, struct 
 }
 
 /* A size is a budget for the total. A share is one for each row. */
-static void judge_table(struct top *top, const struct top_table *table)
+static void judge_table(struct top *top, const struct top_table *table, uint32_t *kinds)
 {
     const struct threshold *budget = &top->request->fail_above;
     const struct sample_type *type = gate_value(budget, &table->types);
     if (!type)
         return;
     gate_pass(&top->gate);
-    gate_doubt_cut_profiles(&top->gate, top->selection.trace, table->group);
+    *kinds |= table->group->kind;
     int64_t total = table->totals[type->value];
     struct buffer title = {0};
     describe_group(&title, &top->selection, table->group);
@@ -110,8 +110,12 @@ static bool judge(struct top *top)
 {
     if (!top->request->fail_above.text)
         return true;
+    uint32_t judged_kinds = 0;
     for (size_t i = 0; i < top->tables.count; i++)
-        judge_table(top, &top->tables.items[i]);
+        judge_table(top, &top->tables.items[i], &judged_kinds);
+    /* Lost samples leave shares as they are. */
+    bool judges_shares = top->request->fail_above.quantity.dimension == DIMENSION_SHARE;
+    gate_doubt_gaps(&top->gate, &top->selection, judged_kinds, judges_shares ? 0 : 1, NULL);
     if (top->selection.focus.is_focus_unmatched)
         gate_doubt(&top->gate,
                    "--focus matches no frame; check its spelling, and that the frames have names");

@@ -54,7 +54,7 @@ profile_prefetch_stacks(const struct profile *profile, size_t sample)
         AHEAD = 8,
         CACHE_LINE_BYTES = 64
     };
-    if (profile->nodes.count > 0 || sample + 2 * AHEAD >= profile->samples.count)
+    if (profile->nodes.count > 0 || sample + (size_t)2 * AHEAD >= profile->samples.count)
         return;
     const struct stack *stacks = profile->trace->stacks.items;
     const struct sample *ahead = &profile->samples.items[sample + AHEAD];

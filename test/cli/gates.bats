@@ -47,6 +47,17 @@ ask() {
     [ "$(ask .verdict top --fail-above 1MB "$perf")" = undecided ]
 }
 
+@test "a cut trace can trip a gate, but cannot pass it" {
+    head -c -100 "$continuous" >cut.pftrace
+    run -1 "$t2p" top --fail-above 1GB cut.pftrace
+    contains "${lines[-1]}" "cannot tell: pid 23501: its last dump is unfinished"
+    run -1 "$t2p" diff --fail-above 1GB cut.pftrace "$continuous"
+    contains "${lines[-1]}" "cannot tell: cut.pftrace: "
+    run -3 "$t2p" top --fail-above 1MB cut.pftrace
+    head -c -100 "$perf" >cut.pftrace
+    run -1 "$t2p" top --fail-above 1h cut.pftrace
+}
+
 @test "--focus and --ignore leave what pprof's leave" {
     "$t2p" profile --dump last -o all.pb.gz "$continuous"
     local pattern

@@ -235,9 +235,8 @@ static void exported_database(void **state)
     arena_free(&inputs.bytes);
 }
 
-static void
-append_value(struct buffer *out,
-             const struct t2p_value *value) /* NOLINT(misc-no-recursion): JSON's depth is fixed */
+/* NOLINTNEXTLINE(misc-no-recursion): an answer is only a few levels deep */
+static void append_value(struct buffer *out, const struct t2p_value *value)
 {
     buffer_printf(out, "%s=%s{", value->key, value->text ? value->text : "");
     for (size_t i = 0; i < value->count; i++)

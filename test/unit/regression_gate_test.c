@@ -166,6 +166,21 @@ static void what_was_not_recorded_or_compared_does_not_pass(void **state)
     t2p_converter_destroy(before);
 }
 
+static void lost_samples_spoil_amounts_but_not_shares(void **state)
+{
+    struct t2p_converter *before = RECORD_CPU(300, 100);
+    add_packet(1, NESTED(TracePacket, perf_sample, NUMBER(PerfSample, kernel_records_lost, 400)));
+    struct t2p_converter *lossy = RECORD_CPU(300, 100);
+    assert_int_equal(asking_verdict(lossy, QUESTION("diff", .before = before, .fail_above = "5%")),
+                     T2P_UNDECIDED);
+    assert_int_equal(asking_verdict(lossy, QUESTION("diff", .before = lossy, .fail_above = "5%")),
+                     T2P_PASSED);
+    assert_int_equal(
+        verdict_of(lossy, QUESTION("diff", T2P_NORMALIZE, .before = before, .fail_above = "5%")),
+        T2P_PASSED);
+    t2p_converter_destroy(before);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +188,7 @@ int main(void)
         MADE_TEST(noise_is_marked_and_a_large_allocation_is_none),
         MADE_TEST(in_one_run_what_was_there_before_adds_no_noise),
         MADE_TEST(normalizing_compares_shares),
+        MADE_TEST(lost_samples_spoil_amounts_but_not_shares),
         MADE_TEST(a_function_that_one_trace_lacks_grew_from_nothing),
         MADE_TEST(what_was_not_recorded_or_compared_does_not_pass),
     };
