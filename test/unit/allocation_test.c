@@ -177,6 +177,8 @@ static void perf_samples(void **state)
     spares_sqlite = true;
     fail_each_allocation(seed(*state, "trace/perf-samples"),
                          OPTIONS(.flags = T2P_MERGE | T2P_THREAD_LABELS));
+    fail_each_allocation(seed(*state, "trace/counters"), OPTIONS(.event = "*"));
+    fail_each_allocation(seed(*state, "trace/tasks"), OPTIONS());
 }
 
 static void java_heaps_and_names_in_the_trace(void **state)
