@@ -156,6 +156,23 @@ static bool has_stopped(const struct climb *climb, size_t dump, double longest_w
             pause >= fmin(whole / QUARTERS, climb_seconds(climb)));
 }
 
+/* The longest wait that the climb's rhythm leads one to expect at its end. Waits in its earlier
+ * half are too old to count, and one long wait, as between two phases of a warm-up, is not yet a
+ * rhythm. */
+static double expected_wait(const struct climb *climb)
+{
+    double middle = seconds_of_step(climb, 0) + climb_seconds(climb) / 2;
+    double longest = 0, second = 0, longest_of_late = 0;
+    for (size_t step = 2; step <= climb->steps; step++) {
+        double wait = seconds_of_step(climb, step) - seconds_of_step(climb, step - 1);
+        second = fmax(second, fmin(wait, longest));
+        longest = fmax(longest, wait);
+        if (seconds_of_step(climb, step) >= middle)
+            longest_of_late = fmax(longest_of_late, wait);
+    }
+    return second > 0 ? fmin(longest_of_late, 2 * second) : longest_of_late;
+}
+
 /* Moves `stop` to the end of a climb that was one. It may have gone on for part of another step. */
 static void end_climb(struct climb *climb, size_t *stop)
 {
@@ -172,7 +189,7 @@ static size_t find_steps(struct climb *climb, size_t first, double least)
 {
     const struct history *history = climb->history;
     size_t last = history->count - 1, stop = 0;
-    double reached = climb->floors[first], longest_wait = 0, second_wait = 0;
+    double reached = climb->floors[first], longest_wait = 0;
     climb->steps = 0;
     for (size_t i = first + 1; i <= last; i++) {
         if (climb->floors[i] - reached <= least)
@@ -183,11 +200,9 @@ static size_t find_steps(struct climb *climb, size_t first, double least)
             step--;
         bool begins = climb->steps == 0 ||
                       (!climb->follows_line && has_stopped(climb, step - 1, longest_wait));
-        if (climb->steps > 0) {
-            double wait = history->seconds[step] - seconds_of_step(climb, climb->steps);
-            second_wait = fmax(second_wait, fmin(wait, longest_wait));
-            longest_wait = fmax(longest_wait, wait);
-        }
+        if (climb->steps > 0)
+            longest_wait =
+                fmax(longest_wait, history->seconds[step] - seconds_of_step(climb, climb->steps));
         if (begins) {
             /* A first step that took several dumps began before them. */
             size_t start = step - 1;
@@ -199,10 +214,8 @@ static size_t find_steps(struct climb *climb, size_t first, double least)
         climb->dumps[++climb->steps] = step;
         reached = climb->floors[i];
     }
-    /* One long wait, as between two phases of a warm-up, is not yet a rhythm. */
-    if (second_wait > 0)
-        longest_wait = fmin(longest_wait, 2 * second_wait);
-    if (climb->steps > 0 && has_stopped(climb, last, longest_wait))
+    if (climb->steps > 0 &&
+        has_stopped(climb, last, climb->steps < 2 ? longest_wait : expected_wait(climb)))
         end_climb(climb, &stop);
     return climb->steps < LEAST_STEPS ? stop : 0;
 }

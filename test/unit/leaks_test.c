@@ -151,6 +151,12 @@ static void each_shape_gets_its_behavior(void **state)
     assert_int_equal(FINDING(0, 8, 16, 24, 32).pace.trend.kind, TREND_SLIGHT);
     assert_int_equal(FINDING(0, 7000, 9100, 9730, 9919, 9976, 9993).pace.trend.kind, TREND_SLOWING);
     assert_int_equal(FINDING(0, 0, 0, 0, 0, 100, 200).pace.trend.kind, TREND_RECENT);
+    /* It paused once early on, and filled up two thirds of the way through. */
+    assert_int_equal(FINDING(0, 0, 200, 400, 400, 400, 400, 600, 600, 800, 1000, 1200, 1400, 1600,
+                             1800, 2000, 2200, 2400, 2400, 2400, 2400, 2400, 2404, 2404, 2404, 2404,
+                             2404)
+                         .behavior,
+                     BEHAVIOR_ONE_TIME);
     assert_int_equal(FINDING(0, 900, 900, 900, 900).behavior, BEHAVIOR_ONE_TIME);
     assert_int_equal(FINDING(0, 0, 0, 0, 900).behavior, BEHAVIOR_ONE_TIME);
     assert_int_equal(FINDING(0, 100, 100, 100, 9500, 100, 100).behavior, BEHAVIOR_TRANSIENT);
