@@ -40,7 +40,8 @@ static bool write_graph(const struct selection *selection, const char *path, str
     if (ok) {
         struct output output;
         ok = output_open(&output, path, error) &&
-             hprof_write(&heap.graph, dump->timestamp_ns, &output.sink, error);
+             hprof_write(&heap.graph, heap.rows.is_incomplete, dump->timestamp_ns, &output.sink,
+                         error);
         ok = output_finish(&output, ok, error);
     }
     java_heap_free(&heap);

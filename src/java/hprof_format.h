@@ -95,7 +95,8 @@ enum hprof_note_kind {
     HPROF_NOTE_ROOT,         /* a java_root_type; these notes replace the file's roots */
     HPROF_NOTE_SHALLOW_SIZE, /* where it is not what the object's record implies */
     HPROF_NOTE_NATIVE_SIZE,
-    HPROF_NOTE_TYPE_KIND, /* the java_type_kind of a class */
+    HPROF_NOTE_TYPE_KIND,  /* the java_type_kind of a class */
+    HPROF_NOTE_INCOMPLETE, /* the graph had lost objects or roots */
 };
 
 #endif

@@ -379,13 +379,18 @@ static bool check_limits(const struct writer *writer, struct error *error)
                 MOST_HEAP_GIB, MOST_IDS / 2 / 1000000, MOST_ARRAY_BYTES / HPROF_ID_BYTES / 1000000);
 }
 
-bool hprof_write(const struct java_graph *graph, int64_t time_ns, const struct sink *sink,
-                 struct error *error)
+bool hprof_write(const struct java_graph *graph, bool is_incomplete, int64_t time_ns,
+                 const struct sink *sink, struct error *error)
 {
+    if (graph->roots.count == 0)
+        return fail(error, T2P_ERROR_NO_PROFILE,
+                    "the Java heap has no roots, so no object is reachable");
     struct writer writer = {.graph = graph, .records = {.sink = sink, .error = error}};
     writer.body = &writer.records.body;
     bool ok = hprof_layout_make(&writer.layout, graph, error) && check_limits(&writer, error) &&
-              write_start(&writer, time_ns) && write_notes(&writer) && write_heap(&writer);
+              write_start(&writer, time_ns) &&
+              (!is_incomplete || add_note(&writer, HPROF_NOTE_INCOMPLETE, 0, 0)) &&
+              write_notes(&writer) && write_heap(&writer);
     hprof_layout_free(&writer.layout);
     hprof_records_free(&writer.records);
     return ok;

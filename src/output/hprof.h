@@ -5,7 +5,8 @@
 #include "java/graph.h"
 #include "output/sink.h"
 
-bool hprof_write(const struct java_graph *graph, int64_t time_ns, const struct sink *sink,
-                 struct error *error);
+/* Fails if the graph has no roots. */
+bool hprof_write(const struct java_graph *graph, bool is_incomplete, int64_t time_ns,
+                 const struct sink *sink, struct error *error);
 
 #endif

@@ -46,12 +46,14 @@ bool builder_add_java_tree(const struct dump *dump, struct profile *profile, str
     return java_nodes_end(&nodes) && ok;
 }
 
+/* The tree of a graph that lost its roots is a node that says so. */
 static bool add_dominator_tree(const struct dump *dump, struct profile *profile,
                                struct error *error)
 {
     struct java_heap heap;
     bool ok = java_heap_load(&heap, profile->trace, dump, error) &&
-              java_heap_add_dominator_tree(&heap, profile, error);
+              (heap.graph.roots.count == 0 ? builder_add_java_tree(dump, profile, error)
+                                           : java_heap_add_dominator_tree(&heap, profile, error));
     java_heap_free(&heap);
     return ok;
 }

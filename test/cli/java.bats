@@ -75,6 +75,9 @@ row_of_screen() {
     run -1 "$t2p" why demo.Screen --fail-above 9 cut.hprof
     contains "$output" "cut off"
     contains "$output" "cannot tell"
+    "$t2p" hprof cut.hprof copy.hprof 2>/dev/null
+    run -1 "$t2p" why demo.Screen --fail-above 9 copy.hprof
+    contains "$output" "written from an incomplete heap graph"
 }
 
 @test "a map renames the classes and the fields of a path" {

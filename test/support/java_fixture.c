@@ -208,5 +208,6 @@ static int collect(void *buffer, const void *data, size_t size)
 
 bool java_fixture_write_hprof(struct buffer *out, const struct java_heap *heap, struct error *error)
 {
-    return hprof_write(&heap->graph, 0, &(struct sink){collect, out, "the file"}, error);
+    return hprof_write(&heap->graph, heap->rows.is_incomplete, 0,
+                       &(struct sink){collect, out, "the file"}, error);
 }

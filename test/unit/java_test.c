@@ -71,6 +71,7 @@ static void rootless_and_incomplete_graphs_are_told(void **state)
     assert_mentions(tree.said, "no roots");
     assert_mentions(tree.said, "incomplete");
     assert_mentions(tree.text, "INCOMPLETE GRAPH");
+    assert_mentions(FOLD(.flags = T2P_DOMINATORS).text, "INCOMPLETE GRAPH");
 }
 
 static void a_graph_that_lost_its_end_does_not_swallow_the_next(void **state)

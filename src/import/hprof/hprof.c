@@ -44,7 +44,7 @@ static bool begin_heap(struct hprof_reader *reader, uint32_t microseconds)
     return java_builder_init(&heap->builder, reader->recorder->workers, reader->recorder->error);
 }
 
-static bool report_health(struct hprof_reader *reader, uint32_t process, bool is_incomplete,
+static bool report_health(struct hprof_reader *reader, uint32_t process, bool is_damaged,
                           const struct java_graph_notes *notes)
 {
     struct recorder *recorder = reader->recorder;
@@ -52,7 +52,7 @@ static bool report_health(struct hprof_reader *reader, uint32_t process, bool is
     struct warning about = {.process = NO_INDEX, .kinds = T2P_KIND_JAVA_HEAP};
     struct warning damage = {.process = NO_INDEX, .kinds = T2P_KIND_JAVA_HEAP, .is_damage = true};
     bool is_rootless = heap->builder.graph.roots.count == 0;
-    return recorder_statistic(recorder, process, STAT_INCOMPLETE_GRAPHS, is_incomplete) &&
+    return recorder_statistic(recorder, process, STAT_INCOMPLETE_GRAPHS, notes->is_incomplete) &&
            recorder_statistic(recorder, process, STAT_ROOTLESS_GRAPHS, is_rootless) &&
            recorder_statistic(recorder, process, STAT_FOLDED_OBJECTS, notes->folded_objects) &&
            (heap->unreadable_instances == 0 ||
@@ -61,7 +61,11 @@ static bool report_health(struct hprof_reader *reader, uint32_t process, bool is
                           "what they refer to is unknown",
                           heap->unreadable_instances,
                           heap->unreadable_instances == 1 ? " has" : "s have")) &&
-           (!is_incomplete ||
+           (!heap->is_noted_incomplete ||
+            recorder_warn(recorder, damage,
+                          "the file was written from an incomplete heap graph, so objects are "
+                          "missing; record again")) &&
+           (!is_damaged ||
             recorder_warn(recorder, damage,
                           "the heap dump is incomplete, so objects that nothing is seen to hold "
                           "are counted as roots (ROOT_UNKNOWN), even garbage; dump it again")) &&
@@ -83,9 +87,9 @@ static bool record_heap(struct hprof_reader *reader, bool has_end)
         return false;
     if (graph->objects.count == 0)
         return true;
-    struct java_graph_notes notes = {.is_incomplete = !has_end || heap->has_lost_records ||
-                                                      heap->unreadable_instances > 0};
-    if (notes.is_incomplete && !java_root_orphans(graph))
+    bool is_damaged = !has_end || heap->has_lost_records || heap->unreadable_instances > 0;
+    struct java_graph_notes notes = {.is_incomplete = is_damaged || heap->is_noted_incomplete};
+    if (is_damaged && !java_root_orphans(graph))
         return false;
     struct dump dump = {.timestamp_ns = heap->time_ns,
                         .packet_time_ns = heap->time_ns,
@@ -97,7 +101,7 @@ static bool record_heap(struct hprof_reader *reader, bool has_end)
            recorder_java_graph(recorder, key.process, graph, &notes) &&
            recorder_heap(recorder, key, &dump.heap) &&
            recorder_dump(recorder, &dump, &(uint32_t){0}) &&
-           report_health(reader, key.process, notes.is_incomplete, &notes);
+           report_health(reader, key.process, is_damaged, &notes);
 }
 
 static bool end_heap(struct hprof_reader *reader, bool has_end)
@@ -169,6 +173,9 @@ static bool add_note(struct hprof_reader *reader, unsigned kind, uint64_t id, ui
     switch (kind) {
     case HPROF_NOTE_MADE_UP:
         heap->first_made_up_id = id;
+        return true;
+    case HPROF_NOTE_INCOMPLETE:
+        heap->is_noted_incomplete = true;
         return true;
     case HPROF_NOTE_ROOT:
         return java_builder_add_fact(&heap->builder, JAVA_FACT_ROOT, id,

@@ -52,6 +52,7 @@ struct hprof_heap {
     uint64_t unreadable_instances;
     int64_t time_ns;
     bool has_lost_records;
+    bool is_noted_incomplete;
 };
 
 struct hprof_reader {
