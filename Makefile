@@ -84,9 +84,9 @@ DEMO_TRACE := testdata/demo-continuous.pftrace --symbols testdata/symbols
 demo: ## install what is missing, build, and find the leaks in a real trace
 	$(Q)third_party/install-packages build
 	$(Q)$(MAKE) $(ON_ALL_CORES) $(PROGRAM)
-	$(PROGRAM) profile $(DEMO_TRACE) --output-dir $(BUILD)/demo
+	$(PROGRAM) profile $(DEMO_TRACE) --quiet --output-dir $(BUILD)/demo
 	$(PROGRAM) leaks $(DEMO_TRACE)
-	$(PROGRAM) report $(DEMO_TRACE) -o $(BUILD)/demo/report.html
+	$(PROGRAM) report $(DEMO_TRACE) --quiet -o $(BUILD)/demo/report.html
 	@echo Open the report in a browser: $(abspath $(BUILD)/demo/report.html)
 
 clean: ## remove all output

@@ -9,6 +9,7 @@
 #include "cli/output_dir.h"
 #include "cli/progress.h"
 #include "cli/signals.h"
+#include "output/profile_formats.h"
 #include "profile/listing.h"
 
 static int show_progress(void *context, size_t done, size_t total)
@@ -169,8 +170,9 @@ static bool check_destination(const struct call *call, struct t2p_options *optio
     if (is_standard_stream(path) && call_has(call, OPTION_PRINT_PATHS))
         return wrong_call(error, "--print-paths and -o - do not go together");
     return call_check_exclusive(call, OPTION(OUTPUT) | OPTION(OUTPUT_DIR), error) &&
-           output_check(path, options->flags & T2P_FOLDED ? OUTPUT_TEXT : OUTPUT_BINARY, call, 1,
-                        error);
+           output_check(path,
+                        profile_format_of(options->flags)->is_text ? OUTPUT_TEXT : OUTPUT_BINARY,
+                        call, 1, error);
 }
 
 static enum exit_status run_profile(const struct call *call, const struct t2p_options *given)

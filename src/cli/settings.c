@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "cli/messages.h"
+#include "output/profile_formats.h"
 
 static bool split(struct settings *settings, const char *list, const char *separators,
                   text_array *words)
@@ -157,17 +158,19 @@ static bool read_conversion(struct t2p_options *options, const struct call *call
         options->flags |= flags[call->options.items[i].id];
     options->value = call_value(call, OPTION_VALUE);
 
-    size_t is_go, is_folded;
+    const char *format_names[PROFILE_FORMAT_COUNT + 1] = {0};
+    for (size_t i = 0; i < PROFILE_FORMAT_COUNT; i++)
+        format_names[i] = profile_formats[i].name;
+    size_t is_go, format;
     int64_t jobs = 0;
     if (!call_choice(call, OPTION_SAMPLE_NAMES, (const char *[]){"perfetto", "go", NULL}, &is_go,
                      error) ||
-        !call_choice(call, OPTION_FORMAT, (const char *[]){"pprof", "folded", NULL}, &is_folded,
-                     error) ||
+        !call_choice(call, OPTION_FORMAT, format_names, &format, error) ||
         (call_has(call, OPTION_JOBS) &&
          !call_parse_number(OPTION_JOBS, call_value(call, OPTION_JOBS), 1, INT32_MAX, &jobs,
                             error)))
         return false;
-    options->flags |= (is_go ? T2P_GO_SAMPLE_NAMES : 0) | (is_folded ? T2P_FOLDED : 0);
+    options->flags |= (is_go ? T2P_GO_SAMPLE_NAMES : 0) | profile_formats[format].flag;
     options->jobs = (size_t)jobs;
     return true;
 }

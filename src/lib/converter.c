@@ -194,8 +194,9 @@ bool converter_write(struct t2p_converter *converter, size_t index, const struct
               require(converter, sink->write, "the write callback is NULL") &&
               builder_build(&converter->builder, &converter->selection.choices.items[index],
                             &profile, &converter->error) &&
-              profile_write(&converter->writer, &profile, &converter->filter, sink,
-                            &converter->workers, &converter->error);
+              profile_write(&(struct profile_output){&profile, converter->filter.flags, sink,
+                                                     &converter->workers, &converter->writer},
+                            &converter->error);
     profile_free(&profile);
     if (!ok) {
         /* Its buffers would remember a failed allocation. */

@@ -1,5 +1,7 @@
 #include "lib/options.h"
 
+#include "output/profile_formats.h"
+
 /* The size of the options in the first release. */
 #define FIRST_OPTIONS_SIZE (offsetof(struct t2p_options, progress_context) + sizeof(void *))
 #define ALL_FLAGS (((uint32_t)T2P_WEIGHTS << 1) - 1)
@@ -80,6 +82,7 @@ struct filter options_filter(const struct t2p_options *options)
         .ignore = options->ignore,
         .flags = options->flags,
         .value = options->value,
+        .file_ending = profile_format_ending(options->flags),
     };
 }
 

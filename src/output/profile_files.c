@@ -1,6 +1,5 @@
 #include "output/profile_files.h"
 
-#include "output/folded.h"
 #include "profile/builder.h"
 
 struct job {
@@ -28,15 +27,6 @@ struct watched_sink {
     struct sink file;
     bool is_cancelled;
 };
-
-bool profile_write(struct pprof_writer *writer, const struct profile *profile,
-                   const struct filter *filter, const struct sink *sink, struct workers *workers,
-                   struct error *error)
-{
-    if (filter->flags & T2P_FOLDED)
-        return folded_write(profile, sink, error);
-    return pprof_write(writer, profile, !(filter->flags & T2P_NO_GZIP), sink, workers, error);
-}
 
 static bool report_progress(struct batch *batch)
 {
@@ -68,7 +58,9 @@ static bool write_file(struct batch *batch, struct job *job, const struct profil
     struct watched_sink watched = {batch, pending_file_sink(&job->file), false};
     struct sink sink = {write_watched, &watched, job->file.path};
     ok = ok &&
-         profile_write(writer, profile, &batch->selection->filter, &sink, batch->workers, error) &&
+         profile_write(&(struct profile_output){profile, batch->selection->filter.flags, &sink,
+                                                batch->workers, writer},
+                       error) &&
          pending_file_close(&job->file, error);
     return watched.is_cancelled ? cancel(error) : ok;
 }

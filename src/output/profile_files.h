@@ -3,12 +3,8 @@
 #define OUTPUT_PROFILE_FILES_H
 
 #include "output/pending_file.h"
-#include "output/pprof.h"
+#include "output/profile_formats.h"
 #include "profile/selection.h"
-
-bool profile_write(struct pprof_writer *writer, const struct profile *profile,
-                   const struct filter *filter, const struct sink *sink, struct workers *workers,
-                   struct error *error);
 
 /* Writes them all, side by side. The files get their names only once all are complete.
  * They are added to `written`, which the caller settles, even after a failure. */

@@ -49,6 +49,7 @@ struct filter {
     /* How the profiles of that part are made. */
     uint32_t flags;
     const char *value;
+    const char *file_ending;
     bool lists_weight; /* have it beside the count, even where it is not the default */
 };
 

@@ -133,8 +133,8 @@ static int compare_choices(const void *a, const void *b)
 static const char *file_name_of(struct selection *selection, const struct choice *choice,
                                 size_t number)
 {
-    uint32_t flags = selection->filter.flags, pid = choice->summary.pid;
-    const char *ending = flags & T2P_FOLDED ? "folded" : flags & T2P_NO_GZIP ? "pb" : "pb.gz";
+    uint32_t pid = choice->summary.pid;
+    const char *ending = selection->filter.file_ending;
     struct arena *names = &selection->file_names;
     if (choice->summary.kind == T2P_KIND_HEAP)
         return arena_printf(names, "heap_dump.%zu.%" PRIu32 ".%s.%s", number, pid,
