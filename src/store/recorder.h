@@ -263,7 +263,7 @@ bool recorder_vwarn(struct recorder *recorder, struct warning about, const char 
 bool recorder_row(struct recorder *recorder, enum store_table table, const void *row, uint32_t *id);
 
 /* Payloads that an importer cannot handle yet can wait in the store, and not in memory: it adds
- * rows to STORE_DEFERRED_PACKETS, and reads them back in order of time. */
+ * rows to STORE_DEFERRED_PACKETS, and reads them back by their `order`. */
 struct scan recorder_scan_deferred(struct recorder *recorder, uint32_t epoch);
 
 /* A place in the store for an importer's own records, for when a file says what its samples mean

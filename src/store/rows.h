@@ -275,6 +275,7 @@ struct deferred_packet {
     uint32_t payload_field;
     struct span payload;
     int64_t offset;
+    int64_t order; /* an epoch's packets are read by this, and then as they came */
 };
 
 /* Some of the fixed-size records that share a key. See store/records.h. */

@@ -33,7 +33,7 @@ enum store_table {
     STORE_UNWIND_BUCKETS,
     STORE_CONTENTS,
     STORE_INPUTS,
-    STORE_DEFERRED_PACKETS, /* keyed by epoch, and read in order of time */
+    STORE_DEFERRED_PACKETS, /* keyed by epoch */
     STORE_SCRATCH,          /* chunks of an importer's own records */
     STORE_TABLE_COUNT,
 };

@@ -58,5 +58,5 @@ const struct table_layout table_layouts[STORE_TABLE_COUNT] = {
                                 BYTES(deferred_packet, payload),
                                 .is_spooled = true,
                                 .key = {MEMBER(deferred_packet, epoch, uint32_t)},
-                                .order = {MEMBER(deferred_packet, time_ns, int64_t)}},
+                                .order = {MEMBER(deferred_packet, order, int64_t)}},
 };

@@ -10,7 +10,7 @@ enum {
 
 static uint8_t noise[LARGEST_ROW_BYTES + ROWS];
 
-/* Key 0 comes in order of time, and the others do not. A row's offset is its number. */
+/* Key 0 comes in order, and the others do not. A row's offset is its number. */
 static void add_rows(struct store *store, struct deferred_packet *rows, struct error *error)
 {
     uint64_t seed = 7;
@@ -20,7 +20,7 @@ static void add_rows(struct store *store, struct deferred_packet *rows, struct e
         uint32_t key = (uint32_t)random_below(&seed, KEYS);
         size_t size = i == ROWS / 2 ? LARGEST_ROW_BYTES : i % 7 * random_below(&seed, 9000);
         rows[i] = (struct deferred_packet){.epoch = key,
-                                           .time_ns = key == 0 ? i : random_below(&seed, 50),
+                                           .order = key == 0 ? i : random_below(&seed, 50),
                                            .payload = {noise + i, size},
                                            .offset = (int64_t)i};
         assert_true(store_insert(store, STORE_DEFERRED_PACKETS, &rows[i], error));
@@ -33,19 +33,19 @@ static void assert_rows(struct store *store, const struct deferred_packet *rows,
     size_t count = 0;
     for (uint32_t key = 0; key <= KEYS; key++) {
         struct scan scan = store_scan_key(store, STORE_DEFERRED_PACKETS, key, error);
-        struct deferred_packet row, before = {.time_ns = -1};
+        struct deferred_packet row, before = {.order = -1};
         for (; scan_next(&scan, &row); before = row, count++) {
             assert_int_equal(rows[row.offset].epoch, key);
             assert_true(span_equals(row.payload, rows[row.offset].payload));
-            assert_true(row.time_ns > before.time_ns ||
-                        (row.time_ns == before.time_ns && row.offset > before.offset));
+            assert_true(row.order > before.order ||
+                        (row.order == before.order && row.offset > before.offset));
         }
         assert_true(scan_end(&scan));
     }
     assert_int_equal(count, ROWS);
 }
 
-static void spilled_rows_come_back_by_key_and_time(void **state)
+static void spilled_rows_come_back_by_key_and_order(void **state)
 {
     for (size_t jobs = 1; jobs <= 2; jobs++) {
         static struct deferred_packet rows[ROWS];
@@ -63,6 +63,6 @@ static void spilled_rows_come_back_by_key_and_time(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(spilled_rows_come_back_by_key_and_time)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(spilled_rows_come_back_by_key_and_order)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -37,6 +37,9 @@ struct epoch {
 bool epoch_defer(struct importer *importer, struct epoch *epoch, uint32_t payload_field,
                  struct span payload, struct moment time);
 
+/* The same, for a row that is filled in but for its order. */
+bool epoch_store_packet(struct importer *importer, struct deferred_packet *row);
+
 void epoch_destroy(struct epoch *epoch);
 
 #endif

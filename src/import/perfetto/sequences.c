@@ -38,7 +38,7 @@ static bool retime_deferred(struct importer *importer, struct epoch *epoch)
         if (time.clock != NO_INDEX || time.ns < 0)
             importer->health.untimed_packets++;
         else
-            ok = ok && recorder_row(importer->recorder, STORE_DEFERRED_PACKETS, &row, NULL);
+            ok = ok && epoch_store_packet(importer, &row);
     }
     return scan_end(&scan) && ok;
 }
