@@ -77,10 +77,15 @@ static bool refuse_header(struct recording *recording, bool is_cut)
 /* Peeks at an extent of a stream that nothing has been consumed of. */
 static bool peek_extent(struct recording *recording, struct extent extent, struct span *bytes)
 {
-    if (!ends_within(extent, MAX_SECTION_BYTES))
-        return refuse_header(recording, false);
-    *bytes = stream_peek_at(recording->file->stream, (size_t)extent.offset, (size_t)extent.size);
-    return bytes->size == extent.size || refuse_header(recording, true);
+    bool is_within_limit = ends_within(extent, MAX_SECTION_BYTES);
+    if (is_within_limit) {
+        *bytes =
+            stream_peek_at(recording->file->stream, (size_t)extent.offset, (size_t)extent.size);
+        if (bytes->size == extent.size)
+            return true;
+    }
+    refuse_header(recording, is_within_limit);
+    return false;
 }
 
 static bool read_events(struct recording *recording, const struct file_header *header)
@@ -88,7 +93,7 @@ static bool read_events(struct recording *recording, const struct file_header *h
     uint64_t id_bytes = 0;
     for (uint64_t at = 0; at < header->attrs.size; at += header->attr_bytes) {
         struct extent entry = {header->attrs.offset + at, header->attr_bytes};
-        struct span attr, ids;
+        struct span attr = {0}, ids = {0};
         if (!peek_extent(recording, entry, &attr))
             return false;
         struct extent id_extent =

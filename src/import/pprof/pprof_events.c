@@ -57,12 +57,13 @@ static void read_comment(const struct pprof_file *file, struct sampled_event *ev
     name = comment;
     if (take_until(&comment, '(', &name) && take_until(&comment, ')', &rate)) {
         struct span first = take_word(&rate);
-        if (word_is(rate, "Hz") && parse_number(first, 10, &event->frequency))
-            event->period = 0;
+        uint64_t number;
+        if (word_is(rate, "Hz") && parse_number(first, 10, &number))
+            event->frequency = number;
         else if (word_is(rate, "event"))
             event->period = 1;
-        else if (word_is(first, "every") && !parse_number(take_word(&rate), 10, &event->period))
-            event->period = 0;
+        else if (word_is(first, "every") && parse_number(take_word(&rate), 10, &number))
+            event->period = number;
     }
     event->name = trim_blanks(name);
     if (word_is(event->name, "not recorded"))
