@@ -173,7 +173,8 @@ static bool handle_vertex(struct solver *solver, uint32_t current, uint32_t *buc
         next = vertices[at].link;
         vertices[at].link = vertices[at].semi < current ? vertices[at].best | SAME_AS : current;
     }
-    for (uint32_t at = own->link; at != NO_INDEX; at = solver->late_edges.items[at].next) {
+    for (uint32_t at = own->link; at < solver->late_edges.count;
+         at = solver->late_edges.items[at].next) {
         uint32_t from = solver->late_edges.items[at].from;
         if (!compress(solver, from, current))
             return false;

@@ -61,10 +61,13 @@ uint32_t java_next_field(const struct java_graph *graph, struct java_field_curso
 
 uint32_t java_field_at(const struct java_graph *graph, uint32_t object, uint32_t position)
 {
-    struct java_field_cursor cursor = java_fields_of(graph, object);
-    if (cursor.listed && cursor.listed[position] != NO_INDEX)
-        return cursor.listed[position];
-    for (uint32_t at = cursor.type; at != NO_INDEX; at = graph->types.items[at].inherits_from) {
+    uint32_t list = java_references(graph, object)[-1];
+    if (list != NO_INDEX && graph->field_lists.items[list + position] != NO_INDEX)
+        return graph->field_lists.items[list + position];
+    if (java_type_of(graph, object)->kind == JAVA_KIND_UNNAMED_REFERENCES)
+        return NO_INDEX;
+    for (uint32_t at = graph->objects.items[object].type; at != NO_INDEX;
+         at = graph->types.items[at].inherits_from) {
         const struct java_type *type = &graph->types.items[at];
         if (position < type->field_count)
             return graph->field_lists.items[type->first_field + position];
