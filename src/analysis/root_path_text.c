@@ -1,5 +1,7 @@
 #include "analysis/root_paths.h"
 
+#include "java/class_loaders.h"
+
 /* "java.lang.Class<a.B>" becomes "Class<B>". */
 static void append_without_packages(struct buffer *out, struct span name)
 {
@@ -24,13 +26,21 @@ static void append_step(struct buffer *out, const struct path_step *step)
         buffer_printf(out, ".%s", step->field);
 }
 
+static bool leads_to_own_class(const struct path_step *step)
+{
+    return step->field && strcmp(step->field, JAVA_CLASS_FIELD) == 0;
+}
+
 void root_path_append(struct buffer *out, const struct root_path *path)
 {
     enum {
         FIRST_STEPS = 3,
         LAST_STEPS = 5
     };
-    size_t first = path->step_count;
+    /* The statics of a leaked class are not the cause; what holds its instance is. */
+    size_t first = 0;
+    while (first < path->step_count && !leads_to_own_class(&path->steps[first]))
+        first++;
     while (first > 0 && !path->steps[first - 1].is_static)
         first--;
     if (first > 0)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "java/class_loaders.h"
 #include "java/linking.h"
 
 bool java_builder_init(struct java_builder *builder, struct workers *workers, struct error *error)
@@ -163,7 +164,8 @@ static bool add_root(struct java_graph *graph, struct table *roots, uint32_t obj
     return true;
 }
 
-static bool apply_facts(struct java_builder *builder, struct table *roots, bool are_late)
+static bool apply_facts(struct java_builder *builder, struct table *roots,
+                        struct java_origin *origins, bool are_late)
 {
     struct java_graph *graph = &builder->graph;
     bool ok = true;
@@ -180,6 +182,10 @@ static bool apply_facts(struct java_builder *builder, struct table *roots, bool 
             ok = java_set_size_in(&graph->registry_sizes, object, fact.value);
         else if (fact.kind == JAVA_FACT_NATIVE_SIZE)
             ok = java_set_size_in(&graph->native_sizes, object, fact.value);
+        else if (fact.kind == JAVA_FACT_CLASS_OF)
+            origins[fact.value].class_object = object;
+        else if (fact.kind == JAVA_FACT_LOADER_OF)
+            origins[fact.value].loader = object;
         else
             ok = add_root(graph, roots, object, fact.value);
     }
@@ -190,12 +196,18 @@ bool java_builder_finish(struct java_builder *builder, bool keeps_ids)
 {
     struct java_graph *graph = &builder->graph;
     struct table roots = TABLE_OF_KEYS(uint32_t);
-    bool ok = swap_batches(builder) && number_batch(builder, builder->error) &&
-              apply_facts(builder, &roots, false) && apply_facts(builder, &roots, true) &&
+    struct java_origin *origins = allocate_zeroed(graph->types.count, sizeof *origins);
+    for (size_t i = 0; origins && i < graph->types.count; i++)
+        origins[i] = (struct java_origin){NO_INDEX, NO_INDEX};
+    bool ok = origins && swap_batches(builder) && number_batch(builder, builder->error) &&
+              apply_facts(builder, &roots, origins, false) &&
+              apply_facts(builder, &roots, origins, true) &&
               (!keeps_ids || array_extend_to(&graph->ids, graph->objects.count));
     if (ok && keeps_ids)
         object_numbers_list(&builder->numbers, graph->ids.items);
     table_free(&roots);
     free_all_but_the_graph(builder);
-    return ok && java_link(graph);
+    ok = ok && java_link(graph) && java_link_lost_loaders(graph, origins);
+    free(origins);
+    return ok;
 }

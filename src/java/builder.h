@@ -10,9 +10,6 @@
 #include "java/graph.h"
 #include "java/object_numbers.h"
 
-/* A dump that has more is refused. Objects and null references count too. */
-#define JAVA_MAX_REFERENCES (UINT32_MAX - 1)
-
 struct java_new_object {
     uint32_t type;
     uint32_t size;
@@ -32,6 +29,8 @@ enum java_fact_kind {
     JAVA_FACT_SHALLOW_SIZE,
     JAVA_FACT_REGISTRY_SIZE,
     JAVA_FACT_NATIVE_SIZE,
+    JAVA_FACT_CLASS_OF, /* of these two, the value is the type that it describes or has loaded */
+    JAVA_FACT_LOADER_OF,
 };
 
 struct java_fact {

@@ -12,6 +12,9 @@
 
 #define JAVA_MAX_OBJECTS (JAVA_SOFT - 1)
 
+/* A dump that has more is refused. Objects and null references count too. */
+#define JAVA_MAX_REFERENCES (UINT32_MAX - 1)
+
 static inline bool java_keeps_alive(uint32_t reference)
 {
     return reference < JAVA_WEAK;

@@ -1,6 +1,7 @@
 /* The best path from a root to each object: the shortest strong one, or else a short one through a
  * soft reference, or else through a weak one. Of equally short paths it is the first, with roots in
- * the dump's order and references in the object's. */
+ * the dump's order and references in the object's. A JVM's list of the objects that have a
+ * finalizer is the last strong path to be tried, since it would hide their real holders. */
 #ifndef JAVA_PATHS_H
 #define JAVA_PATHS_H
 

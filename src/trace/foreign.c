@@ -30,7 +30,8 @@ static const struct {
     {MAGIC("SQLite format 3"),
      "is an SQLite database, which cannot be read from a pipe or a container; "
      "give the path of the database itself"},
-    /* These two reach only the commands that need packets. */
+    /* These three reach only the commands that need packets. */
+    {MAGIC("JAVA PROFILE 1."), "is an HPROF heap dump, not a Perfetto trace"},
     {MAGIC("PERFILE2"), "is a perf.data file of Linux perf or simpleperf, not a Perfetto trace"},
     {MAGIC("SIMPLEPERF"), "is a simpleperf report, not a Perfetto trace"},
     {MAGIC("2ELIFREP"),

@@ -1,5 +1,5 @@
 /* HPROF files, read and written. */
-#include "analysis/retention.h"
+#include "analysis/root_paths.h"
 #include "output/hprof_records.h"
 #include "support/java_fixture.h"
 #include "support/made_trace.h"
@@ -35,6 +35,9 @@ enum name {
     REGISTRY,
     BITMAP,
     BITMAPS,
+    FINALIZER,
+    LOADER,
+    PLUGIN,
     NAME_END
 };
 
@@ -55,6 +58,9 @@ static void add_names(void)
         [REGISTRY] = "libcore.util.NativeAllocationRegistry",
         [BITMAP] = "a/Bitmap",
         [BITMAPS] = "[La/Bitmap;",
+        [FINALIZER] = "java/lang/ref/Finalizer",
+        [LOADER] = "a/Loader",
+        [PLUGIN] = "a/Plugin\xed\xa0\xb5\xed\xb2\xb3",
     };
     for (unsigned id = 1; id < NAME_END; id++) {
         PUT(&file, "biip", HPROF_STRING, 0, id_size + strlen(names[id]), id);
@@ -210,6 +216,90 @@ static void native_memory_is_retained_with_its_owner(void **state)
     loaded_heap_free(&loaded);
 }
 
+#define PLUGIN_NAME "a.Plugin𝒳"
+
+/* The class's static holds 100 bytes, and its loader 10. */
+static void add_file_with_plugin(uint64_t root, uint64_t second_root)
+{
+    file.size = 0;
+    start_file(8, 0);
+    add_class(LOADER, 0, PIXELS, HPROF_OBJECT);
+    PUT(&heap, "bpippppppi", HPROF_CLASS, PLUGIN, 0, 0, 200, 0, 0, 0, 0, 8);
+    PUT(&heap, "sspbpspb", 0, 1, SHOWN, HPROF_OBJECT, 110, 1, OUTER, HPROF_OBJECT);
+    start_instance(100, PLUGIN, id_size);
+    PUT(&heap, "p", 112);
+    start_instance(200, LOADER, id_size);
+    PUT(&heap, "p", 111);
+    PUT(&heap, "bpiib", HPROF_PRIMITIVE_ARRAY_WITHOUT_DATA, 110, 0, 25, HPROF_INT);
+    PUT(&heap, "bpiib", HPROF_PRIMITIVE_ARRAY_WITHOUT_DATA, 111, 0, 5, HPROF_CHAR);
+    PUT(&heap, "bpiib", HPROF_PRIMITIVE_ARRAY_WITHOUT_DATA, 112, 0, 7, HPROF_BYTE);
+    PUT(&heap, "bpbp", HPROF_ROOT_UNKNOWN, root, HPROF_ROOT_UNKNOWN, second_root);
+    end_file();
+}
+
+static void assert_short_path(const char *class_name, const char *expected)
+{
+    struct loaded_heap loaded;
+    loaded_heap_read(&loaded, buffer_span(&file));
+    struct string_pool names = {0};
+    struct root_paths paths = {0};
+    assert_true(loaded.ok && string_pool_copy(&names, span_of_text(class_name)) &&
+                root_paths_of_classes(&paths, &loaded.heap, &names, 0));
+    struct buffer text = {0};
+    root_path_append(&text, paths.paths.items);
+    assert_string_equal(buffer_text(&text), expected);
+    buffer_free(&text);
+    root_paths_free(&paths);
+    string_pool_free(&names);
+    loaded_heap_free(&loaded);
+}
+
+static void an_instance_keeps_alive_a_loader_that_no_field_holds(void **state)
+{
+    add_file_with_plugin(100, 0);
+    const char *tree = FOLD_FILE(file.size, 0).text;
+    assert_mentions(tree, PLUGIN_NAME " [ROOT_UNKNOWN];byte[] 7\n");
+    assert_mentions(tree, "];java.lang.Class<" PLUGIN_NAME ">;int[] 100\n");
+    assert_mentions(tree, "];java.lang.Class<" PLUGIN_NAME ">;a.Loader;char[] 10\n");
+    assert_short_path("int[]", "ROOT_UNKNOWN → Plugin𝒳.<class> → static Plugin𝒳.shown → int[]");
+    add_file_with_plugin(112, 0);
+    assert_string_equal(FOLD_FILE(file.size, 0).text, "byte[] [ROOT_UNKNOWN] 7\n|");
+    add_file_with_plugin(100, 200);
+    assert_null(strstr(FOLD_FILE(file.size, 0).text, "java.lang.Class<"));
+}
+
+/* One finalizer is nearer to the first array than its holder is. The other's array has none. */
+static void a_finalizer_does_not_hide_the_real_holder(void **state)
+{
+    start_file(8, 0);
+    add_class(REFERENCE, 0, REFERENT, HPROF_OBJECT);
+    add_class(FINALIZER, REFERENCE, 0, 0);
+    add_class(LOADER, 0, PIXELS, HPROF_OBJECT);
+    const uint64_t objects[][3] = {
+        {100, FINALIZER, 110}, {101, FINALIZER, 111}, {102, LOADER, 103}, {103, LOADER, 110}};
+    for (size_t i = 0; i < COUNT_OF(objects); i++) {
+        start_instance(objects[i][0], objects[i][1], id_size);
+        PUT(&heap, "p", objects[i][2]);
+    }
+    PUT(&heap, "bpiib", HPROF_PRIMITIVE_ARRAY_WITHOUT_DATA, 110, 0, 1, HPROF_INT);
+    PUT(&heap, "bpiib", HPROF_PRIMITIVE_ARRAY_WITHOUT_DATA, 111, 0, 1, HPROF_CHAR);
+    for (uint64_t id = 100; id <= 102; id++)
+        PUT(&heap, "bp", HPROF_ROOT_UNKNOWN, id);
+    end_file();
+    struct loaded_heap loaded;
+    loaded_heap_read(&loaded, buffer_span(&file));
+    assert_true(loaded.ok && java_heap_find_paths(&loaded.heap));
+    const uint64_t *ids = loaded.heap.graph.ids.items;
+    uint64_t holders[2] = {0};
+    for (size_t i = 0; i < loaded.heap.graph.objects.count; i++) {
+        if (ids[i] >= 110 && loaded.heap.paths.strengths[i] == JAVA_HELD_STRONGLY)
+            holders[ids[i] - 110] = ids[loaded.heap.paths.steps[i].holder];
+    }
+    assert_int_equal(holders[0], 103);
+    assert_int_equal(holders[1], 101);
+    loaded_heap_free(&loaded);
+}
+
 static void a_file_cut_anywhere_gives_what_is_whole_and_says_so(void **state)
 {
     start_file(4, 0);
@@ -300,6 +390,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         HPROF_TEST(every_record_is_read_with_ids_of_either_size),
         HPROF_TEST(native_memory_is_retained_with_its_owner),
+        HPROF_TEST(an_instance_keeps_alive_a_loader_that_no_field_holds),
+        HPROF_TEST(a_finalizer_does_not_hide_the_real_holder),
         HPROF_TEST(a_file_cut_anywhere_gives_what_is_whole_and_says_so),
         HPROF_TEST(an_unknown_sub_record_costs_only_the_rest_of_its_segment),
         HPROF_TEST(joined_files_are_a_series_of_dumps),

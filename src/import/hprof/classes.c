@@ -209,7 +209,11 @@ bool hprof_add_class(struct hprof_reader *reader, const uint8_t *record)
     uint32_t constants = hprof_u2(at);
     for (at += 2; constants > 0; constants--)
         at += 3 + hprof_value_size(reader, at[2]);
-    return add_statics(reader, class, &at) && add_fields(reader, class, at);
+    uint64_t loader_id = hprof_id(reader, record + 2 * (size_t)reader->id_size + 4);
+    return add_statics(reader, class, &at) && add_fields(reader, class, at) &&
+           (loader_id == 0 ||
+            (java_builder_add_fact(&heap->builder, JAVA_FACT_CLASS_OF, class->key, class->type) &&
+             java_builder_add_fact(&heap->builder, JAVA_FACT_LOADER_OF, loader_id, class->type)));
 }
 
 static bool fail_on_depth(struct hprof_reader *reader, const struct hprof_class *class)

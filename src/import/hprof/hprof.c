@@ -2,6 +2,7 @@
 #include "import/hprof/hprof.h"
 
 #include <inttypes.h>
+#include <unistr.h>
 
 #include "base/text.h"
 #include "import/hprof/classes.h"
@@ -140,18 +141,40 @@ static bool read_header(struct hprof_reader *reader)
     return hprof_skip(reader, HEADER_BYTES);
 }
 
+/* Java writes a character above U+FFFF as two surrogates of three bytes each. Returns the size
+ * of the text in UTF-8. */
+static size_t join_surrogates(uint8_t *text, size_t size)
+{
+    size_t kept = 0;
+    for (size_t at = 0; at < size;) {
+        const uint8_t *pair = text + at;
+        if (size - at < 6 || pair[0] != 0xed || pair[1] >> 4 != 0xa || pair[3] != 0xed ||
+            pair[4] >> 4 != 0xb) {
+            text[kept++] = text[at++];
+            continue;
+        }
+        ucs4_t character = 0x10000 + ((pair[1] & 0xfU) << 16 | (pair[2] & 0x3fU) << 10 |
+                                      (pair[4] & 0xfU) << 6 | (pair[5] & 0x3fU));
+        kept += (size_t)u8_uctomb(text + kept, character, 4);
+        at += 6;
+    }
+    return kept;
+}
+
 static bool add_string(struct hprof_reader *reader, struct span body)
 {
     if (body.size < reader->id_size)
         return true;
     struct span text = span_after(body, reader->id_size);
-    const char *copy = arena_copy(&reader->text, text);
+    uint8_t *copy = arena_allocate(&reader->text, text.size + 1);
     struct hprof_string *string =
         copy ? table_intern(&reader->strings, &(uint64_t){hprof_id(reader, body.data)}, NULL)
              : NULL;
-    if (string)
-        string->text = (struct span){(const uint8_t *)copy, text.size};
-    return string != NULL;
+    if (!string)
+        return false;
+    memcpy(copy, text.data, text.size);
+    string->text = (struct span){copy, join_surrogates(copy, text.size)};
+    return true;
 }
 
 /* A serial number, the class, a stack trace and the name. */
