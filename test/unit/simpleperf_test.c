@@ -128,6 +128,17 @@ static void a_report_names_its_samples_after_them(void **state)
     assert_string_equal(imported.said, "");
 }
 
+static void absent_names_are_empty(void **state)
+{
+    struct imported imported =
+        imported_from(REPORT(RECORD(meta_info, TEXT(simpleperf_MetaInfo, event_type, "cycles")),
+                             sample(1, 0, 1), RECORD(file, NUMBER(simpleperf_File, id, 3)),
+                             RECORD(thread, NUMBER(simpleperf_Thread, thread_id, 8),
+                                    NUMBER(simpleperf_Thread, process_id, 7))));
+    assert_string_equal(imported.stacks, ";+10\n");
+    assert_string_equal(imported.tasks, "7 /8 \n");
+}
+
 static void every_cut_of_a_report_is_told(void **state)
 {
     assert_int_equal(assert_cuts_lose_only_the_end(report()), 0);
@@ -149,6 +160,7 @@ int main(void)
         MADE_TEST(kallsyms_in_split_records_name_the_kernel),
         MADE_TEST(time_off_the_cpu_runs_from_a_switch_out_to_the_next_sign_of_life),
         MADE_TEST(a_report_names_its_samples_after_them),
+        MADE_TEST(absent_names_are_empty),
         MADE_TEST(every_cut_of_a_report_is_told),
         MADE_TEST(a_bad_record_costs_only_itself_and_a_bad_length_is_refused),
     };

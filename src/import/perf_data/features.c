@@ -125,7 +125,7 @@ static bool read_file(struct recording *recording, struct span bytes)
 
 static bool read_file_message(struct recording *recording, struct span bytes)
 {
-    simpleperf_FileFeature message;
+    simpleperf_FileFeature message = {0};
     if (!wire_decode(bytes, simpleperf_FileFeature_fields, &message))
         return true;
     struct known_file *file = mapped_files_intern(&recording->files, message.path);
@@ -137,7 +137,7 @@ static bool read_file_message(struct recording *recording, struct span bytes)
                                                    : message.elf_file.offset_of_min_vaddr;
     struct cursor cursor = cursor_over(bytes);
     for (struct span entry; cursor_find(&cursor, simpleperf_FileFeature_symbol_tag, &entry);) {
-        simpleperf_Symbol symbol;
+        simpleperf_Symbol symbol = {0};
         if (wire_decode(entry, simpleperf_Symbol_fields, &symbol) &&
             !mapped_files_add_symbol(&recording->files, file, symbol.vaddr, symbol.len,
                                      symbol.name))

@@ -44,7 +44,7 @@ struct span pprof_file_string(struct pprof_file *file, uint64_t index)
 
 static struct pprof_value_type decode_type(struct pprof_file *file, struct span bytes)
 {
-    pprof_ValueType type;
+    pprof_ValueType type = {0};
     file->has_gaps |= !wire_decode(bytes, pprof_ValueType_fields, &type);
     return (struct pprof_value_type){pprof_file_string(file, (uint64_t)type.type),
                                      pprof_file_string(file, (uint64_t)type.unit)};
@@ -121,7 +121,7 @@ static bool record_mapping(struct pprof_file *file, uint64_t id, struct frame_ke
 {
     struct recorder *recorder = file->recorder;
     struct part *part = find_part(file, &file->mappings, id);
-    pprof_Mapping message;
+    pprof_Mapping message = {0};
     if (!part || !wire_decode(part->message, pprof_Mapping_fields, &message))
         return recorder_placeholder_mapping(recorder, span_of_text(""), &key->mapping);
     struct span path = pprof_file_string(file, (uint64_t)message.filename);
@@ -163,14 +163,14 @@ static struct part *decode_line(struct pprof_file *file, struct span bytes, ppro
 
 static pprof_Function decode_function(struct pprof_file *file, const struct part *part)
 {
-    pprof_Function function;
+    pprof_Function function = {0};
     file->has_gaps |= !wire_decode(part->message, pprof_Function_fields, &function);
     return function;
 }
 
 static bool record_line(struct pprof_file *file, struct span bytes, struct frame_line *recorded)
 {
-    pprof_Line line;
+    pprof_Line line = {0};
     struct part *part = decode_line(file, bytes, &line);
     if (part && part->recorded == NO_INDEX) {
         pprof_Function function = decode_function(file, part);
@@ -187,7 +187,7 @@ static bool record_line(struct pprof_file *file, struct span bytes, struct frame
 
 static bool record_location(struct pprof_file *file, struct span message, uint32_t *frame)
 {
-    pprof_Location location;
+    pprof_Location location = {0};
     file->has_gaps |= !wire_decode(message, pprof_Location_fields, &location);
     struct frame_key key = {.rel_pc = location.address};
     ARRAY(struct frame_line) lines = {0};
@@ -222,8 +222,8 @@ bool pprof_file_frame(struct pprof_file *file, uint64_t location, uint32_t *fram
 
 static struct span find_bare_name(struct pprof_file *file, struct span message)
 {
-    pprof_Location location;
-    pprof_Line line;
+    pprof_Location location = {0};
+    pprof_Line line = {0};
     struct cursor cursor = cursor_over(message);
     struct span bytes;
     if (!wire_decode(message, pprof_Location_fields, &location) || location.mapping_id != 0 ||

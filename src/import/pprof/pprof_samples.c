@@ -125,7 +125,7 @@ bool pprof_samples_thread(struct pprof_samples *samples, struct pprof_process pr
     struct span name = span_of_text("");
     struct cursor cursor = cursor_over(samples->message);
     for (struct span bytes; cursor_find(&cursor, pprof_Sample_label_tag, &bytes);) {
-        pprof_Label label;
+        pprof_Label label = {0};
         if (!wire_decode(bytes, pprof_Label_fields, &label))
             continue;
         struct span about = pprof_file_string(file, (uint64_t)label.key);

@@ -113,7 +113,7 @@ static bool read_sample(struct importer *importer, struct span bytes)
 
 static bool read_context_switch(struct importer *importer, struct span bytes)
 {
-    simpleperf_ContextSwitch message;
+    simpleperf_ContextSwitch message = {0};
     if (!decode(importer, bytes, simpleperf_ContextSwitch_fields, &message) || !message.switch_on)
         return true;
     uint32_t thread;
@@ -135,7 +135,7 @@ static bool append_strings(struct importer *importer, struct span message, uint3
 
 static bool read_file(struct importer *importer, struct span bytes)
 {
-    simpleperf_File message;
+    simpleperf_File message = {0};
     if (!decode(importer, bytes, simpleperf_File_fields, &message))
         return true;
     struct known_file *file = table_intern(&importer->files, &message.id, NULL);
@@ -150,7 +150,7 @@ static bool read_file(struct importer *importer, struct span bytes)
 
 static bool read_thread(struct importer *importer, struct span bytes)
 {
-    simpleperf_Thread message;
+    simpleperf_Thread message = {0};
     if (!decode(importer, bytes, simpleperf_Thread_fields, &message))
         return true;
     struct known_thread *thread = table_intern(&importer->threads, &message.thread_id, NULL);
@@ -162,7 +162,7 @@ static bool read_thread(struct importer *importer, struct span bytes)
 
 static bool read_meta_info(struct importer *importer, struct span bytes)
 {
-    simpleperf_MetaInfo message;
+    simpleperf_MetaInfo message = {0};
     if (!decode(importer, bytes, simpleperf_MetaInfo_fields, &message))
         return true;
     importer->traces_off_cpu = message.trace_offcpu;
@@ -174,7 +174,7 @@ static bool read_meta_info(struct importer *importer, struct span bytes)
 
 static bool read_lost(struct importer *importer, struct span bytes)
 {
-    simpleperf_Lost message;
+    simpleperf_Lost message = {0};
     if (decode(importer, bytes, simpleperf_Lost_fields, &message))
         importer->lost_count = message.lost_count;
     return true;
