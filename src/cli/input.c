@@ -36,7 +36,8 @@ bool input_open(struct input *input, const char *path, struct error *error)
                     "which Perfetto's scripts name raw-trace");
     input->size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
     input->is_database = !is_standard_stream(path) && database_header_is_present(input->descriptor);
-    return read_files_add_trace(path);
+    /* Names that were appended to a database would never be read. */
+    return input->is_database ? read_files_add(path) : read_files_add_trace(path);
 }
 
 void input_close(struct input *input)

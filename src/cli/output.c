@@ -4,10 +4,12 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "cli/input.h"
 #include "cli/messages.h"
 #include "cli/progress.h"
@@ -22,16 +24,27 @@ static pending_files written;
 static bool has_failed_printing;
 static _Atomic(const char *) unfinished_path;
 
-static bool status_of(const char *path, struct stat *status)
+/* The open descriptor that a path stands for, or -1. Its file must be written in place: the caller
+ * holds that very file, which may be a log to append to, or have no name at all. */
+static int descriptor_named(const char *path)
 {
-    return (is_standard_stream(path) ? fstat(STDOUT_FILENO, status) : stat(path, status)) == 0;
-}
-
-static bool is_standard_output(const struct stat *target)
-{
-    struct stat other;
-    return fstat(STDOUT_FILENO, &other) == 0 && other.st_dev == target->st_dev &&
-           other.st_ino == target->st_ino;
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    if (is_standard_stream(path))
+        return STDOUT_FILENO;
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        uint64_t number;
+        if (text_starts_with(path, folders[i]) &&
+            parse_number(span_of_text(path + strlen(folders[i])), 10, &number) && number <= INT_MAX)
+            return (int)number;
+    }
+    struct stat target, other;
+    bool exists = stat(path, &target) == 0;
+    for (int stream = STDOUT_FILENO; exists && stream <= STDERR_FILENO; stream++) {
+        if ((fcntl(stream, F_GETFL) & O_ACCMODE) != O_RDONLY && fstat(stream, &other) == 0 &&
+            other.st_dev == target.st_dev && other.st_ino == target.st_ino)
+            return stream;
+    }
+    return -1;
 }
 
 bool output_check_replaceable(const char *path, struct error *error)
@@ -113,7 +126,6 @@ static bool open_pending(struct output *output, const char *path, struct error *
     return ok;
 }
 
-/* `appendable` is what standard output may be beside a file that is not read. */
 /* A reader such as `head` leaves once it has what it wants. That is worth a message only if it
  * costs the user a file. */
 static int write_stream(void *descriptor, const void *data, size_t size)
@@ -126,35 +138,52 @@ static int write_stream(void *descriptor, const void *data, size_t size)
     return status;
 }
 
-static bool open_output(struct output *output, const char *path, enum read_as appendable,
+/* What was opened for us, as by a shell's `>>`, may be a file that the run reads. */
+static bool check_inherited(int descriptor, bool may_append_to_trace, struct error *error)
+{
+    struct stat target;
+    if (fstat(descriptor, &target) != 0 || !S_ISREG(target.st_mode))
+        return true;
+    bool appends =
+        (fcntl(descriptor, F_GETFL) & O_APPEND) || lseek(descriptor, 0, SEEK_CUR) >= target.st_size;
+    if (read_files_find(&target) > (may_append_to_trace && appends ? READ_AS_TRACE : NOT_READ))
+        return fail(error, T2P_ERROR_IO,
+                    "the input is also the output; choose another output file");
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", descriptor);
+    return !read_files_may_search(path) ||
+           fail(error, T2P_ERROR_IO,
+                "the output goes to a binary or a symbol file; choose another output file");
+}
+
+static bool open_output(struct output *output, const char *path, bool may_append_to_trace,
                         struct error *error)
 {
-    *output = (struct output){.sink = {write_stream, &output->descriptor, "standard output"},
-                              .descriptor = STDOUT_FILENO};
-    struct stat target;
-    bool exists = status_of(path, &target);
-    if (is_standard_stream(path) || (exists && is_standard_output(&target))) {
+    *output = (struct output){.sink = {write_stream, &output->descriptor, path},
+                              .descriptor = descriptor_named(path)};
+    if (output->descriptor == STDOUT_FILENO)
+        output->sink.name = "standard output";
+    if (output->descriptor >= 0) {
         progress_clear();
-        return !exists || read_files_find(&target) <= appendable ||
-               fail(error, T2P_ERROR_IO,
-                    "the input is also the output; choose another output file");
+        return check_inherited(output->descriptor, may_append_to_trace, error);
     }
-    if (!exists || S_ISREG(target.st_mode))
+    struct stat target;
+    if (stat(path, &target) != 0 || S_ISREG(target.st_mode))
         return open_pending(output, path, error);
     /* A device or a named pipe must not be replaced. */
-    output->sink.name = path;
     output->descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    return output->descriptor >= 0 || fail_errno(error, errno, "cannot write %s", path);
+    output->owns_descriptor = output->descriptor >= 0;
+    return output->owns_descriptor || fail_errno(error, errno, "cannot write %s", path);
 }
 
 bool output_open(struct output *output, const char *path, struct error *error)
 {
-    return open_output(output, path, NOT_READ, error);
+    return open_output(output, path, false, error);
 }
 
 bool output_open_for_names(struct output *output, const char *path, struct error *error)
 {
-    return open_output(output, path, READ_AS_TRACE, error);
+    return open_output(output, path, true, error);
 }
 
 /* More inputs may have been opened since the output was. */
@@ -175,7 +204,7 @@ bool output_finish(struct output *output, bool ok, struct error *error)
     ok = ok && (!output->file.path || commit(&output->file, error));
     pending_file_free(&output->file);
     signals_release();
-    if (output->descriptor > STDERR_FILENO)
+    if (output->owns_descriptor)
         close(output->descriptor);
     return ok;
 }

@@ -16,6 +16,7 @@ struct output {
     struct sink sink;
     struct pending_file file; /* has no path if the output is a stream or a device */
     int descriptor;
+    bool owns_descriptor;
 };
 
 /* Refuses a terminal for binary data. It also tells before the long work what opening the output

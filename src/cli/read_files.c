@@ -3,8 +3,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "cli/input.h"
 #include "lib/options.h"
+#include "symbols/perf_map.h"
 
 struct read_file {
     dev_t device;
@@ -63,19 +65,37 @@ enum read_as read_files_find(const struct stat *file)
     return as;
 }
 
+/* It may have a byte-order mark and blank lines before its first record. */
+static bool is_breakpad(struct span head)
+{
+    while (head.size > 0 && head.data[0] != '\0' && strchr("\357\273\277 \t\r\n", head.data[0]))
+        head = span_after(head, 1);
+    return span_starts_with(head, "MODULE ");
+}
+
+/* Files with no mark of their own: a JIT's map, and the kallsyms of perf's build-id cache. */
+static bool has_searched_name(const char *path)
+{
+    char *real = realpath(path, NULL);
+    bool found = real && (is_perf_map_name(text_base_name(real)) ||
+                          strcmp(text_base_name(real), "kallsyms") == 0);
+    free(real);
+    return found;
+}
+
 bool read_files_may_search(const char *path)
 {
-    uint8_t bytes[16];
+    uint8_t bytes[512];
     int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
         return false;
-    ssize_t size = read(descriptor, bytes, sizeof bytes);
+    ssize_t size = pread(descriptor, bytes, sizeof bytes, 0);
     close(descriptor);
     struct span head = {bytes, size > 0 ? (size_t)size : 0};
     /* A recording of Linux perf has this machine's binaries read without any option. */
-    return span_starts_with(head, "\177ELF") || span_starts_with(head, "MODULE ") ||
-           span_starts_with(head, "\357\273\277MODULE ") ||
-           (searches_symbols && span_starts_with(head, "PK\3\4"));
+    return span_starts_with(head, "\177ELF") || is_breakpad(head) ||
+           (searches_symbols && span_starts_with(head, "PK\3\4")) ||
+           (head.size > 0 && has_searched_name(path));
 }
 
 void read_files_free(void)

@@ -11,7 +11,7 @@
 enum read_as {
     NOT_READ,
     READ_AS_TRACE,
-    READ_AS_OTHER, /* a map, symbols, a descriptor */
+    READ_AS_OTHER, /* a database, a map, symbols, a descriptor */
 };
 
 /* Like the next two, false if memory runs out. NULL or "-" is standard input. */
@@ -24,7 +24,7 @@ bool read_files_add_options(const struct call *call, const struct t2p_options *o
 enum read_as read_files_find(const struct stat *file);
 
 /* Symbol files are found by searching, and lead to others, as to a .dwo. Nothing that this program
- * writes looks like one, so they are known by their first bytes. */
+ * writes looks like one, so they are known by their first bytes or their names. */
 bool read_files_may_search(const char *path);
 
 void read_files_free(void);

@@ -52,7 +52,8 @@ static void on_signal(int number)
 void signals_install(void (*clean_up)(void))
 {
     clean_up_files = clean_up;
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
+    static const int fatal[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT,
+                                SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2};
     for (size_t i = 0; i < COUNT_OF(fatal); i++) {
         /* One that is ignored, as under nohup, stays so. */
         struct sigaction before;

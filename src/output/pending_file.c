@@ -44,24 +44,41 @@ static bool create_beside(struct pending_file *file, mode_t mode, struct error *
     return false;
 }
 
+/* The new file stays private until it has the earlier one's owner and group. Only root can give it
+ * to another user, and where even the group cannot be kept, no group gets the earlier one's rights.
+ */
+static void inherit_access(const struct pending_file *file, const struct stat *earlier)
+{
+    bool has_group = fchown(file->descriptor, earlier->st_uid, earlier->st_gid) == 0 ||
+                     fchown(file->descriptor, (uid_t)-1, earlier->st_gid) == 0;
+    fchmod(file->descriptor, (earlier->st_mode & (has_group ? 0666 : 0606)) | 0600);
+}
+
 bool pending_file_create(struct pending_file *file, const char *path, struct error *error)
 {
     *file = (struct pending_file){.path = strdup(path)};
     if (!file->path)
         return false;
     struct stat earlier;
-    if (stat(path, &earlier) != 0)
+    if (lstat(path, &earlier) != 0)
         return create_beside(file, 0666, error);
     if (S_ISDIR(earlier.st_mode))
         return fail_errno(error, EISDIR, "cannot create %s", path);
+    if (!S_ISREG(earlier.st_mode))
+        return fail(error, T2P_ERROR_IO,
+                    "will not replace %s, which is a link or a special file; choose another name, "
+                    "or remove it",
+                    path);
     /* Renaming over it would need no permission. */
     if (!(earlier.st_mode & 0222) || faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
         return fail(
             error, T2P_ERROR_IO,
             "will not replace %s, which is write-protected; choose another name, or remove it",
             path);
-    /* A file that was kept private stays so. */
-    return create_beside(file, (earlier.st_mode & 0666) | 0600, error);
+    if (!create_beside(file, 0600, error))
+        return false;
+    inherit_access(file, &earlier);
+    return true;
 }
 
 struct sink pending_file_sink(struct pending_file *file)
@@ -78,7 +95,8 @@ bool pending_file_close(struct pending_file *file, struct error *error)
 }
 
 /* A second link keeps the earlier file under its name until the new one takes over. Where there
- * are no links, it is moved. */
+ * are no links, it is moved. So is another user's file: in a sticky folder such as /tmp, a link to
+ * it could be made but not removed. */
 static bool keep_earlier(struct pending_file *file, struct error *error)
 {
     struct stat earlier;
@@ -87,7 +105,8 @@ static bool keep_earlier(struct pending_file *file, struct error *error)
     char *name = hidden_name_beside(file->path, error);
     if (!name)
         return false;
-    if (linkat(AT_FDCWD, file->path, AT_FDCWD, name, 0) == 0 || rename(file->path, name) == 0) {
+    if ((earlier.st_uid == geteuid() && linkat(AT_FDCWD, file->path, AT_FDCWD, name, 0) == 0) ||
+        rename(file->path, name) == 0) {
         file->earlier_path = name;
         return true;
     }

@@ -17,7 +17,8 @@ struct pending_file {
 
 typedef ARRAY(struct pending_file) pending_files;
 
-/* Refuses to replace a write-protected file. Free the file even after a failure. */
+/* Replaces only a regular file that is not write-protected, and takes over its mode and, where it
+ * may, its owner. Free the file even after a failure. */
 bool pending_file_create(struct pending_file *file, const char *path, struct error *error);
 
 /* Valid while the file is open and does not move. */

@@ -111,6 +111,58 @@ load helpers
     cmp android "$seeds/hprof/android"
 }
 
+@test "symbol files that a search finds are kept, from a redirection too" {
+    cp -r "$testdata/symbols" in && chmod -R u+w in
+    cp "$testdata/demo-stripped.pftrace" in/trace && chmod u+w in/trace
+    "$t2p" export-db in/trace in/db
+    printf '\r\nMODULE Linux x86_64 0 demo\n' >in/demo.sym
+    echo '1000 10 compiled' >in/perf-12.map
+    cp -r in before
+    local file
+    for file in in/demo.debug in/demo.sym in/perf-12.map; do
+        run -1 "$t2p" symbolize --symbols in in/trace "$file"
+        run -1 bash -c "\"\$0\" top --symbols in in/trace >>$file" "$t2p"
+        contains "$output" "a binary or a symbol file"
+    done
+    for file in 'in/trace 1<>in/trace' 'in/db >>in/db'; do
+        run -1 bash -c "\"\$0\" symbolize --symbols in $file" "$t2p"
+        contains "$output" "also the output"
+    done
+    diff -r before in
+}
+
+@test "an output that names an open descriptor is written through it" {
+    "$t2p" text "$testdata/demo-single.pftrace" whole
+    echo earlier | tee log >errors
+    "$t2p" text "$testdata/demo-single.pftrace" /dev/fd/7 7>>log
+    "$t2p" text "$testdata/demo-single.pftrace" /dev/stderr 2>>errors
+    echo earlier | cat - whole | cmp - log
+    cmp log errors
+    mkdir empty
+    exec 7>empty/unlinked && rm empty/unlinked
+    "$t2p" text "$testdata/demo-single.pftrace" /proc/self/fd/7
+    cmp whole /dev/fd/7
+    rmdir empty
+}
+
+@test "a link or a pipe in the folder is not replaced by a profile of its name" {
+    name=$("$t2p" profile --print-paths --output-dir out "$testdata/demo-single.pftrace")
+    ln -sf elsewhere "$name"
+    run -1 "$t2p" profile --output-dir out "$testdata/demo-single.pftrace"
+    [[ -L $name ]]
+    rm "$name" && mkfifo "$name"
+    run -1 "$t2p" profile --output-dir out "$testdata/demo-single.pftrace"
+    [[ -p $name ]]
+}
+
+@test "a file that is replaced keeps its mode and its owner" {
+    touch shared && chmod 664 shared
+    ((EUID != 0)) || chown 1:1 shared
+    before=$(stat -c '%a %u %g' shared)
+    (umask 077 && "$t2p" profile -o shared "$testdata/demo-single.pftrace")
+    [[ -s shared && $(stat -c '%a %u %g' shared) == "$before" ]]
+}
+
 @test "a profile does not take the name of the trace in its folder" {
     name=$("$t2p" profile --print-paths --output-dir out "$testdata/demo-single.pftrace")
     cp "$testdata/demo-single.pftrace" "$name"
@@ -188,20 +240,26 @@ sys.exit(subprocess.run(sys.argv[1:], stdout=writer).returncode)' \
     [ -z "$output" ]
 }
 
-# Sends SIGINT to the command as soon as a file matches the pattern. Fails unless it dies of it.
+# interrupt_at SIGNAL PATTERN COMMAND...: sends the signal as soon as a file matches the pattern.
+# Fails unless the command dies of it.
 interrupt_at() {
     python3 -c '
 import glob, signal, subprocess, sys
-child = subprocess.Popen(sys.argv[2:], preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
-while not glob.glob(sys.argv[1]) and child.poll() is None:
+number = signal.Signals[sys.argv[1]]
+child = subprocess.Popen(sys.argv[3:], preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+while not glob.glob(sys.argv[2]) and child.poll() is None:
     pass
-child.send_signal(signal.SIGINT)
-sys.exit(child.wait() != -signal.SIGINT)' "$@"
+child.send_signal(number)
+sys.exit(child.wait() != -number)' "$@"
 }
 
-@test "SIGINT while writing leaves nothing" {
+@test "a signal while writing leaves nothing" {
     python3 "$root/test/support/many_dumps.py" 20000 >long.pftrace
-    run -0 interrupt_at 'out/.*.tmp' "$t2p" profile --output-dir out long.pftrace
-    contains "$output" "interrupted"
-    [[ ! -e out ]]
+    ulimit -c 0
+    local signal
+    for signal in SIGINT SIGQUIT; do
+        run -0 interrupt_at "$signal" 'out/.*.tmp' "$t2p" profile --output-dir out long.pftrace
+        contains "$output" "interrupted"
+        [[ ! -e out ]]
+    done
 }
