@@ -14,21 +14,26 @@ enum {
 };
 
 static const double SAMPLING_DEVIATIONS = 1.5; /* for each step */
-static const double SLOWING_RATIO = 0.62;      /* of a quarter's gain to that of the one before */
-static const double LEAST_SHARE = 0.33;        /* of the work, which the steps must span */
+static const double STEP_SHARE = 0.67; /* of the deepest fall, so three steps are twice as much */
+static const double SLOWING_RATIO = 0.62;  /* of a quarter's gain to that of the one before */
+static const double LEAST_SHARE = 0.33;    /* of the work, which the steps must span */
 static const double LONGEST_PAUSE = 0.52;  /* likewise; an array may double just after the middle */
 static const double LARGE_STEP = 0.05;     /* of the whole gain */
-static const double TEARDOWN_SHARE = 0.05; /* of the work */
+static const double TEARDOWN_SHARE = 0.11; /* of the work */
+static const double REGAINED_SHARE = 0.05; /* of a teardown's fall, by chance */
+static const double LINE_MARGIN = 0.3;     /* of the work, at each end, where no low need lie */
 static const double LINE_TOLERANCE = 0.1;  /* as a share of the line's whole rise */
 
 /* The dumps at which the floor took a step up, since it last stood still for good. */
 struct climb {
     const struct history *history;
-    double noise;                    /* a step is more than this */
+    double noise;                    /* how far the site moves with no growth */
+    double least_step;               /* a step is more than this */
     bool follows_line;               /* so no peak above the line breaks the climb */
     double floors[TREND_MOST_DUMPS]; /* by dump: the fewest live bytes from then on */
     size_t dumps[TREND_MOST_DUMPS];  /* the dump before the first step, then one for each step */
     size_t steps;
+    double unbroken_seconds; /* also counts a warm-up that ran straight into the climb */
 };
 
 static double duration_of(const struct history *history)
@@ -36,14 +41,17 @@ static double duration_of(const struct history *history)
     return history->seconds[history->count - 1] - history->seconds[0];
 }
 
-/* What is freed at exit was still held for the whole run, so the history ends at the highest of
- * its last dumps. */
+/* What is freed at exit was still held for the whole run, so the history ends where its last fall
+ * begins. A fall that the site starts to make up again is no teardown. */
 static size_t count_before_teardown(const struct history *history)
 {
+    const double *live = history->live_bytes;
     size_t last = history->count - 1, highest = last;
     double earliest = history->seconds[last] - TEARDOWN_SHARE * duration_of(history);
+    double lowest = live[last];
     for (size_t i = last; i-- > 0 && (i + 1 == last || history->seconds[i + 1] > earliest);) {
-        if (history->live_bytes[i] > history->live_bytes[highest])
+        lowest = fmin(lowest, live[i]);
+        if (live[i] > live[highest] && live[last] - lowest <= REGAINED_SHARE * (live[i] - lowest))
             highest = i;
     }
     return highest + 1;
@@ -132,7 +140,8 @@ static bool lows_follow(const struct history *history, struct trend *beneath)
         longest_absence = fmax(longest_absence, share - latest);
         latest = share;
     }
-    return returns > LEAST_STEPS && first <= 0.3 && latest >= 0.7 && longest_absence <= 0.51;
+    return returns > LEAST_STEPS && first <= LINE_MARGIN && latest >= 1 - LINE_MARGIN &&
+           longest_absence <= LONGEST_PAUSE;
 }
 
 static double seconds_of_step(const struct climb *climb, size_t step)
@@ -281,10 +290,11 @@ static void find_climb(struct climb *climb)
     climb->floors[last] = history->live_bytes[last];
     for (size_t i = last; i-- > 0;)
         climb->floors[i] = fmin(history->live_bytes[i], climb->floors[i + 1]);
-    double large_step = fmax(climb->noise, LARGE_STEP * cut_down_load(climb, 0));
+    double large_step = fmax(climb->least_step, LARGE_STEP * cut_down_load(climb, 0));
     size_t stop = find_steps(climb, 0, large_step);
     /* But the tail of a cache that fills is no new climb. */
-    find_steps(climb, 0, climb->noise);
+    find_steps(climb, 0, climb->least_step);
+    climb->unbroken_seconds = climb->steps > 0 ? climb_seconds(climb) : 0;
     if (stop > 0 && (climb->steps == 0 || stop < last / 2 || !is_slowing(climb)))
         find_steps(climb, stop, climb->noise);
     if (climb->steps > 0)
@@ -325,7 +335,8 @@ static enum trend_kind kind_of(const struct climb *climb)
         return TREND_SLIGHT;
     if (is_slowing(climb))
         return TREND_SLOWING;
-    if (climb->steps >= LEAST_STEPS && climb_seconds(climb) >= LEAST_SHARE * duration_of(history))
+    double seconds = fmax(climb->unbroken_seconds, climb_seconds(climb));
+    if (climb->steps >= LEAST_STEPS && seconds >= LEAST_SHARE * duration_of(history))
         return TREND_GROWING;
     return TREND_RECENT;
 }
@@ -348,6 +359,9 @@ struct trend trend_of(struct history history)
     struct climb climb = {.history = &history,
                           .follows_line = fall > noise && lows_follow(&history, &line)};
     climb.noise = climb.follows_line ? noise : fmax(noise, fall);
+    /* A few dumps may have missed the site's deepest fall. */
+    climb.least_step =
+        history.count < FEW_DUMPS ? climb.noise : fmax(noise, STEP_SHARE * climb.noise);
     find_climb(&climb);
     enum trend_kind kind = kind_of(&climb);
     if (kind == TREND_NONE)

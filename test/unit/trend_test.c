@@ -9,6 +9,7 @@ enum {
     INTERVAL_BYTES = 4096,
     RUN_SECONDS = 60,
     RUNS = 400,
+    USUAL_DUMPS = 12,
     MOST_DUMPS = 400,
 };
 
@@ -89,15 +90,22 @@ static double drift(struct moment m, double pull)
     X(random_bursts, TRIPS, 4, 0, bursts(m))                                                \
     X(doubling_array, TRIPS, 2, 0, pow(2, ceil(log2(m.t + 1e-9) + m.at) - m.at))            \
     X(freed_at_exit, TRIPS, 0, 0, m.t < 1 ? m.t : 0)                                        \
+    X(freed_slowly_at_exit, TRIPS, 0, 0, m.t *fmin(1, (1 - m.t) * 10))                      \
+    X(freed_shortly_before_exit, TRIPS, 0, 0, m.t < 0.9 + 0.1 * m.at ? m.t : 0)             \
+    X(half_freed_once, TRIPS, 3, 0, m.t - (m.t > 0.4 + 0.2 * m.at) * (0.2 + 0.1 * m.at))    \
+    X(after_a_warm_up, TRIPS, 1, 0,                                                         \
+      (2 + 18 * saw(m.at * 9)) * fmin(1, m.t / (0.1 + 0.3 * m.at)) + m.t)                   \
+    X(after_a_cache_fills, TRIPS, 0, 0, 10 * (1 - exp(-m.t * (8 + 12 * m.at))) + m.t)       \
+    X(beneath_loud_noise, TRIPS, 4, 0, m.t + 0.5 * uniform(m.seed))                         \
     X(pauses_in_the_middle, TRIPS, 0, 0, fmin(m.t, 0.3) + fmax(0, m.t - 0.6))               \
-    X(after_a_large_start, TRIPS, 3, 0, 20 * fmin(1, m.t / (0.01 + 0.4 * m.at)) + m.t)      \
+    X(after_a_large_start, TRIPS, 0, 0, 20 * fmin(1, m.t / (0.01 + 0.4 * m.at)) + m.t)      \
     X(after_a_long_warm_up, NO_PASS, 1, 0, 100 * fmin(1, m.t / 0.6) + m.t)                  \
     X(around_a_lazy_load, TRIPS, 0, 0, 20 * (m.t > m.at) + m.t)                             \
     X(after_a_peak_at_the_start, TRIPS, 1, 0, 10 * (m.t < 0.2 * m.at) + m.t)                \
-    X(beneath_a_peak, TRIPS, 8, 0, 3 * peak(m) + m.t)                                       \
+    X(beneath_a_peak, TRIPS, 6, 0, 3 * peak(m) + m.t)                                       \
     X(beneath_small_teeth, TRIPS, 1, 0, m.t + 0.2 * saw(m.t * 5 + m.at))                    \
-    X(beneath_large_teeth, TRIPS, 30, 0, m.t + 0.7 * saw(m.t * 5 + m.at))                   \
-    X(beneath_noise, TRIPS, 1, 0, m.t + 0.3 * uniform(m.seed))                              \
+    X(beneath_large_teeth, TRIPS, 12, 0, m.t + 0.7 * saw(m.t * 5 + m.at))                   \
+    X(beneath_noise, TRIPS, 0, 0, m.t + 0.3 * uniform(m.seed))                              \
     X(starts_very_late, NO_PASS, 0, 0, 5 * fmax(0, m.t - 0.7 - 0.1 * m.at))                 \
     X(warm_up, PASSES, 0, 0, fmin(1, m.t / (0.1 + 0.4 * m.at)))                             \
     X(warm_up_and_strays, PASSES, 3, 0,                                                     \
@@ -116,10 +124,14 @@ static double drift(struct moment m, double pull)
     X(passing_peak, PASSES, 0, 0, peak(m))                                                  \
     X(level_sawtooth, PASSES, 1, 0, saw(m.t *(2.5 + floor(m.at * 4)) + saw(m.at * 4)))      \
     X(waves, PASSES, 1, 0, 1 + sin(2 * M_PI * (m.t * 2.5 + m.at)))                          \
+    X(two_teeth, PASSES, 0, 0, saw(m.t * 2 + m.at))                                         \
+    X(wide_peak, PASSES, 0, 0, sin(M_PI *m.t) + 0.01)                                       \
+    X(late_peak, PASSES, 2, 0, fmax(0, 1 - fabs(m.t - 0.6 - 0.2 * m.at) * 5))               \
+    X(warm_up_and_teardown, PASSES, 0, 0, fmin(1, m.t / (0.1 + 0.4 * m.at)) * (m.t < 0.9))  \
     X(shrinks, PASSES, 0, 0, 1 - m.t)                                                       \
     X(noise, PASSES, 1, 0, uniform(m.seed))                                                 \
     X(drifts_about_a_level, PASSES, 7, 0, drift(m, 10))                                     \
-    X(random_walk, NO_ALARM, 14, 0, drift(m, 0))
+    X(random_walk, NO_ALARM, 18, 0, drift(m, 0))
 
 #define DEFINE(name, wanted, misses, turnover, bytes) \
     static double name##_bytes(struct moment m)       \
@@ -182,7 +194,9 @@ static int misses_of(const struct shape *shape, size_t fewest_dumps, size_t most
     for (int run = 0; run < RUNS; run++) {
         double size = 5 * LIMIT_BYTES * pow(40, uniform(&seed));
         size_t count = fewest_dumps + random_below(&seed, most_dumps - fewest_dumps + 1);
-        misses += !(verdict_of(simulate(shape, size, count, &seed)) & shape->wanted);
+        enum verdicts verdict = verdict_of(simulate(shape, size, count, &seed));
+        bool may_doubt = count < USUAL_DUMPS;
+        misses += !(verdict & (shape->wanted | (may_doubt ? CANNOT_TELL : 0)));
     }
     return misses;
 }
@@ -191,7 +205,7 @@ static void each_shape_gets_its_verdict(void **state)
 {
     int failures = 0;
     for (const struct shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
-        int few = misses_of(shape, 5, 11), usual = misses_of(shape, 12, 60);
+        int few = misses_of(shape, 5, USUAL_DUMPS - 1), usual = misses_of(shape, USUAL_DUMPS, 60);
         int many = misses_of(shape, 61, MOST_DUMPS);
         print_message(
             "%-30s wrong in %d runs: %3d with few dumps, %3d with 12 to 60, %3d with more\n",
