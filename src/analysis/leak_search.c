@@ -13,7 +13,7 @@ enum {
     ALLOWED_SECONDS = 60,
 };
 
-#define NO_HEAP_JUDGED "no heap can be judged for leaks, as the warnings say"
+#define NO_HEAP_JUDGED "no heap can be judged for leaks"
 
 /* One heap while it is being judged. */
 struct trial {
@@ -97,8 +97,7 @@ static int64_t unexplained_gain(const struct trial *trial)
         peak = growth->dumps.items[i].live_bytes > peak ? growth->dumps.items[i].live_bytes : peak;
     double recorded_ns = (double)trace_statistic(trace, NO_INDEX, STAT_END_NS) -
                          (double)trace_statistic(trace, NO_INDEX, STAT_START_NS);
-    double seconds = fmax(trial->work.active.seconds[trial->work.active.count - 1],
-                          fmin(recorded_ns / 1e9, ALLOWED_SECONDS));
+    double seconds = fmax(work_seconds(&trial->work), fmin(recorded_ns / 1e9, ALLOWED_SECONDS));
     double allowed =
         fmax(limit_of(trial->search) * seconds, LEAST_SAMPLES * trial->work.interval_bytes);
     return (double)(peak - first) > allowed ? peak - first : 0;
@@ -119,33 +118,58 @@ static bool leave_out(struct trial *trial, const char *obstacle)
 static bool doubt_little_work(struct trial *trial)
 {
     size_t intervals = trial->work.active.count - 1;
-    int64_t gain = intervals + 1 < least_dumps(&trial->heap->growth) ? unexplained_gain(trial) : 0;
-    trial->heap->is_in_doubt |= gain > 0;
-    return gain == 0 ||
-           warnings_add(&trial->search->doubts,
+    int64_t gain = intervals + 1 < TREND_LEAST_DUMPS ? unexplained_gain(trial) : 0;
+    if (gain == 0)
+        return true;
+    trial->heap->is_in_doubt = true;
+    if (!growth_is_native(&trial->heap->growth))
+        return warnings_add(
+            &trial->search->doubts,
+            "%s grew by %s, but its %zu dumps are too few to show whether that goes "
+            "on; record 5 or more",
+            trial->name, units_bytes(gain).text, intervals + 1);
+    return warnings_add(&trial->search->doubts,
                         "%s grew by %s, but was at work in only %zu interval%s between its dumps; "
                         "keep it at work for longer, or record with a shorter dump_interval_ms",
                         trial->name, units_bytes(gain).text, intervals, plural(intervals));
 }
 
-static double recent_rate(struct pace pace)
+static double rate_if(struct pace pace, enum trend_kind kind)
 {
-    return pace.trend.kind == TREND_RECENT ? pace.trend.bytes_per_second : 0;
+    return pace.trend.kind == kind ? pace.trend.bytes_per_second : 0;
 }
 
-static bool doubt_recent_growth(struct trial *trial)
+/* Doubts the heap if a suspect of this kind is faster than the limit. */
+static bool doubt_suspects(struct trial *trial, enum trend_kind kind, const char *reason)
 {
     struct judged_heap *heap = trial->heap;
-    double rate = recent_rate(heap->spread.pace);
+    double rate = rate_if(heap->spread.pace, kind);
     for (size_t i = 0; i < heap->findings.count; i++)
-        rate = fmax(rate, recent_rate(heap->findings.items[i].pace));
+        rate = fmax(rate, rate_if(heap->findings.items[i].pace, kind));
     if (rate <= limit_of(trial->search))
         return true;
     heap->is_in_doubt = true;
-    return warnings_add(&trial->search->doubts,
-                        "%s grows by %s/s near the end, but too few dumps follow to show whether "
-                        "that goes on; record for longer",
-                        trial->name, units_bytes(rate_rounded(rate)).text);
+    return warnings_add(&trial->search->doubts, "%s grows by %s/s %s", trial->name,
+                        units_bytes(rate_rounded(rate)).text, reason);
+}
+
+/* Whether a leak at the limit would be only a few samples in the whole recording. A limit of 0 asks
+ * only for the leaks that the samples can show. */
+static bool is_sampled_too_coarsely(const struct trial *trial)
+{
+    double bytes = limit_of(trial->search) * work_seconds(&trial->work);
+    return bytes > 0 && bytes < LEAST_SAMPLES * trial->work.interval_bytes;
+}
+
+static bool doubt_unclear_growth(struct trial *trial)
+{
+    return doubt_suspects(trial, TREND_RECENT,
+                          "near the end, but too few dumps follow to show whether that goes on; "
+                          "record for longer") &&
+           (!is_sampled_too_coarsely(trial) ||
+            doubt_suspects(trial, TREND_SLIGHT,
+                           "in too few samples to tell a leak from chance; record for longer, or "
+                           "with a smaller sampling_interval_bytes"));
 }
 
 static bool find_stacks(struct trial *trial, struct error *error)
@@ -185,7 +209,7 @@ static bool judge(struct trial *trial, struct error *error)
            (growth_is_native(&heap->growth) || judge_classes(trial, error)) &&
            spread_build(&heap->spread, &heap->growth, &trial->work, &heap->findings,
                         &heap->bytes_per_second) &&
-           find_stacks(trial, error) && doubt_little_work(trial) && doubt_recent_growth(trial);
+           find_stacks(trial, error) && doubt_little_work(trial) && doubt_unclear_growth(trial);
 }
 
 static void judged_heap_free(struct judged_heap *heap)
@@ -277,10 +301,14 @@ bool leak_search_find(struct leak_search *search, const struct trace *trace,
 
 bool leak_search_check(const struct leak_search *search, struct error *error)
 {
-    return search->heaps.count > 0 ||
-           fail(error, T2P_ERROR_NO_PROFILE,
-                NO_HEAP_JUDGED "; `trace_to_text top` shows what one dump holds, and "
-                               "`trace_to_text diff` compares two");
+    if (search->heaps.count > 0)
+        return true;
+    /* A gap in the recording is often why the dumps are too few, so it comes first. */
+    const char *reason = warnings_at(&search->doubts, 0);
+    if (strcmp(reason, NO_HEAP_JUDGED) == 0 && warnings_at(&search->unjudged, 0))
+        reason = warnings_at(&search->unjudged, 0);
+    return fail(error, T2P_ERROR_NO_PROFILE,
+                NO_HEAP_JUDGED ": %s; `trace_to_text top` shows what one dump holds", reason);
 }
 
 void leak_search_free(struct leak_search *search)

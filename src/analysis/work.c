@@ -130,7 +130,7 @@ static struct pace pace_by(const struct work *work, const struct work_clock *clo
 static struct pace pace_of(const struct work *work, struct levels levels)
 {
     struct pace active = pace_by(work, &work->active, levels);
-    if (work->busy.seconds[work->busy.count - 1] >= work->active.seconds[work->active.count - 1])
+    if (work->busy.seconds[work->busy.count - 1] >= work_seconds(work))
         return active;
     struct pace busy = pace_by(work, &work->busy, levels);
     bool is_worse = busy.trend.kind != active.trend.kind

@@ -29,6 +29,11 @@ struct pace {
 /* The growth has at least one dump. False if memory runs out. */
 bool work_measure(struct work *work, const struct growth *growth);
 
+static inline double work_seconds(const struct work *work)
+{
+    return work->active.seconds[work->active.count - 1];
+}
+
 /* A history keeps growing if it does by either clock. */
 struct pace work_pace_of_series(const struct work *work, const struct growth *growth,
                                 const struct series *series, double freed_bytes);

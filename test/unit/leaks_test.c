@@ -335,21 +335,61 @@ static void stacks_tell_the_callers_of_a_site_apart(void **state)
     }
 }
 
+static void coarse_sampling_clears_no_growth_over_the_limit(void **state)
+{
+    for (uint64_t interval = INTERVAL_BYTES; interval <= MIB; interval *= MIB / INTERVAL_BYTES) {
+        struct heap_plan plan = plan_heap(PID, "libc.malloc");
+        size_t site = plan_site(&plan, "main;site");
+        for (int64_t i = 0; i < 13; i++) {
+            set_live(&plan, site, i / 2 * KIB);
+            dump_with(&plan, 10000, NUMBER(ProcessHeapSamples, sampling_interval_bytes, interval));
+        }
+        assert_verdict(interval == MIB ? T2P_UNDECIDED : T2P_TRIPPED,
+                       interval == MIB ? "sampling_interval_bytes" : "leaks");
+    }
+}
+
+static struct span rooted_object(uint64_t id, const char *class_name, uint64_t bytes)
+{
+    return FIELDS(NESTED(HeapGraph, objects, NUMBER(HeapGraphObject, id, id),
+                         NUMBER(HeapGraphObject, type_id, id),
+                         NUMBER(HeapGraphObject, self_size, bytes)),
+                  NESTED(HeapGraph, types, NUMBER(HeapGraphType, id, id),
+                         TEXT(HeapGraphType, class_name, class_name)),
+                  NESTED(HeapGraph, roots, NUMBER(HeapGraphRoot, object_ids, id),
+                         NUMBER(HeapGraphRoot, root_type, 1)));
+}
+
+static void add_graph(int64_t second, struct span objects)
+{
+    add_packet(second * SECOND_NS,
+               NESTED(TracePacket, heap_graph, NUMBER(HeapGraph, pid, PID), objects));
+}
+
+static void add_graphs(const int64_t *live_kib, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        add_graph((int64_t)i + 1, rooted_object(1, "Kept", (uint64_t)live_kib[i] * KIB));
+}
+
+static void a_few_java_dumps_clear_no_heap_that_grew(void **state)
+{
+    add_graphs(KIBS(10, 9000, 8990, 30000));
+    assert_verdict(T2P_UNDECIDED, "4 dumps are too few");
+    add_graphs(KIBS(10, 9000, 9000));
+    assert_verdict(T2P_UNDECIDED, "3 dumps are too few");
+    add_graphs(KIBS(9000, 9050, 9020));
+    assert_verdict(T2P_PASSED, "");
+    add_graphs(KIBS(10, 9000));
+    assert_verdict(T2P_TRIPPED, "leaks");
+}
+
 static void a_java_class_can_leak_and_another_can_vanish(void **state)
 {
     for (uint64_t dump = 1; dump <= 5; dump++) {
-        struct span graph = span_of_text("");
-        for (uint64_t id = 1; id <= (dump < 3 ? 2 : 1); id++)
-            graph = FIELDS(graph,
-                           NESTED(HeapGraph, objects, NUMBER(HeapGraphObject, id, id),
-                                  NUMBER(HeapGraphObject, type_id, id),
-                                  NUMBER(HeapGraphObject, self_size, dump * MIB)),
-                           NESTED(HeapGraph, types, NUMBER(HeapGraphType, id, id),
-                                  TEXT(HeapGraphType, class_name, id == 1 ? "Kept" : "Dropped")),
-                           NESTED(HeapGraph, roots, NUMBER(HeapGraphRoot, object_ids, id),
-                                  NUMBER(HeapGraphRoot, root_type, 1)));
-        add_packet((int64_t)dump * SECOND_NS,
-                   NESTED(TracePacket, heap_graph, NUMBER(HeapGraph, pid, PID), graph));
+        struct span kept = rooted_object(1, "Kept", dump * MIB);
+        add_graph((int64_t)dump,
+                  dump < 3 ? FIELDS(kept, rooted_object(2, "Dropped", dump * MIB)) : kept);
     }
     struct result result = {0};
     assert_int_equal(judge(&result), T2P_TRIPPED);
@@ -383,6 +423,8 @@ int main(void)
         MADE_TEST(small_leaks_add_up),
         MADE_TEST(spread_growth_is_named_by_its_deepest_caller),
         MADE_TEST(stacks_tell_the_callers_of_a_site_apart),
+        MADE_TEST(coarse_sampling_clears_no_growth_over_the_limit),
+        MADE_TEST(a_few_java_dumps_clear_no_heap_that_grew),
         MADE_TEST(a_java_class_can_leak_and_another_can_vanish),
         MADE_TEST(a_sparkline_loses_no_peak),
     };
