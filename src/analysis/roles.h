@@ -79,7 +79,7 @@ static inline bool roles_is_hideable(struct roles *roles, uint32_t location,
     enum role role = roles_of_line(roles, location, line);
     if (mapping == NO_INDEX || roles->libraries[mapping].is_kernel)
         return role == ROLE_SKIPPED;
-    return role != ROLE_PROGRAM && role != ROLE_UNNAMED;
+    return (role == ROLE_UNNAMED ? roles->libraries[mapping].role : role) != ROLE_PROGRAM;
 }
 
 /* The stack without the profiler's and the allocator's frames at its leaf. One frame always stays.

@@ -101,6 +101,7 @@ ask() {
     run -0 "$t2p" top --tree --hide-runtime --skip '^main$' "$perf"
     lacks "$output" __libc_start_main
     lacks "$output" " main"
+    lacks "$output" "[libc.so.6]"
     contains "$output" "demo::hash_passwords"
     [ "$(ask '.tables[0].rows[] | select(.function // "" | test("leak_session")) | .live_bytes.change' \
         diff --tree "$continuous")" = 5120000 ]
