@@ -77,20 +77,11 @@ static const char *gap_in_samples(const struct trace *trace, double wanted_share
     if (trace_statistic(trace, NO_INDEX, STAT_PERF_GUARDRAIL_NS) != 0)
         return "traced_perf stopped early, at its guardrail; record with a larger "
                "max_daemon_memory_kb";
+    if (trace_statistic(trace, NO_INDEX, STAT_CHUNKS_DISCARDED) != 0)
+        return "a trace buffer filled up before the end; record with a larger buffer (size_kb)";
     if (gate_kept_share(trace) < 0.9 * wanted_share)
         return "over a tenth of the samples were lost; sample less often, or record with larger "
                "buffers";
-    return NULL;
-}
-
-static const char *gap_in_graphs(const struct selection *selection)
-{
-    for (size_t i = 0; i < selection->choices.count; i++) {
-        const struct choice *choice = &selection->choices.items[i];
-        if (choice->summary.kind == T2P_KIND_JAVA_HEAP &&
-            trace_statistic(selection->trace, choice->process, STAT_INCOMPLETE_GRAPHS) != 0)
-            return "a Java heap graph is incomplete; record with a larger buffer (size_kb)";
-    }
     return NULL;
 }
 
@@ -106,11 +97,6 @@ void gate_doubt_gaps(struct gate *gate, const struct selection *selection, uint3
     const char *gap = warnings_at(&gaps, 0);
     if (!gap && (kinds & T2P_KIND_PERF))
         gap = gap_in_samples(selection->trace, wanted_share);
-    if (!gap && (kinds & T2P_KIND_JAVA_HEAP))
-        gap = gap_in_graphs(selection);
-    if (!gap && (kinds & ~(uint32_t)T2P_KIND_HEAP) &&
-        trace_statistic(selection->trace, NO_INDEX, STAT_CHUNKS_DISCARDED) != 0)
-        gap = "a trace buffer filled up before the end; record with a larger buffer (size_kb)";
     if (gap)
         gate_doubt(gate, "%s%s%s", name ? name : "", name ? ": " : "", gap);
     warnings_free(&gaps);

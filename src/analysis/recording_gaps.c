@@ -37,7 +37,7 @@ static const struct gap of_trace[] = {
      "some profile packets have no time; record with clock snapshots on"},
 };
 
-/* Bits of what the filter does with the native heaps of a process. */
+/* Bits of what the filter does with the heaps of a process. */
 enum {
     HAS_HEAP = 1,
     KEEPS_HEAP = 2,
@@ -47,7 +47,7 @@ enum {
 static uint8_t coverage_of(const struct trace *trace, const struct filter *filter,
                            const struct trace_heap *heap)
 {
-    if (heap->row.kind != T2P_KIND_HEAP || heap->dump_count == 0)
+    if (heap->dump_count == 0)
         return 0;
     if (!filter_keeps_heap(filter, trace, &heap->row))
         return HAS_HEAP;
@@ -80,6 +80,21 @@ static bool list_for_process(const struct trace *trace, uint32_t process, uint8_
     return ok;
 }
 
+/* Adds the coverage of the Java heaps that the filter keeps. */
+static bool list_for_graphs(const struct trace *trace, const struct filter *filter,
+                            uint8_t *coverage, struct warnings *gaps)
+{
+    bool is_incomplete = false;
+    for (size_t i = 0; i < trace->heaps.count; i++) {
+        const struct trace_heap *heap = &trace->heaps.items[i];
+        uint8_t own = heap->row.kind == T2P_KIND_JAVA_HEAP ? coverage_of(trace, filter, heap) : 0;
+        *coverage |= own;
+        is_incomplete |= (own & KEEPS_HEAP) &&
+                         trace_statistic(trace, heap->row.process, STAT_INCOMPLETE_GRAPHS) > 0;
+    }
+    return !is_incomplete || warnings_add(gaps, "a Java heap graph is incomplete; " LARGER_BUFFER);
+}
+
 static bool is_damaged(const struct trace *trace, const struct filter *filter)
 {
     for (size_t i = 0; i < trace->warnings.count; i++) {
@@ -96,9 +111,11 @@ bool recording_gaps_list(const struct trace *trace, const struct filter *filter,
     uint8_t *coverage = allocate_zeroed(trace->processes.count, 1), of_all = 0;
     if (!coverage)
         return false;
-    for (size_t i = 0; i < trace->heaps.count; i++)
-        coverage[trace->heaps.items[i].row.process] |=
-            coverage_of(trace, filter, &trace->heaps.items[i]);
+    for (size_t i = 0; i < trace->heaps.count; i++) {
+        const struct trace_heap *heap = &trace->heaps.items[i];
+        if (heap->row.kind == T2P_KIND_HEAP)
+            coverage[heap->row.process] |= coverage_of(trace, filter, heap);
+    }
     bool ok = true;
     for (uint32_t i = 0; ok && i < trace->processes.count; i++) {
         /* The profiler may have failed before its first dump. */
@@ -110,6 +127,7 @@ bool recording_gaps_list(const struct trace *trace, const struct filter *filter,
         ok = list_for_process(trace, i, coverage[i], gaps);
     }
     free(coverage);
+    ok = ok && list_for_graphs(trace, filter, &of_all, gaps);
     for (size_t i = 0; ok && i < COUNT_OF(of_trace); i++)
         ok = !has_gap(trace, NO_INDEX, &of_trace[i], of_all) ||
              warnings_add(gaps, "%s", of_trace[i].text);

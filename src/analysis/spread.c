@@ -6,7 +6,10 @@ enum {
     MANY_LEAKS = 10,
     MOST_LOADS = 3,
     MOST_SWINGING = 8,
+    MOST_LONE_SITES = 4,
 };
+
+static const double BULK = 0.9; /* of the growth */
 
 /* What a site that is no leak could disturb the sum by; 0 if it is of another sort. */
 typedef int64_t disturbance_fn(const struct finding *finding);
@@ -69,6 +72,42 @@ static void add_up(struct spread *spread, const struct growth *growth, const str
     spread->pace = work_pace_of_levels(work, spread->live_bytes, freed_bytes);
 }
 
+static int64_t gain_of(const struct spread *spread, const struct growth *growth,
+                       const struct finding *finding)
+{
+    return growth_gain(growth, growth_series(growth, finding->series), spread->pace.trend.first,
+                       spread->pace.trend.last);
+}
+
+static double bulk_of_gain(const struct spread *spread)
+{
+    struct trend trend = spread->pace.trend;
+    return BULK * (double)(spread->live_bytes[trend.last] - spread->live_bytes[trend.first]);
+}
+
+/* Growth that is one site's is not spread. That site has its own verdict, which the noise of the
+ * others must not overturn. Returns whether there was one to leave out. */
+static bool leave_out_lone_site(struct spread *spread, const struct growth *growth,
+                                const finding_array *findings)
+{
+    for (size_t i = 0; spread->pace.trend.kind >= TREND_RECENT && i < findings->count; i++) {
+        if (spread->has_finding[i] && findings->items[i].behavior != BEHAVIOR_LEAK &&
+            (double)gain_of(spread, growth, &findings->items[i]) > bulk_of_gain(spread)) {
+            spread->has_finding[i] = false;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void judge_sum(struct spread *spread, const struct growth *growth, const struct work *work,
+                      const finding_array *findings)
+{
+    add_up(spread, growth, work, findings);
+    for (int i = 0; i < MOST_LONE_SITES && leave_out_lone_site(spread, growth, findings); i++)
+        add_up(spread, growth, work, findings);
+}
+
 static int compare_gains(const void *a, const void *b)
 {
     return COMPARE(*(const int64_t *)b, *(const int64_t *)a);
@@ -77,17 +116,15 @@ static int compare_gains(const void *a, const void *b)
 static bool count_sites(struct spread *spread, const struct growth *growth,
                         const finding_array *findings)
 {
-    struct trend trend = spread->pace.trend;
     int64_t *gains = allocate_zeroed(findings->count, sizeof *gains);
     if (!gains)
         return false;
     for (size_t i = 0; i < findings->count; i++) {
         if (spread->has_finding[i])
-            gains[i] = growth_gain(growth, growth_series(growth, findings->items[i].series),
-                                   trend.first, trend.last);
+            gains[i] = gain_of(spread, growth, &findings->items[i]);
     }
     qsort(gains, findings->count, sizeof *gains, compare_gains);
-    double left = 0.9 * (double)(spread->live_bytes[trend.last] - spread->live_bytes[trend.first]);
+    double left = bulk_of_gain(spread);
     while (spread->site_count < findings->count && left > 0)
         left -= (double)gains[spread->site_count++];
     free(gains);
@@ -116,11 +153,11 @@ bool spread_build(struct spread *spread, const struct growth *growth, const stru
         main_leaks += is_main ? rate : 0;
     }
     leave_out_largest(spread->has_finding, findings, size_of_load, MOST_LOADS);
-    add_up(spread, growth, work, findings);
+    judge_sum(spread, growth, work, findings);
     if (!spread_is_growing(spread)) {
         struct pace with_swings = spread->pace;
         leave_out_largest(spread->has_finding, findings, size_of_swing, MOST_SWINGING);
-        add_up(spread, growth, work, findings);
+        judge_sum(spread, growth, work, findings);
         if (with_swings.trend.kind > spread->pace.trend.kind)
             spread->pace = with_swings;
     }

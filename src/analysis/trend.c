@@ -41,8 +41,16 @@ static double duration_of(const struct history *history)
     return history->seconds[history->count - 1] - history->seconds[0];
 }
 
+/* Where blocks are freed and replaced, sampling picks others each time, so two estimates of one
+ * size differ by about sqrt(2 * size * interval). */
+static double sampling_error(const struct history *history)
+{
+    double replaced_bytes = fmin(history->freed_bytes, history->live_bytes[history->count - 1]);
+    return SAMPLING_DEVIATIONS * sqrt(2 * fmax(0, replaced_bytes) * history->interval_bytes);
+}
+
 /* What is freed at exit was still held for the whole run, so the history ends where its last fall
- * begins. A fall that the site starts to make up again is no teardown. */
+ * begins. A fall that sampling explains, or that the site starts to make up, is no teardown. */
 static size_t count_before_teardown(const struct history *history)
 {
     const double *live = history->live_bytes;
@@ -54,7 +62,7 @@ static size_t count_before_teardown(const struct history *history)
         if (live[i] > live[highest] && live[last] - lowest <= REGAINED_SHARE * (live[i] - lowest))
             highest = i;
     }
-    return highest + 1;
+    return live[highest] - live[last] > sampling_error(history) ? highest + 1 : history->count;
 }
 
 static double deepest_fall(const struct history *history)
@@ -65,14 +73,6 @@ static double deepest_fall(const struct history *history)
         fall = fmax(fall, peak - history->live_bytes[i]);
     }
     return fall;
-}
-
-/* Where blocks are freed and replaced, sampling picks others each time, so two estimates of one
- * size differ by about sqrt(2 * size * interval). */
-static double sampling_error(const struct history *history)
-{
-    double replaced_bytes = fmin(history->freed_bytes, history->live_bytes[history->count - 1]);
-    return SAMPLING_DEVIATIONS * sqrt(2 * fmax(0, replaced_bytes) * history->interval_bytes);
 }
 
 static int compare_doubles(const void *a, const void *b)
@@ -323,12 +323,12 @@ static struct trend later_pace(const struct climb *climb, enum trend_kind kind)
     return (struct trend){kind, pace, climb->dumps[middle], last};
 }
 
-static enum trend_kind kind_of(const struct climb *climb)
+static enum trend_kind kind_of(const struct climb *climb, bool falls_at_end)
 {
     const struct history *history = climb->history;
     /* Two steps are two loads, unless the dumps left no room to show a third. */
-    bool is_cut_short =
-        climb->steps == 2 && (climb->dumps[1] == history->count - 2 || history->count < FEW_DUMPS);
+    bool are_last = !falls_at_end && climb->dumps[1] == history->count - 2;
+    bool is_cut_short = climb->steps == 2 && (are_last || history->count < FEW_DUMPS);
     if ((climb->steps < LEAST_STEPS && !is_cut_short) || climb_seconds(climb) <= 0)
         return TREND_NONE;
     if (gain_in(climb, 1, 2) < LEAST_LATER_SAMPLES * history->interval_bytes)
@@ -349,7 +349,7 @@ struct trend trend_of(struct history history)
      * blocks that the program keeps replacing. */
     history.seconds++;
     history.live_bytes++;
-    history.count--;
+    size_t recorded = --history.count;
     history.count = count_before_teardown(&history);
     if (history.count < 2 || duration_of(&history) <= 0)
         return (struct trend){0};
@@ -363,7 +363,7 @@ struct trend trend_of(struct history history)
     climb.least_step =
         history.count < FEW_DUMPS ? climb.noise : fmax(noise, STEP_SHARE * climb.noise);
     find_climb(&climb);
-    enum trend_kind kind = kind_of(&climb);
+    enum trend_kind kind = kind_of(&climb, history.count < recorded);
     if (kind == TREND_NONE)
         return (struct trend){0};
     struct trend trend =

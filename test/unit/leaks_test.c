@@ -275,6 +275,19 @@ static void small_leaks_add_up(void **state)
 
 /* Each of `count` sites loads so much once, one after another. Beside them are a leak of 50 KiB/s
  * and a large sawtooth. */
+static void other_sites_do_not_keep_a_warm_up_going(void **state)
+{
+    static const int64_t buffer_kib[] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 100, 50, 0};
+    struct heap_plan plan = plan_heap(PID, "libc.malloc");
+    size_t cache = plan_site(&plan, "main;cache"), buffer = plan_site(&plan, "main;buffer");
+    for (int64_t i = 0; i < 15; i++) {
+        set_live(&plan, cache, 600 * (i < 9 ? i : 9));
+        set_live(&plan, buffer, buffer_kib[i]);
+        dump(&plan, 10000);
+    }
+    assert_verdict(T2P_PASSED, "");
+}
+
 static void add_loads(size_t count, int64_t kib)
 {
     struct heap_plan plan = plan_heap(PID, "libc.malloc");
@@ -384,6 +397,15 @@ static void a_few_java_dumps_clear_no_heap_that_grew(void **state)
     assert_verdict(T2P_TRIPPED, "leaks");
 }
 
+static void java_dumps_that_a_full_buffer_cut_off_clear_nothing(void **state)
+{
+    add_graphs(KIBS(10, 10, 10));
+    add_packet(4 * SECOND_NS,
+               NESTED(TracePacket, trace_stats,
+                      NESTED(TraceStats, buffer_stats, NUMBER(BufferStats, chunks_discarded, 3))));
+    assert_verdict(T2P_UNDECIDED, "a trace buffer filled up");
+}
+
 static void a_java_class_can_leak_and_another_can_vanish(void **state)
 {
     for (uint64_t dump = 1; dump <= 5; dump++) {
@@ -425,6 +447,8 @@ int main(void)
         MADE_TEST(stacks_tell_the_callers_of_a_site_apart),
         MADE_TEST(coarse_sampling_clears_no_growth_over_the_limit),
         MADE_TEST(a_few_java_dumps_clear_no_heap_that_grew),
+        MADE_TEST(other_sites_do_not_keep_a_warm_up_going),
+        MADE_TEST(java_dumps_that_a_full_buffer_cut_off_clear_nothing),
         MADE_TEST(a_java_class_can_leak_and_another_can_vanish),
         MADE_TEST(a_sparkline_loses_no_peak),
     };
