@@ -100,6 +100,18 @@ bool sampling_cut(const struct input_file *file)
            damage_cut(file->damage, file->place, file->stream->offset, 0);
 }
 
+bool sampling_end(const struct input_file *file, const char *magic)
+{
+    if (!span_starts_with(stream_peek(file->stream, strlen(magic)), magic))
+        return true;
+    uint64_t end = file->stream->offset;
+    stream_drain(file->stream);
+    return damage_skipped(
+        file->damage, file->place, end, file->stream->offset - end,
+        "another recording starts there; to read several files as one, put them in a "
+        "tar or zip archive");
+}
+
 bool sampling_check_not_mangled(const struct input_file *file, struct recorder *recorder)
 {
     if (format_mangling(stream_peek_exactly(file->stream, IMPORT_HEAD_BYTES)) != MANGLING_CRLF)

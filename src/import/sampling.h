@@ -42,6 +42,9 @@ bool sampling_lost(struct recorder *recorder, uint64_t count);
 /* Warns that the file ends too soon. What is left of it is skipped. */
 bool sampling_cut(const struct input_file *file);
 
+/* Warns if another recording follows the end of this one. Real files have other bytes there. */
+bool sampling_end(const struct input_file *file, const char *magic);
+
 /* Refuses a binary file whose line feeds a shell or a terminal has rewritten. */
 bool sampling_check_not_mangled(const struct input_file *file, struct recorder *recorder);
 

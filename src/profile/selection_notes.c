@@ -113,6 +113,9 @@ static bool note_events(const struct selection *selection, struct warnings *warn
                 warnings,
                 "--weights has no effect on samples whose input does not say what they weigh");
     }
+    /* A pprof profile of goroutines or of locks was never meant to show CPU time. */
+    const char *format = trace_other_format(selection->trace);
+    is_known |= format && strcmp(format, "pprof") == 0;
     return ok &&
            (!first || is_known ||
             warnings_add(warnings,

@@ -37,6 +37,18 @@ figures() {
     contains "$output" 'adb pull'
 }
 
+@test "recordings that were joined with cat do not pass for one" {
+    zstdcat "$burn/burn-fp.perf.data.zst" >perf.data
+    cat perf.data perf.data >twice
+    run -0 "$t2p" top twice
+    contains "$output" 'tar or zip archive'
+    run -1 "$t2p" top --strict twice
+    "$t2p" profile --merge -o profile.pb.gz perf.data
+    cat profile.pb.gz profile.pb.gz >twice
+    run -1 "$t2p" top twice
+    contains "$output" 'joined with cat'
+}
+
 @test "a cut recording gives its whole samples, unless --strict" {
     zstdcat "$burn/burn-fp.perf.data.zst" >perf.data
     truncate -s 30000 perf.data

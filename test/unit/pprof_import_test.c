@@ -64,6 +64,12 @@ static void a_sample_stands_for_many_and_keeps_its_inlined_functions(void **stat
     assert_mentions(folded(bytes, NULL), "outer;inner;[app] ");
 }
 
+static void a_profile_of_goroutines_gets_no_advice_on_cpu_time(void **state)
+{
+    struct byte_source source = {.left = profile(NAMES("goroutine", "count"), SAMPLE(VALUE(4)))};
+    assert_string_equal(FOLD_FROM(source, 0).said, "");
+}
+
 static void sample_types_pair_up_into_events(void **state)
 {
     struct span two = SAMPLE(VALUE(2), VALUE(6)),
@@ -127,6 +133,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         MADE_TEST(a_sample_stands_for_many_and_keeps_its_inlined_functions),
+        MADE_TEST(a_profile_of_goroutines_gets_no_advice_on_cpu_time),
         MADE_TEST(sample_types_pair_up_into_events),
         MADE_TEST(a_heap_keeps_what_was_allocated_and_what_is_live),
         MADE_TEST(a_difference_is_refused),

@@ -144,6 +144,11 @@ static void every_cut_of_a_report_is_told(void **state)
     assert_int_equal(assert_cuts_lose_only_the_end(report()), 0);
 }
 
+static void a_second_report_is_not_dropped_in_silence(void **state)
+{
+    assert_mentions(imported_from(FIELDS(report(), report())).said, "another recording starts");
+}
+
 static void a_bad_record_costs_only_itself_and_a_bad_length_is_refused(void **state)
 {
     struct imported imported = imported_from(REPORT(WITH_LENGTH(U16(0x090a)), sample(1, 0, 1)));
@@ -161,6 +166,7 @@ int main(void)
         MADE_TEST(time_off_the_cpu_runs_from_a_switch_out_to_the_next_sign_of_life),
         MADE_TEST(a_report_names_its_samples_after_them),
         MADE_TEST(absent_names_are_empty),
+        MADE_TEST(a_second_report_is_not_dropped_in_silence),
         MADE_TEST(every_cut_of_a_report_is_told),
         MADE_TEST(a_bad_record_costs_only_itself_and_a_bad_length_is_refused),
     };

@@ -98,6 +98,10 @@ static void a_header_may_have_any_of_its_fields(void **state)
         {"app 8 [000] 1.5: sched:sched_switch: prev_comm=app ==> next_pid=0", "0 /8 app\n",
          "sched:sched_switch 1 1 \n"},
         {":-1 -1/-1 1.5: 7", "0 :-1/0 :-1\n", " 1 7 count\n"},
+        {"pool 2 23799 ", "0 /23799 pool 2\n", " 1 1 \n"},
+        {"pool 2 8 cycles:", "0 /8 pool 2\n", "cycles 1 1 \n"},
+        {"pool 2     8        250 cycles:", "0 /8 pool 2\n", "cycles 1 250 count\n"},
+        {"app     250000 cycles:", "0 /0 app\n", "cycles 1 250000 count\n"},
         {"app 7/8", "7 app/8 app\n", " 1 1 \n"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

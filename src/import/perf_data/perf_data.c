@@ -161,6 +161,7 @@ static bool read_sections(struct recording *recording, const struct file_header 
     }
     if (table.is_short)
         return warn_of_lost_sections(recording);
+    stream_consume(file->stream, count * EXTENT_BYTES);
     qsort(sections, count, sizeof *sections, compare_sections);
 
     for (size_t i = 0; i < count; i++) {
@@ -184,7 +185,7 @@ static bool read_sections(struct recording *recording, const struct file_header 
         if (!skip_to_offset(file->stream, extent.offset + extent.size))
             return sampling_cut(file);
     }
-    return true;
+    return sampling_end(file, MAGIC);
 }
 
 /* The header is written again when the recording ends. Until then it gives no size. */

@@ -7,7 +7,8 @@ enum {
     NANOSECOND_DIGITS = 9,
     NANOSECONDS = 1000000000,
     /* The kernel allows 15 bytes, and simpleperf shows an app's whole name. */
-    MAX_COMM_WORDS = 16
+    MAX_COMM_WORDS = 16,
+    PERIOD_COLUMNS = 10
 };
 
 static bool parse_id(struct span word, uint32_t *id)
@@ -84,15 +85,32 @@ static bool take_field(struct script_header *header,
     return true;
 }
 
-/* Whether any of the fields after the name stands at the start of `rest`. */
-static bool parse_fields(struct span rest, struct script_header *header)
+/* Whether the next word of the line, with the blanks before it, is as wide as perf pads a period.
+ * Where no time stands between them, only this tells a period from a tid or a number in a name. */
+static bool is_period_wide(struct span line, struct span rest)
 {
-    *header = (struct script_header){.cpu = NO_INDEX, .event = span_of_text(""), .rest = rest};
+    struct span word = take_word(&rest);
+    const uint8_t *start = word.data;
+    while (start > line.data && is_blank(start[-1]))
+        start--;
+    return word.size > 0 && word.data + word.size - start >= PERIOD_COLUMNS + (start > line.data);
+}
+
+/* Whether any of the fields after the name stands at the start of `rest`, a part of the line. */
+static bool parse_fields(struct span line, struct span rest, struct script_header *header)
+{
+    *header = (struct script_header){
+        .cpu = NO_INDEX, .period = 1, .event = span_of_text(""), .rest = rest};
     bool has_task = take_field(header, parse_task);
     bool has_cpu = take_field(header, parse_cpu);
     bool has_time = take_field(header, parse_time);
+    if (has_task && !header->has_pid && !has_cpu && !has_time && is_period_wide(line, rest)) {
+        header->tid = 0;
+        header->rest = rest;
+    }
     struct span after_time = header->rest;
-    take_field(header, parse_period);
+    if (has_time || is_period_wide(line, header->rest))
+        take_field(header, parse_period);
     if (!take_field(header, parse_event) && header->rest.size > 0) {
         /* Any number was the address of a frame. */
         header->has_period = false;
@@ -105,16 +123,15 @@ static bool parse_fields(struct span rest, struct script_header *header)
 /* A name can hold spaces and digits, so it ends at the first word from which the rest parses. */
 static bool find_fields(struct span line, bool is_bare, struct script_header *header)
 {
-    line = skip_blanks(line);
-    struct span rest = line, comm = {line.data, 0};
+    struct span rest = skip_blanks(line), comm = {rest.data, 0};
     for (int words = 0; words <= MAX_COMM_WORDS && rest.size > 0; words++) {
-        if (parse_fields(rest, header) &&
+        if (parse_fields(line, rest, header) &&
             (is_bare ? header->rest.size == 0 : header->has_time || header->event.size > 0)) {
             header->comm = comm;
             return true;
         }
         struct span word = take_word(&rest);
-        comm.size = (size_t)(word.data - line.data) + word.size;
+        comm.size = (size_t)(word.data - comm.data) + word.size;
     }
     return false;
 }

@@ -3,7 +3,7 @@
  *     burn worker 30328/30341 [002] 1173.153926:  1000000 cpu-clock:u:
  *             1250 spin_medium+0x3c (/srv/demo/burn)
  *
- * `perf script -F` can leave out any field. */
+ * `perf script -F` can leave out most fields. */
 #ifndef IMPORT_PERF_SCRIPT_SCRIPT_LINES_H
 #define IMPORT_PERF_SCRIPT_SCRIPT_LINES_H
 

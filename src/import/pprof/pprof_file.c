@@ -13,17 +13,20 @@ struct part {
     struct span bare_name; /* of a location */
 };
 
-static bool add_part(struct table *parts, struct span message)
+static bool add_part(struct pprof_file *file, struct table *parts, struct span message)
 {
     /* The three have their ids in the same field. */
     struct wire_numbers ids = wire_numbers_of(message, pprof_Location_id_tag);
     uint64_t id;
     if (!wire_next_number(&ids, &id) || id == 0)
         return true;
-    struct part *part = table_intern(parts, &id, NULL);
-    if (part)
-        *part = (struct part){id, message, .recorded = NO_INDEX};
-    return part != NULL;
+    bool is_new;
+    struct part *part = table_intern(parts, &id, &is_new);
+    if (!part)
+        return false;
+    file->repeats_ids |= !is_new;
+    *part = (struct part){id, message, .recorded = NO_INDEX};
+    return true;
 }
 
 static struct part *find_part(struct pprof_file *file, const struct table *parts, uint64_t id)
@@ -56,11 +59,11 @@ static bool index_field(struct pprof_file *file, const struct wire_field *field)
     case BYTES_TAG(pprof_Profile_string_table_tag):
         return array_append(&file->strings, field->bytes);
     case BYTES_TAG(pprof_Profile_mapping_tag):
-        return add_part(&file->mappings, field->bytes);
+        return add_part(file, &file->mappings, field->bytes);
     case BYTES_TAG(pprof_Profile_location_tag):
-        return add_part(&file->locations, field->bytes);
+        return add_part(file, &file->locations, field->bytes);
     case BYTES_TAG(pprof_Profile_function_tag):
-        return add_part(&file->functions, field->bytes);
+        return add_part(file, &file->functions, field->bytes);
     case NUMBER_TAG(pprof_Profile_period_tag):
         file->period = field->number <= INT64_MAX ? field->number : 0;
         return true;

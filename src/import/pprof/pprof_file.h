@@ -22,7 +22,8 @@ struct pprof_file {
     struct table mappings;
     struct table locations;
     struct table functions;
-    bool has_gaps; /* something that it refers to was not found */
+    bool repeats_ids; /* as profiles do that were joined */
+    bool has_gaps;    /* something that it refers to was not found */
 };
 
 /* Takes the fields up to the end of `bytes` or to the first that is cut off or malformed. False if

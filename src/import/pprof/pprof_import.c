@@ -91,6 +91,10 @@ static bool report_damage(const struct input_file *input, const struct pprof_fil
 
 static bool record_profile(const struct input_file *input, struct pprof_file *file)
 {
+    if (file->repeats_ids)
+        return sampling_refuse(input, file->recorder, T2P_ERROR_BAD_INPUT,
+                               "is a pprof profile that uses an id twice, as profiles do that were "
+                               "joined with cat; put them in a tar or zip archive instead");
     /* Most writers put the strings last, and without them the values mean nothing. */
     if (file->types.count == 0 || file->types.items[0].name.size == 0 ||
         (file->has_gaps && file->types.items[file->types.count - 1].name.size == 0))

@@ -212,8 +212,10 @@ static bool read_records(struct importer *importer)
         if (bytes.size < LENGTH_BYTES)
             return sampling_cut(file);
         size_t size = load_u32(bytes.data);
-        if (size == 0)
-            return true;
+        if (size == 0) {
+            stream_consume(stream, LENGTH_BYTES);
+            return sampling_end(file, MAGIC);
+        }
         if (size > MAX_PACKET_BYTES)
             return sampling_refuse(file, importer->recorder, T2P_ERROR_LIMIT,
                                    "has a record at byte %" PRIu64
