@@ -1,20 +1,26 @@
 // Writes traces for the tests. Fields are numbered as in proto/trace.proto.
 'use strict';
 
-function varint(value) {
-    return value < 128 ? [value] : [value % 128 + 128, ...varint(Math.floor(value / 128))];
+function appendVarint(bytes, value) {
+    for (; value >= 128; value = Math.floor(value / 128))
+        bytes.push(value % 128 + 128);
+    bytes.push(value);
 }
 
 // Takes field numbers and their values. An array repeats its field.
 function message(fields) {
-    return Buffer.concat(
-        Object.entries(fields).flatMap(([number, values]) => [values].flat().map(value => {
-            if (typeof value === 'number')
-                return Buffer.from([...varint(number * 8), ...varint(value)]);
-            const bytes = Buffer.from(value);
-            return Buffer.concat(
-                [Buffer.from([...varint(number * 8 + 2), ...varint(bytes.length)]), bytes]);
-        })));
+    const bytes = [];
+    for (const [number, values] of Object.entries(fields)) {
+        for (const value of Array.isArray(values) ? values : [values]) {
+            const nested = typeof value === 'string' ? Buffer.from(value) : value;
+            const isNumber = typeof value === 'number';
+            appendVarint(bytes, number * 8 + (isNumber ? 0 : 2));
+            appendVarint(bytes, isNumber ? value : nested.length);
+            for (const byte of isNumber ? [] : nested)
+                bytes.push(byte);
+        }
+    }
+    return Buffer.from(bytes);
 }
 
 class MadeTrace {

@@ -96,11 +96,13 @@ class FlamePainter {
      */
     fillOf(box) {
         const {isDifference, index: {frames}} = this.tree.scene;
+        if (this.tree.hasFocus && !box.parent)
+            return this.found;
         if (isDifference) {
             const tint = box.net > 0 ? this.grown : this.shrunk;
             return mixColours(this.plain, tint, Math.abs(box.net) / box.size);
         }
-        if (this.matches ? this.matches.frames[box.frame] : this.tree.hasFocus && !box.parent)
+        if (this.matches && this.matches.frames[box.frame])
             return this.found;
         if (!this.hues.has(box.frame))
             return this.plain;

@@ -91,7 +91,7 @@ function showKeys({index: {frames}, detail, tree, view, isDifference}, hues, hid
     byId('unnamed-key').hidden = !(flags & FRAME.unnamed);
     byId('hidden-key').hidden = !hidesMatches;
     byId('focus-key').hidden = view.focus < 0;
-    byId('dominator-key').hidden = tree !== detail.dominators || view.up || view.focus >= 0;
+    byId('dominator-key').hidden = tree !== detail.dominators || view.up || view.site >= 0;
     byId('colour-key').hidden = isDifference;
     byId('colour-key').textContent = `Coloured by ${hues.by}`;
     byId('folded').hidden = tree.foldedBelowPpm === 0;
