@@ -54,6 +54,32 @@ data() {
     [[ $(data index | jq -c '[.datasets[].pid]') == "[$pid]" ]]
 }
 
+@test "--focus and --ignore leave the totals of top" {
+    local words=("$testdata/demo-continuous.pftrace" --symbols "$testdata/symbols" --focus serve --ignore grow_index)
+    "$t2p" report "${words[@]}" -o report.html
+    [[ $(data index | jq '.datasets[0].totals | last') == $("$t2p" top "${words[@]}" --json | jq '.tables[0].total.live_bytes') ]]
+}
+
+@test "a comparison has the totals and the rows of diff" {
+    local pair
+    for pair in "demo-single.pftrace demo-continuous.pftrace" "perf-demo-stripped.pftrace perf-demo.pftrace" \
+        "java/screens-before.pftrace.zst java/screens-after.pftrace.zst"; do
+        set -- "$testdata/${pair% *}" "$testdata/${pair#* }"
+        "$t2p" report "$@" -o report.html
+        data index >index.json
+        "$t2p" diff "$@" --json --limit 0 >diff.json
+        data dataset-0 | jq -e --slurpfile index index.json --slurpfile diff diff.json '
+            $diff[0].tables[0] as $table
+            | $index[0].datasets[0].totals == [$table.total[$table.ranked_by] | .before, .after]
+              and (.diffRows | length) == $table.row_count'
+    done
+}
+
+@test "the dominator tree holds the whole Java heap" {
+    "$t2p" report "$testdata/java/screens-after.hprof.zst" -o report.html
+    [[ $(data dataset-0 | jq '.dominators.stacks.cells[1] | add') == $(data index | jq '.datasets[0].totals[0]') ]]
+}
+
 @test "the page holds the warnings that are said" {
     run -0 "$t2p" report "$testdata/buffer-overrun.pftrace" -o report.html
     contains "$output" "warning: $(data index | jq -er '.warnings[0]')"
@@ -67,6 +93,8 @@ data() {
     run -2 "$t2p" report trace.pb --skip '(' -o report.html
     run -2 "$t2p" report trace.pb --dump 1 -o report.html
     run ! "$t2p" report trace.pb -o trace.pb
+    run ! "$t2p" report "$testdata/demo-single.pftrace" trace.pb -o trace.pb
+    run -1 "$t2p" report trace.pb "$testdata/perf-demo.pftrace" -o report.html
     run -1 "$t2p" report trace.pb -o /dev/full
     [[ $(<report.html) == earlier && $(ls -A) == $'report.html\ntmp\ntrace.pb' ]]
     cmp trace.pb "$testdata/demo-single.pftrace"
