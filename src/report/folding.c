@@ -7,6 +7,7 @@ static const uint32_t thresholds_ppm[] = {0,   1,   2,   5,    10,   20,   50,
 static const float least_kept_share = 0.02F;
 
 enum {
+    LEVEL_COUNT = COUNT_OF(thresholds_ppm),
     NUMBERS_OF_NODE = 2,
     NUMBERS_OF_ROW = 3,
     NUMBERS_OF_SITE = 20, /* with its text */
@@ -76,21 +77,72 @@ static size_t numbers_of_row(const struct folding *folding, size_t cell_count)
     return cell_count == 0 ? 0 : NUMBERS_OF_ROW + cell_count * numbers_of_cell;
 }
 
-/* `folded_cells` has a zero for each node, and is left so. */
-static void measure(struct folding *folding, uint32_t below_ppm, uint32_t *folded_cells)
+/* A node that some threshold folds while it keeps its parent. */
+struct cut {
+    uint32_t parent;
+    uint32_t cell_count;
+    uint8_t first_level, end_level; /* of those thresholds */
+};
+
+/* What the thresholds would do to the nodes. Most nodes share their parent's fate, so this is far
+ * smaller than the tree. */
+struct outline {
+    size_t kept_nodes[LEVEL_COUNT];
+    ARRAY(struct cut) cuts;
+    uint32_t *folded_cells; /* by node; all 0 between uses */
+};
+
+/* How many of the thresholds keep it. */
+static uint8_t level_of(float share)
+{
+    uint8_t level = 0;
+    for (size_t i = 0; i < LEVEL_COUNT; i++)
+        level += share_reaches(share, thresholds_ppm[i]);
+    return level;
+}
+
+static bool outline_nodes(struct outline *outline, const struct folding *folding)
+{
+    const struct frame_tree *paths = &folding->tree->paths;
+    uint8_t *levels = allocate_zeroed(paths->nodes.count, sizeof *levels);
+    size_t counts[LEVEL_COUNT + 1] = {[LEVEL_COUNT] = 1};
+    bool ok = levels != NULL;
+    if (ok)
+        levels[0] = LEVEL_COUNT;
+    for (size_t node = 1; ok && node < paths->nodes.count; node++) {
+        uint32_t parent = paths->nodes.items[node].parent;
+        struct importance own = folding->nodes[node];
+        bool is_like_last = node > 1 && own.share == folding->nodes[node - 1].share;
+        levels[node] = is_like_last ? levels[node - 1] : level_of(own.share);
+        counts[levels[node]]++;
+        if (levels[node] < levels[parent])
+            ok = array_append(&outline->cuts,
+                              (struct cut){parent, own.cell_count, levels[node], levels[parent]});
+    }
+    for (size_t level = LEVEL_COUNT, kept = 0; level-- > 0;)
+        outline->kept_nodes[level] = kept += counts[level + 1];
+    free(levels);
+    outline->folded_cells = allocate_zeroed(paths->nodes.count, sizeof *outline->folded_cells);
+    return ok && outline->folded_cells;
+}
+
+static void measure(struct folding *folding, const struct outline *outline, size_t level)
 {
     const struct stack_tree *tree = folding->tree;
-    folding->below_ppm = below_ppm;
-    size_t numbers = 0, folded_count = 0;
-    for (uint32_t node = (uint32_t)tree->paths.nodes.count; node-- > 0;) {
-        uint32_t parent = tree->paths.nodes.items[node].parent;
-        if (folding_keeps_node(folding, node)) {
-            numbers += NUMBERS_OF_NODE + numbers_of_row(folding, folded_cells[node]);
-            folded_cells[node] = 0;
-        } else if (folding_keeps_node(folding, parent)) {
-            folded_cells[parent] =
-                add_cells(folding, folded_cells[parent], folding->nodes[node].cell_count);
-            folded_count++;
+    folding->below_ppm = thresholds_ppm[level];
+    size_t numbers = NUMBERS_OF_NODE * outline->kept_nodes[level];
+    size_t folded_count = tree->paths.nodes.count - outline->kept_nodes[level];
+    for (size_t i = 0; i < outline->cuts.count; i++) {
+        const struct cut *cut = &outline->cuts.items[i];
+        uint32_t *cells = &outline->folded_cells[cut->parent];
+        if (level >= cut->first_level && level < cut->end_level)
+            *cells = add_cells(folding, *cells, cut->cell_count);
+    }
+    for (size_t i = 0; i < outline->cuts.count; i++) {
+        const struct cut *cut = &outline->cuts.items[i];
+        if (level >= cut->first_level && level < cut->end_level) {
+            numbers += numbers_of_row(folding, outline->folded_cells[cut->parent]);
+            outline->folded_cells[cut->parent] = 0;
         }
     }
     for (size_t i = 0; i < tree->stacks.count; i++) {
@@ -116,22 +168,23 @@ bool folding_plan(struct folding *folding, const struct stack_tree *tree, size_t
         .nodes = allocate_zeroed(tree->paths.nodes.count, sizeof *folding->nodes),
         .sites = TABLE_OF(struct weighed_site),
     };
-    uint32_t *folded_cells = allocate_zeroed(tree->paths.nodes.count, sizeof *folded_cells);
-    bool ok = folding->nodes && folded_cells && weigh_sites(folding);
-    if (ok) {
+    struct outline outline = {0};
+    bool ok = folding->nodes && weigh_sites(folding);
+    if (ok)
         weigh_nodes(folding);
-        size_t low = 0, high = COUNT_OF(thresholds_ppm) - 1;
-        while (low < high) {
-            size_t middle = (low + high) / 2;
-            measure(folding, thresholds_ppm[middle], folded_cells);
-            if (folding->numbers <= budget)
-                high = middle;
-            else
-                low = middle + 1;
-        }
-        if (folding->below_ppm != thresholds_ppm[low])
-            measure(folding, thresholds_ppm[low], folded_cells);
+    ok = ok && outline_nodes(&outline, folding);
+    size_t low = 0, high = LEVEL_COUNT - 1;
+    while (ok && low < high) {
+        size_t middle = (low + high) / 2;
+        measure(folding, &outline, middle);
+        if (folding->numbers <= budget)
+            high = middle;
+        else
+            low = middle + 1;
     }
-    free(folded_cells);
+    if (ok && folding->below_ppm != thresholds_ppm[low])
+        measure(folding, &outline, low);
+    free(outline.cuts.items);
+    free(outline.folded_cells);
     return ok;
 }

@@ -27,21 +27,21 @@ struct folding {
 bool folding_plan(struct folding *folding, const struct stack_tree *tree, size_t budget);
 void folding_free(struct folding *folding);
 
-static inline bool folding_keeps(const struct folding *folding, float share)
+static inline bool share_reaches(float share, uint32_t ppm)
 {
-    return share * 1e6F >= (float)folding->below_ppm;
+    return share * 1e6F >= (float)ppm;
 }
 
 /* The root is kept, and so is the parent of a node that is. */
 static inline bool folding_keeps_node(const struct folding *folding, uint32_t node)
 {
-    return node == 0 || folding_keeps(folding, folding->nodes[node].share);
+    return node == 0 || share_reaches(folding->nodes[node].share, folding->below_ppm);
 }
 
 static inline bool folding_keeps_site(const struct folding *folding,
                                       const struct weighed_site *site)
 {
-    return folding_keeps(folding, site->importance.share * site->boost);
+    return share_reaches(site->importance.share * site->boost, folding->below_ppm);
 }
 
 #endif

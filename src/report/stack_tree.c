@@ -176,15 +176,16 @@ static bool merge_lines(struct stack_tree *tree)
         if (ok)
             line->site = ranking.rows.items[i].key;
     }
-    index_array merged = {0}; /* by site */
+    uint32_t *merged = allocate_zeroed(sites->table.count, sizeof *merged); /* by site */
+    ok = ok && merged;
     for (uint32_t site = 0; ok && site < sites->table.count; site++) {
         struct site function = site_without_line(*sites_at(sites, site));
         const struct hottest_line *line = table_find(&hottest, &function);
-        ok = array_append(&merged, line ? line->site : site);
+        merged[site] = line ? line->site : site;
     }
     for (size_t i = 0; ok && i < tree->stacks.count; i++)
-        stack_tree_stack(tree, i)->site = merged.items[stack_tree_stack(tree, i)->site];
-    free(merged.items);
+        stack_tree_stack(tree, i)->site = merged[stack_tree_stack(tree, i)->site];
+    free(merged);
     ranking_free(&ranking);
     table_free(&hottest);
     return ok;
