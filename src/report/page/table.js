@@ -2,6 +2,9 @@
 
 const ROWS_AT_A_TIME = 100;
 
+/** A longer note goes above the amounts, and not beside them. */
+const LONGEST_NOTE_BESIDE = 40;
+
 class Table {
     /** @param {Navigate} navigate */
     constructor(navigate) {
@@ -95,8 +98,10 @@ class Table {
     makeName(listing, row, bands) {
         const {name, label, note} = listing.describe(row);
         const swatch = bands.length > 0 ? makeSwatch(bandColour(bands, row)) : '';
-        const button = makeButton('row-name', () => this.navigate(listing.choose(row)),
-                                  make('span', 'name', swatch, label), make('span', 'note', note));
+        const button = makeButton(
+            'row-name', () => this.navigate(listing.choose(row)),
+            make('span', 'name', swatch, label),
+            make('span', note.length > LONGEST_NOTE_BESIDE ? 'note long' : 'note', note));
         button.title = name;
         button.dataset.key = String(row);
         button.disabled = row < 0;
