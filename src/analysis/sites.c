@@ -300,6 +300,8 @@ void site_append(struct buffer *out, const struct site_names *site)
         buffer_printf(out, " at %s", text_base_name(site->file));
     if (site->line > 0)
         buffer_printf(out, ":%" PRIu32, site->line);
+    if (site->shows_library && site->function[0] && site->library[0])
+        buffer_printf(out, " in %s", site->library);
     if (site->via[0])
         buffer_printf(out, " via %s", site->via);
     if (site->app_frame[0])

@@ -27,6 +27,7 @@ struct site_names {
     const char *app_frame;
     uint32_t line;
     uint64_t offset;
+    bool shows_library; /* after a function's name, to tell it from another site */
 };
 
 struct sites {

@@ -40,6 +40,14 @@ static uint8_t *find_kin(const struct java_graph *graph, struct span class_name)
     return kin;
 }
 
+static bool looks_like_interface(const struct java_graph *graph, size_t index)
+{
+    const struct java_type *type = &graph->types.items[index];
+    return type->field_count == 0 && !java_is_array(type->name) &&
+           (type->superclass == NO_INDEX ||
+            strcmp(graph->types.items[type->superclass].name, "java.lang.Object") == 0);
+}
+
 /* Leaves the types that are shown in set 0. */
 static bool choose_types(const struct java_heap *heap, struct why_dump *dump, uint32_t *type_sets)
 {
@@ -53,7 +61,10 @@ static bool choose_types(const struct java_heap *heap, struct why_dump *dump, ui
             heap->dominators.places[object] != NO_INDEX;
     dump->is_of_subclasses = alive[THE_CLASS] == 0 && alive[SUBCLASS] > 0;
     dump->other_instances = dump->is_of_subclasses ? 0 : alive[SUBCLASS];
+    dump->may_be_interface = true;
     for (size_t i = 0; i < graph->types.count; i++) {
+        dump->may_be_interface &=
+            kin[i] == UNRELATED || (kin[i] == THE_CLASS && looks_like_interface(graph, i));
         bool is_shown = kin[i] == THE_CLASS || (kin[i] == SUBCLASS && dump->is_of_subclasses);
         type_sets[i] = is_shown ? 0 : NO_INDEX;
     }
@@ -72,6 +83,7 @@ static bool find_paths(struct java_heap *heap, size_t limit, struct why_dump *du
         const struct root_path *path = &dump->paths.paths.items[i];
         dump->instances_held[path->strength] += path->sizes.instances;
     }
+    dump->may_be_interface &= dump->paths.paths.count == 0;
     dump->is_incomplete = heap->rows.is_incomplete;
     free(type_sets);
     return ok;

@@ -14,6 +14,7 @@ struct why_dump {
     struct class_sizes alive; /* held strongly or softly */
     int64_t instances_held[JAVA_HELD_STRONGLY + 1];
     struct root_paths paths;
+    bool may_be_interface; /* a dump does not say which classes implement one */
     bool is_incomplete;
 };
 

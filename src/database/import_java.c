@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "java/builder.h"
 #include "java/linking.h"
 #include "store/java_graphs.h"
 

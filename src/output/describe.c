@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "analysis/short_names.h"
+#include "base/text.h"
 #include "profile/unnamed.h"
 
 const char *describe_kind(uint32_t kind)
@@ -58,6 +59,12 @@ void describe_group_json(struct json *json, const char *key, const struct select
     json_end_array(json);
 }
 
+/* A site is "via" the kernel whether or not the kernel's frames have names. */
+static bool is_kernel(const char *library)
+{
+    return strcmp(library, "kernel") == 0 || text_starts_with(library, "[kernel.");
+}
+
 void describe_site(struct text_page *page, struct text_table *table, const char *prefix,
                    const struct site_names *site)
 {
@@ -71,9 +78,8 @@ void describe_site(struct text_page *page, struct text_table *table, const char 
     site_append(&cell, &shown);
     text_table_add(table, buffer_text(&cell));
     page->out.failed |= function.failed || app_frame.failed || cell.failed;
-    page->shows_unnamed_frames |=
-        (!site->function[0] && !mapping_is_anonymous(site->library)) ||
-        (!mapping_is_anonymous(site->via) && strcmp(site->via, "kernel") != 0);
+    page->shows_unnamed_frames |= (!site->function[0] && !mapping_is_anonymous(site->library)) ||
+                                  (!mapping_is_anonymous(site->via) && !is_kernel(site->via));
     buffer_free(&function);
     buffer_free(&app_frame);
     buffer_free(&cell);

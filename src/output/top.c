@@ -32,8 +32,40 @@ static void add_value_cells(const struct top_table *table, struct text_table *te
     add_some_value_cells(table, text, values, 0);
 }
 
-static void add_name_cell(const struct ranking *ranking, struct text_page *page,
-                          struct text_table *text, uint32_t key)
+struct label_use {
+    struct digest key;
+    size_t rows;
+};
+
+/* NULL if memory runs out. */
+static struct label_use *label_use_of(struct table *labels, const struct ranking *ranking,
+                                      uint32_t key)
+{
+    struct site_names names = ranking_names(ranking, key);
+    struct buffer label = {0};
+    site_append(&label, &names);
+    struct digest digest = digest_of(label.data, label.size);
+    struct label_use *use = label.failed ? NULL : table_intern(labels, &digest, NULL);
+    buffer_free(&label);
+    return use;
+}
+
+/* Two programs' `main` are two rows, which only their libraries tell apart. */
+static bool count_labels(struct table *labels, const struct ranking *ranking, size_t shown)
+{
+    if (ranking->grouping == BY_THREAD || ranking->grouping == BY_PROCESS)
+        return true;
+    for (size_t i = 0; i < shown; i++) {
+        struct label_use *use = label_use_of(labels, ranking, ranking->rows.items[i].key);
+        if (!use)
+            return false;
+        use->rows++;
+    }
+    return true;
+}
+
+static void add_name_cell(const struct ranking *ranking, struct table *labels,
+                          struct text_page *page, struct text_table *text, uint32_t key)
 {
     const struct trace *trace = ranking->sites->trace;
     if (ranking->grouping == BY_THREAD || ranking->grouping == BY_PROCESS) {
@@ -53,6 +85,9 @@ static void add_name_cell(const struct ranking *ranking, struct text_page *page,
         return;
     }
     struct site_names names = ranking_names(ranking, key);
+    const struct label_use *use = label_use_of(labels, ranking, key);
+    page->out.failed |= !use;
+    names.shows_library = use && use->rows > 1;
     if (ranking->grouping == BY_LIBRARY && names.library[0])
         text_table_add(text, names.library);
     else
@@ -77,13 +112,16 @@ static void add_ranking_rows(const struct top *top, const struct top_table *tabl
 {
     const struct ranking *ranking = &table->ranking;
     size_t shown = request_rows(top->request, ranking->rows.count);
+    struct table labels = TABLE_OF(struct label_use);
+    page->out.failed |= !count_labels(&labels, ranking, shown);
     for (size_t i = 0; i < shown; i++) {
         const struct rank *row = &ranking->rows.items[i];
         add_value_cells(table, text, row->values);
         if (has_cumulative(table))
             text_table_add(text, units_share(row->cumulative, table->totals[ranking->ranked]).text);
-        add_name_cell(ranking, page, text, row->key);
+        add_name_cell(ranking, &labels, page, text, row->key);
     }
+    table_free(&labels);
     if (shown == ranking->rows.count)
         return;
     int64_t rest[VALUE_COUNT] = {0};

@@ -44,6 +44,8 @@ static void write_summary(const struct why *why, const struct why_dump *dump,
             buffer_printf(&line, "; %s %s", units_count(dump->instances_held[strength]).text,
                           loose_words[strength]);
     }
+    if (dump->may_be_interface)
+        buffer_append_text(&line, "; if it is an interface, name a class that implements it");
     if (dump->other_instances > 0)
         buffer_printf(&line, "; %s of its subclasses not counted",
                       units_count(dump->other_instances).text);

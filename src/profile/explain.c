@@ -117,10 +117,13 @@ static bool explain_processes(struct inquiry *inquiry)
         matches |= offer_process(inquiry, trace->threads.items[i].row.process, &pids);
     const struct process *first =
         trace->processes.count == 1 ? &trace->processes.items[0].row : NULL;
+    const char *format = trace_other_format(trace);
     if (!matches && first && first->pid == UNKNOWN_TASK && !first->name[0])
         error_record(inquiry->error, T2P_ERROR_NO_PROFILE, 0,
-                     "no profile matches, since the input names no process; choose with --thread, "
-                     "or print pids with `perf script -F +pid`");
+                     "no profile matches, since the input names no process; %s",
+                     format && strcmp(format, "perf script") == 0
+                         ? "choose with --thread, or print pids with `perf script -F +pid`"
+                         : "leave out --pid and --process");
     bool ok = matches || NOTHING(inquiry, "no profile matches %s; the trace has the pid%s %s",
                                  !inquiry->filter->process        ? "--pid"
                                  : inquiry->filter->pid_count > 0 ? "--pid and --process"

@@ -84,8 +84,8 @@ bool names_number_site(struct names *names, const struct site_names *site, uint3
 {
     struct buffer *scratch = &names->scratch;
     struct page_site key;
-    site_append(scratch,
-                &(struct site_names){site->function, site->library, "", "", "", 0, site->offset});
+    site_append(scratch, &(struct site_names){site->function, site->library, "", "", "",
+                                              .offset = site->offset});
     if (!names_add_scratch(names, &key.texts[0]))
         return false;
     short_function_append(scratch, string_pool_text(&names->strings, key.texts[0]));

@@ -129,3 +129,14 @@ figures() {
         "$t2p" query "$input" 'SELECT count(*) FROM samples'
     done
 }
+
+@test "rows that would read the same name their libraries, and a named kernel needs no hint" {
+    printf 'app 7 1.1: 5 cycles:\n\t%s\n\t%s\n\n' \
+        '10 main (/one)' '20 start (/one)' '10 main (/two)' '20 start (/two)' \
+        'ffffffff81000010 vfs_read ([kernel.kallsyms])' '30 load (/one)' >script
+    run -0 "$t2p" top script
+    contains "$output" 'main in one'
+    contains "$output" 'main in two'
+    contains "$output" 'load via [kernel.kallsyms]'
+    [[ $output != *'no names'* ]]
+}

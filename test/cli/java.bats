@@ -168,3 +168,12 @@ row_of_screen() {
     run -1 "$t2p" query "$old" "SELECT * FROM java_objects"
     contains "$output" "version 1 never stored"
 }
+
+@test "an interface and a pid, of which an HPROF file knows nothing, get fitting advice" {
+    run -0 "$t2p" why java.lang.Runnable "$hprof"
+    contains "$output" 'name a class that implements it'
+    run -0 "$t2p" why demo.Screen "$before"
+    [[ $output != *interface* ]]
+    run -1 "$t2p" top --pid 5 "$hprof"
+    contains "$output" 'leave out --pid'
+}
