@@ -8,6 +8,11 @@
 
 #include "java/shared_objects.h"
 
+enum {
+    MOST_FETCHED = 16, /* of one object's references */
+    FEW_ROOTS = 64,
+};
+
 struct vertex {
     uint32_t ancestor; /* at first its parent; compression moves it up */
     uint32_t semi;     /* the least semidominator from the vertex up to below `ancestor` */
@@ -50,17 +55,13 @@ static inline bool is_edge(const struct solver *solver, uint32_t reference)
 static inline __attribute__((always_inline)) void fetch_targets(const struct solver *solver,
                                                                 struct java_object row)
 {
-    enum {
-        MOST_FETCHED = 16
-    };
     const struct java_graph *graph = solver->graph;
     for (uint32_t i = 0; i < row.reference_count && i < MOST_FETCHED; i++) {
         uint32_t reference = graph->references.items[row.first_reference + i];
-        if (java_keeps_alive(reference)) {
-            __builtin_prefetch(&solver->marks[java_target(reference)]);
-            __builtin_prefetch(&solver->numbers[java_target(reference)]);
-            __builtin_prefetch(&graph->objects.items[java_target(reference)]);
-        }
+        uint32_t target = java_keeps_alive(reference) ? java_target(reference) : 0;
+        __builtin_prefetch(&solver->marks[target]);
+        __builtin_prefetch(&solver->numbers[target]);
+        __builtin_prefetch(&graph->objects.items[target]);
     }
 }
 
@@ -72,7 +73,7 @@ static inline struct open_vertex enter(struct solver *solver, uint32_t object, u
     solver->numbers[object] = vertex;
     solver->objects[vertex] = object;
     solver->vertices[vertex] = (struct vertex){parent, parent, vertex, NO_INDEX};
-    if (parent != 0)
+    if (parent != 0 && solver->vertices[parent].ancestor != 0) /* fetch_pieces has done the rest */
         fetch_targets(solver, row);
     return (struct open_vertex){vertex, row.first_reference,
                                 row.first_reference + row.reference_count};
@@ -115,25 +116,56 @@ static bool search_from(struct solver *solver, uint32_t root)
     }
 }
 
+/* A search waits for one cache miss after another, and most pieces of the graph are small. So the
+ * first two levels under a few roots are fetched together, a step at a time. */
+static inline __attribute__((always_inline)) void fetch_pieces(const struct solver *solver,
+                                                               const uint32_t *roots, size_t count)
+{
+    const struct java_graph *graph = solver->graph;
+    uint32_t children[FEW_ROOTS * MOST_FETCHED];
+    size_t child_count = 0;
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(java_references(graph, roots[i]));
+    for (size_t i = 0; i < count; i++) {
+        struct java_object row = graph->objects.items[roots[i]];
+        for (uint32_t at = 0; at < row.reference_count && at < MOST_FETCHED; at++)
+            children[child_count++] = graph->references.items[row.first_reference + at];
+    }
+    for (size_t i = 0; i < child_count; i++) {
+        uint32_t target = java_keeps_alive(children[i]) ? java_target(children[i]) : 0;
+        __builtin_prefetch(&solver->marks[target]);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < child_count; i++) {
+        bool is_child = is_edge(solver, children[i]);
+        children[kept] = java_target(children[i]);
+        kept += is_child;
+    }
+    for (size_t i = 0; i < kept; i++) {
+        __builtin_prefetch(&solver->numbers[children[i]]);
+        __builtin_prefetch(&graph->objects.items[children[i]]);
+    }
+    for (size_t i = 0; i < kept; i++)
+        __builtin_prefetch(java_references(graph, children[i]));
+    for (size_t i = 0; i < kept; i++)
+        fetch_targets(solver, graph->objects.items[children[i]]);
+}
+
 static bool search(struct solver *solver)
 {
-    enum {
-        AHEAD = 16,
-        FAR_AHEAD = 32
-    };
-    const struct java_graph *graph = solver->graph;
-    const struct java_object *objects = graph->objects.items;
-    const uint8_t *marks = solver->marks;
-    size_t count = graph->objects.count;
     solver->count = 1;
-    for (uint32_t object = 0; object < count; object++) {
-        if (count - object > FAR_AHEAD) {
-            __builtin_prefetch(java_references(graph, object + FAR_AHEAD));
-            if (marks[object + AHEAD] & JAVA_UNDOMINATED)
-                fetch_targets(solver, objects[object + AHEAD]);
+    for (uint32_t object = 0; object < solver->graph->objects.count;) {
+        uint32_t roots[FEW_ROOTS];
+        size_t count = 0;
+        for (; count < FEW_ROOTS && object < solver->graph->objects.count; object++) {
+            roots[count] = object;
+            count += (solver->marks[object] & JAVA_UNDOMINATED) != 0;
         }
-        if ((marks[object] & JAVA_UNDOMINATED) && !search_from(solver, object))
-            return false;
+        fetch_pieces(solver, roots, count);
+        for (size_t i = 0; i < count; i++) {
+            if (!search_from(solver, roots[i]))
+                return false;
+        }
     }
     return true;
 }

@@ -141,6 +141,10 @@ static void keep_unmet(struct java_level_walk *walk)
     struct java_child *children = walk->children.items;
     uint64_t *met = walk->met;
     size_t kept = 0, count = walk->children.count;
+    /* Where a child goes depends on the bit before, so the loop after this one cannot run ahead. */
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(
+            &met[java_keeps_alive(children[i].item) ? java_target(children[i].item) / 64 : 0], 1);
     for (size_t i = 0; i < count; i++) {
         struct java_child child = children[i];
         if (!java_keeps_alive(child.item))

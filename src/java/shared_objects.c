@@ -45,6 +45,12 @@ uint8_t *java_mark_shared_objects(const struct java_graph *graph, uint32_t *queu
         for (size_t i = 0; i < count; i++) {
             if (head + count + i < tail)
                 __builtin_prefetch(&graph->objects.items[queue[head + count + i]]);
+            const uint32_t *references = &graph->references.items[rows[i].first_reference];
+            for (uint32_t at = 0; at < rows[i].reference_count; at++)
+                __builtin_prefetch(
+                    &marks[java_keeps_alive(references[at]) ? java_target(references[at]) : 0], 1);
+        }
+        for (size_t i = 0; i < count; i++) {
             tail =
                 follow(&graph->references.items[rows[i].first_reference], rows[i].reference_count,
                        marks[queue[head + i]] & COLORS, marks, queue, tail);

@@ -115,7 +115,7 @@ static bool pair_class_objects(struct hprof_layout *layout)
     struct string_pool names = {0};
     index_array first_free = {0}, next_free = {0}; /* lists by name, of classes plus 1 */
     bool ok = array_extend_to(&next_free, layout->classes.count);
-    for (uint32_t i = (uint32_t)layout->classes.count; ok && --i > JAVA_MISSING_TYPE;) {
+    for (uint32_t i = (uint32_t)layout->classes.count; ok && i-- > JAVA_MISSING_TYPE + 1;) {
         uint32_t name = string_pool_intern(&names, layout->classes.items[i].name);
         ok = name != NO_INDEX && array_extend_to(&first_free, (size_t)name + 1);
         if (ok && layout->classes.items[i].shape != SHAPE_CLASS_OBJECT) {
