@@ -21,15 +21,20 @@ static void append_options(struct buffer *out, uint64_t options)
 
 void help_append_program(struct buffer *out, const struct command *const *commands)
 {
-    buffer_append_text(out, "Usage: " PROGRAM_NAME " COMMAND [OPTION]... [TRACE]\n"
-                            "Turns Perfetto traces into pprof profiles, and finds leaks in them.\n"
-                            "\nCommands:\n");
+    buffer_append_text(
+        out, "Usage: " PROGRAM_NAME " COMMAND [OPTION]... [TRACE]\n"
+             "Shows where memory and time go, what leaks and what changed, and converts\n"
+             "recordings for other tools. TRACE is a Perfetto trace, perf.data, a simpleperf\n"
+             "report, an HPROF dump, a pprof profile, folded stacks or `perf script` text.\n"
+             "\nCommands:\n");
     for (size_t i = 0; commands[i]; i++)
         buffer_printf(out, "  %-20s%s\n", commands[i]->name, commands[i]->summary);
     buffer_printf(out, "\nOptions of %s:\n", command_profile.name);
     append_options(out, command_profile.options | EVERY_COMMAND_OPTIONS | OPTION(VERSION));
-    buffer_append_text(out, "\nWith no TRACE, or -, standard input is read.\n"
-                            "See `" PROGRAM_NAME " COMMAND --help` and `man " PROGRAM_NAME "`.\n");
+    buffer_append_text(
+        out, "\nWith no TRACE, or -, standard input is read.\n"
+             "Exit status: 0 done, 1 failed or cannot tell, 2 wrong call, 3 above --fail-above.\n"
+             "See `" PROGRAM_NAME " COMMAND --help` and `man " PROGRAM_NAME "`.\n");
 }
 
 void help_append_command(struct buffer *out, const struct command *command)

@@ -19,6 +19,8 @@ set_the_scene() {
     ln -s "$testdata/demo-continuous.pftrace" after.pb
     ln -s "$testdata/demo-stripped.pftrace" stripped.pb
     ln -s "$testdata/symbols" unstripped
+    ln -s "$root/test/fuzz/seeds/perf_data/symbols" perf.data
+    ln -s "$testdata/java/screens-after.hprof.zst" heap.hprof
     cp "$testdata"/{demo-single,deflate,two-processes}.pftrace traces
 }
 
@@ -29,6 +31,7 @@ set_the_scene() {
     run -0 bash -eo pipefail examples.sh
     contains "$output" "leak_session_cache"
     contains "$output" "make_entry"
+    contains "$output" "demo.Screen: 6 instances"
     contains "$output" "Wrote profiles to profiles/3"
     [[ -s report.html && -s fleet.pb.gz ]]
 }
