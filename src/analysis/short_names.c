@@ -10,6 +10,13 @@ enum {
     MOST_ALTERNATIVES = 2,
 };
 
+/* In Rust's "<Type as Trait>::method" and "module::<impl Type>::method", the brackets hold the part
+ * that says whose method it is. */
+static bool opens_rust_owner(const char *name, const char *at)
+{
+    return *at == '<' && (at < name + strspn(name, "<&") || text_starts_with(at, "<impl "));
+}
+
 static void append_native(struct buffer *out, const char *name)
 {
     const size_t word = strlen("operator");
@@ -22,13 +29,14 @@ static void append_native(struct buffer *out, const char *name)
             at += symbols - 1;
             continue;
         }
-        if (strchr(">)]", *at) && depth > 0 && --depth == 0 &&
+        bool is_arrow = *at == '>' && at > name && at[-1] == '-';
+        if (strchr(">)]", *at) && !is_arrow && depth > 0 && --depth == 0 &&
             out->size - opened_at > LONGEST_IN_BRACKETS) {
             out->size = opened_at;
             buffer_append_text(out, "...");
         }
         buffer_append(out, at, 1);
-        if (strchr("<([", *at) && depth++ == 0)
+        if (strchr("<([", *at) && (depth > 0 || !opens_rust_owner(name, at)) && depth++ == 0)
             opened_at = out->size;
     }
 }

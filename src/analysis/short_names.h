@@ -4,8 +4,8 @@
 
 #include "base/buffer.h"
 
-/* A long C++ name gets "..." in its brackets, and a long list of Java methods keeps the app's first
- * two. */
+/* A long C++ or Rust name gets "..." in its brackets, and a long list of Java methods keeps the
+ * app's first two. */
 void short_function_append(struct buffer *out, const char *name);
 
 /* The file's name without its folder. Every app has a base.apk, so that is under its package. */

@@ -168,6 +168,9 @@ static void long_names_keep_what_tells_them_apart(void **state)
     static const char *const cases[][2] = {
         {"f(std::vector<int, std::allocator<int> >)", "f(std::vector<int, std::allocator<int> >)"},
         {"T<" LONG ">::operator<(int) [clone .llvm.12345678]", "T<...>::operator<(int) [...]"},
+        {"<app::Store<" LONG "> as app::Backend>::put", "<app::Store<...> as app::Backend>::put"},
+        {"app::<impl app::Store<" LONG ">>::put", "app::<impl app::Store<...>>::put"},
+        {"app::run::<fn() -> " LONG ">", "app::run::<...>"},
         {"java.lang.Class<com." LONG ">", "java.lang.Class<com." LONG ">"},
         {"androidx." LONG " | com.A.a | com.A.b | com.A.c | kotlin.B.a",
          "com.A.a | com.A.b | (3 more)"},
