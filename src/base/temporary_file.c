@@ -1,7 +1,6 @@
 #include "base/temporary_file.h"
 
 #include <errno.h>
-
 #include <unistd.h>
 
 #include "base/platform.h"

@@ -12,8 +12,10 @@ load helpers
 
     echo '#include "cli/call.h"' >src/store/rows.h
     echo '#include "import/a/read.h"' >src/import/b/read.c
+    echo '#include "../cli/call.h"' >src/store/store.c
     run -1 python3 "$root/test/lint/check_includes.py" src
     contains "$output" "rows.h:1: store/ may not use cli/"
+    contains "$output" "store.c:1: name the header by its path"
     contains "$output" "import/b/ may not use import/a/"
 }
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 TABLE_ROW = re.compile(r"^    (\w+/(?:FORMAT/)?) +((?:\w+/(?:FORMAT/)? ?)+|nothing)$", re.MULTILINE)
+RELATIVE_INCLUDE = re.compile(r'^#\s*include "[^"]*\./')
 PROJECT_INCLUDE = re.compile(r'^#\s*include "((?:\w+/)+)[^"/]+"')
 
 
@@ -35,6 +36,8 @@ def faults(source_dir: Path, table: dict[str, set[str]]) -> Iterator[str]:
             yield f"{path}: {row_of(user)} has no row in {source_dir}/README"
             continue
         for number, line in enumerate(path.read_text().splitlines(), 1):
+            if RELATIVE_INCLUDE.match(line):
+                yield f"{path}:{number}: name the header by its path from {source_dir}"
             match = PROJECT_INCLUDE.match(line)
             used = part_of(match[1]) if match else user
             if used not in (user, "base/") and row_of(used) not in table[row_of(user)]:
