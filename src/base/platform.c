@@ -12,7 +12,11 @@
 #include <unistd.h>
 
 #ifdef __linux__
+#include <linux/fs.h>
 #include <malloc.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #endif
 
 unsigned platform_core_count(void)
@@ -75,6 +79,22 @@ size_t platform_dense_size(size_t size)
         return size;
     size_t pages = (size + MALLOC_OVERHEAD_BYTES + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES;
     return pages * HUGE_PAGE_BYTES - MALLOC_OVERHEAD_BYTES;
+}
+
+bool platform_is_inode(int descriptor, uint32_t device_major, uint32_t device_minor, uint64_t inode,
+                       uint64_t generation)
+{
+#ifdef __linux__
+    struct stat status;
+    unsigned found[2] = {0}; /* file systems write an int, and the request declares a long */
+    return fstat(descriptor, &status) == 0 && status.st_ino == inode &&
+           status.st_dev == makedev(device_major, device_minor) &&
+           (generation == 0 || ioctl(descriptor, FS_IOC_GETVERSION, found) != 0 ||
+            found[0] == generation);
+#else
+    (void)descriptor, (void)device_major, (void)device_minor, (void)inode, (void)generation;
+    return false;
+#endif
 }
 
 void platform_advise_dense(void *block, size_t size)

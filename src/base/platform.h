@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* The cores that this process may run on; at least 1. */
 unsigned platform_core_count(void);
@@ -18,6 +19,10 @@ bool platform_random(void *bytes, size_t size);
  * that takes one. Those are the places where SQLite keeps a query's. Returns -1 with errno set.
  * If `kept_path` is not NULL, the file keeps a name, which is written there. */
 int platform_open_temporary(char *kept_path, size_t size);
+
+/* Whether the open file is the one that Linux described so. A generation of 0 is any. */
+bool platform_is_inode(int descriptor, uint32_t device_major, uint32_t device_minor, uint64_t inode,
+                       uint64_t generation);
 
 /* Says that a block from malloc will be used all over. A large one then gets huge pages, which
  * spare it most page faults and TLB misses. */

@@ -88,7 +88,8 @@ static void begin_module(struct packet_writer *writer, const struct mapping *map
     heading->size = 0;
     wire_append_bytes(heading, ModuleSymbols_path_tag, span_of_text(mapping->path));
     size_t id = wire_begin(heading, ModuleSymbols_build_id_tag);
-    append_raw_build_id(heading, mapping->build_id);
+    /* The packet must match the recording, which lacks an id that came from the local file. */
+    append_raw_build_id(heading, mapping->identity.inode != 0 ? "" : mapping->build_id);
     wire_end(heading, id);
 }
 

@@ -112,6 +112,7 @@ struct mapping_key {
     uint64_t start_offset;
     uint64_t exact_offset;
     uint64_t load_bias;
+    struct file_identity identity;
     uint64_t flags; /* this wide so that the key has no padding */
     uint32_t path;
     uint32_t build_id; /* from recorder_build_id, or text that is hex already */

@@ -19,6 +19,7 @@ bool recorder_mapping(struct recorder *recorder, const struct mapping_key *key, 
         .has_exact_offset = key->flags & MAPPING_HAS_EXACT_OFFSET,
         .has_file_offsets = key->flags & MAPPING_HAS_FILE_OFFSETS,
         .may_be_local = key->flags & MAPPING_MAY_BE_LOCAL,
+        .identity = key->identity,
     };
     return row.path && row.build_id && recorder_insert(recorder, STORE_MAPPINGS, &row);
 }

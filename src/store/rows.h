@@ -9,6 +9,15 @@
 #include "java/class_tree.h"
 #include "trace_to_text.h"
 
+/* Which file was mapped, on the machine that recorded it. All is 0 if the input does not say. */
+struct file_identity {
+    uint32_t device_major;
+    uint32_t device_minor;
+    uint64_t inode;
+    uint64_t generation; /* of the inode; may be 0 alone */
+    int64_t recorded_ns; /* when the recording began, since that machine's boot */
+};
+
 /* A file mapped into a process. Equal mappings of different processes are one row. */
 struct mapping {
     const char *path;
@@ -24,6 +33,7 @@ struct mapping {
     bool has_file_offsets;
     /* The input may have been recorded on this machine, so the path is worth a look. */
     bool may_be_local;
+    struct file_identity identity; /* only of one that has no build id */
 };
 
 struct frame {

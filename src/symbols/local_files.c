@@ -1,8 +1,11 @@
 #include "symbols/local_files.h"
 
 #include <elf.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "base/platform.h"
 #include "base/text.h"
 #include "symbols/binary.h"
 #include "symbols/file_offsets.h"
@@ -16,6 +19,59 @@ bool local_files_are_wanted(const struct frame_table *table, const char *cache)
             return true;
     }
     return false;
+}
+
+static double seconds_of(struct timespec time)
+{
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* `cp` keeps the inode of the file that it overwrites, so only the time shows that. */
+static bool is_older_than_recording(const struct stat *status, int64_t recorded_ns)
+{
+    const double most_clock_drift = 60;
+    struct timespec now, since_boot;
+    if (clock_gettime(CLOCK_REALTIME, &now) != 0 ||
+        clock_gettime(CLOCK_MONOTONIC, &since_boot) != 0)
+        return false;
+    double age = seconds_of(since_boot) - (double)recorded_ns / 1e9;
+    return age > -most_clock_drift && seconds_of(status->st_ctim) <= seconds_of(now) - age;
+}
+
+static bool is_recorded_file(int descriptor, const struct file_identity *identity)
+{
+    struct stat status;
+    return platform_is_inode(descriptor, identity->device_major, identity->device_minor,
+                             identity->inode, identity->generation) &&
+           fstat(descriptor, &status) == 0 &&
+           is_older_than_recording(&status, identity->recorded_ns);
+}
+
+static bool supply_build_id(struct frame_table *table, struct mapping *mapping)
+{
+    struct binary binary = {0};
+    struct buffer id = {0};
+    if (binary_open(&binary, mapping->path) && binary.elf &&
+        is_recorded_file(binary.descriptor, &mapping->identity))
+        text_append_hex(&id, binary_build_id(binary.elf));
+    binary_close(&binary);
+    const char *text = id.failed ? NULL : text_copy(&table->strings, buffer_span(&id));
+    buffer_free(&id);
+    if (text)
+        mapping->build_id = text;
+    return text != NULL;
+}
+
+bool local_files_supply_build_ids(struct frame_table *table, const char *cache)
+{
+    elf_version(EV_CURRENT);
+    for (size_t i = 0; cache && i < table->mappings.count; i++) {
+        struct mapping *mapping = &table->mappings.items[i].row;
+        if (mapping->build_id[0] == '\0' && mapping->identity.inode != 0 &&
+            mapping->path[0] == '/' && !supply_build_id(table, mapping))
+            return false;
+    }
+    return true;
 }
 
 /* `perf record` and `perf buildid-cache` keep a folder for each build id. */

@@ -8,6 +8,11 @@
 
 bool local_files_are_wanted(const struct frame_table *table, const char *cache);
 
+/* perf records no build ids with -z or in pipe mode, nor for a file that has only callers. Such a
+ * mapping gets that of the file at its path, if that is still the very file that was mapped. False
+ * if memory runs out. */
+bool local_files_supply_build_ids(struct frame_table *table, const char *cache);
+
 /* Adds the mapping's own path, perf's build-id cache and the system's debug files. */
 bool local_files_suggest(struct string_pool *paths, const struct mapping *mapping,
                          const char *cache);

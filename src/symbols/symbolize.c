@@ -240,7 +240,8 @@ bool symbolize_frames(struct frame_table *table, const struct t2p_options *optio
         return true;
     struct symbolizer symbolizer = {table, options, workers,
                                     .table_mutex = PTHREAD_MUTEX_INITIALIZER};
-    bool ok = library_set_init(&symbolizer.set, table) &&
+    bool ok = local_files_supply_build_ids(table, options->build_id_cache) &&
+              library_set_init(&symbolizer.set, table) &&
               name_from_breakpad(&symbolizer, warnings, error) &&
               name_from_binaries(&symbolizer, warnings, error) &&
               (options->kallsyms || local_files_name_kernel(table, options->build_id_cache));

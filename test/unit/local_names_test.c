@@ -1,6 +1,10 @@
 /* The names of perf.data's frames: file offsets, perf maps, and the machine that recorded it. */
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <time.h>
 
+#include "output/name_packets.h"
 #include "support/naming_fixture.h"
 
 #define KERNEL_ID "00112233445566778899aabbccddeeff00112233"
@@ -50,6 +54,40 @@ static void a_binary_is_found_at_its_path_by_its_build_id(void **state)
     uint32_t frame = add_frame_in_library(*state, KERNEL_ID);
     assert_true(naming_symbolize(*state));
     assert_mentions(naming_shown(*state, frame), "wanted");
+}
+
+static void without_a_build_id_only_the_very_file_that_ran_is_used(void **state)
+{
+    struct naming *naming = *state;
+    uint32_t frame = add_frame_in_library(naming, "");
+    struct mapping *mapping = &naming->table.mappings.items[0].row;
+    struct stat status;
+    struct timespec now;
+    assert_int_equal(stat(mapping->path, &status), 0);
+    assert_int_equal(clock_gettime(CLOCK_MONOTONIC, &now), 0);
+    const struct file_identity same = {major(status.st_dev), minor(status.st_dev), status.st_ino, 0,
+                                       (now.tv_sec + 1) * 1000000000};
+    struct file_identity others[] = {same, same, same, same};
+    others[0].inode++;
+    others[1].device_minor++;
+    others[2].recorded_ns = 0;         /* the file has changed since */
+    others[3].recorded_ns = INT64_MAX; /* of another boot */
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        mapping->identity = others[i];
+        assert_true(naming_symbolize(naming));
+        assert_string_equal(naming_shown(naming, frame), "");
+    }
+    mapping->identity = same;
+    assert_true(naming_symbolize(naming));
+    assert_mentions(naming_shown(naming, frame), "wanted");
+
+    struct buffer packets = {0}, expected = {0};
+    assert_true(name_packets_append_symbols(&packets, &naming->table));
+    mapping->build_id = "";
+    assert_true(name_packets_append_symbols(&expected, &naming->table));
+    assert_true(packets.size > 0 && span_equals(buffer_span(&packets), buffer_span(&expected)));
+    buffer_free(&packets);
+    buffer_free(&expected);
 }
 
 static void another_build_at_that_path_is_not_used(void **state)
@@ -126,6 +164,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         NAMING_TEST(a_binary_is_found_at_its_path_by_its_build_id),
+        NAMING_TEST(without_a_build_id_only_the_very_file_that_ran_is_used),
         NAMING_TEST(another_build_at_that_path_is_not_used),
         NAMING_TEST(nor_is_a_file_whose_build_id_was_not_recorded),
         NAMING_TEST(a_debug_only_file_places_offsets_as_the_whole_file_does),

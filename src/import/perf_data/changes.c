@@ -43,6 +43,15 @@ static bool is_anonymous(struct span path)
     return false;
 }
 
+static struct file_identity identity_of(struct fields fields)
+{
+    struct file_identity identity = {.device_major = fields_u32(&fields)};
+    identity.device_minor = fields_u32(&fields);
+    identity.inode = fields_u64(&fields);
+    identity.generation = fields_u64(&fields);
+    return identity;
+}
+
 static bool apply_mmap(struct recording *recording, const struct record *record)
 {
     struct fields fields = {.rest = record->body};
@@ -65,6 +74,8 @@ static bool apply_mmap(struct recording *recording, const struct record *record)
                            (struct span){identity.data + BUILD_ID_AT, identity.data[0]},
                            &range.build_id))
         return false;
+    if (identity.size > 0 && !(record->misc & MISC_MMAP_BUILD_ID) && !recording->is_simpleperf)
+        range.identity = identity_of((struct fields){.rest = identity});
 
     unsigned mode = record->misc & MISC_MODE_MASK;
     if (mode == MISC_KERNEL) {

@@ -111,6 +111,10 @@ bool mapped_files_record_frame(struct mapped_files *files, const struct held_fra
         .flags = files->is_simpleperf ? 0 : MAPPING_MAY_BE_LOCAL,
         .path = range->path,
         .build_id = range->build_id == EMPTY_STRING && file ? file->build_id : range->build_id};
+    if (mapping.build_id == EMPTY_STRING && range->identity.inode != 0) {
+        mapping.identity = range->identity;
+        mapping.identity.recorded_ns = files->first_sample_ns;
+    }
     struct frame_key key = {.rel_pc = frame->address};
     if (range->addressing == ADDRESSING_FILE) {
         bool is_placed = file && file->kind == FILE_ELF && file->first_offset != UINT64_MAX;

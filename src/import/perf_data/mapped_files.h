@@ -44,6 +44,7 @@ struct mapped_range {
     uint32_t path;
     uint32_t build_id; /* if its own record had one */
     uint64_t addressing;
+    struct file_identity identity;
 };
 
 struct mapped_files {
@@ -51,6 +52,7 @@ struct mapped_files {
     struct table ranges;
     struct table files;
     struct arena names;
+    int64_t first_sample_ns;
     bool is_simpleperf;
 };
 

@@ -112,6 +112,8 @@ static bool deliver(void *context, struct span bytes)
     if (head.type != RECORD_SAMPLE && head.type != RECORD_SWITCH)
         return changes_apply(recording, &(struct record){head.type, head.misc, rest});
     struct held_sample sample = {head.time_ns, head.weight, .event = head.event, .cpu = head.cpu};
+    if (recording->files.first_sample_ns == 0)
+        recording->files.first_sample_ns = head.time_ns;
     if (!tasks_find(&recording->tasks, head.task, &sample.thread))
         return false;
     if (head.type == RECORD_SWITCH)
