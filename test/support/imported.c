@@ -45,6 +45,8 @@ static void list_rows(struct store *store, struct imported *imported, struct buf
                 store_load(store, STORE_THREADS, &rows.threads) &&
                 store_load(store, STORE_PERF_EVENTS, &rows.events) &&
                 store_load(store, STORE_WARNINGS, &rows.warnings));
+    if (rows.mappings.count > 0)
+        imported->first_identity = rows.mappings.items[0].identity;
     struct scan scan = store_scan(store, STORE_CALLSTACKS, &error);
     for (struct callstack stack; scan_next(&scan, &stack);)
         assert_true(array_append(&rows.stacks, stack_text(&rows, &stack)));

@@ -2,6 +2,7 @@
 #ifndef TEST_SUPPORT_IMPORTED_H
 #define TEST_SUPPORT_IMPORTED_H
 
+#include "store/rows.h"
 #include "support/made_trace.h"
 
 /* The text lasts until a MADE_TEST ends. It has a line for each sample, in order. */
@@ -10,6 +11,7 @@ struct imported {
     const char *tasks;   /* "pid name/tid name" */
     const char *weights; /* "event count weight unit" */
     const char *said;    /* the warnings and the error, a line each */
+    struct file_identity first_identity; /* of the first mapping */
     size_t sample_count;
     enum t2p_status status;
 };

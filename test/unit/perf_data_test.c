@@ -37,6 +37,17 @@ static void a_file_and_a_pipe_give_the_same(void **state)
     }
 }
 
+static void a_mapping_with_no_build_id_keeps_its_inode(void **state)
+{
+    struct span mmap = perf_change(RECORD_MMAP2, MISC_USER, 2, 7,
+                                   FIELDS(U32(7, 7), U64(0x5000, 0x1000, 0), U32(254, 1),
+                                          U64(1234, 56), U32(5, 0), made_text("/app")));
+    struct imported imported =
+        imported_from(FILE_OF(FIELDS(mmap, perf_sample(10, 7, 7, IN_USER(0x5010)))));
+    const struct file_identity expected = {254, 1, 1234, 56, 10};
+    assert_memory_equal(&imported.first_identity, &expected, sizeof expected);
+}
+
 static void kernel_frames_keep_their_addresses_and_junk_is_one_frame(void **state)
 {
     struct span program = FIELDS(U64(KERNEL_START + 0x9000), U32(0x10, 1), made_text("bpf_prog"));
@@ -257,6 +268,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         MADE_TEST(a_file_and_a_pipe_give_the_same),
+        MADE_TEST(a_mapping_with_no_build_id_keeps_its_inode),
         MADE_TEST(kernel_frames_keep_their_addresses_and_junk_is_one_frame),
         MADE_TEST(records_apply_in_order_of_time_across_rounds),
         MADE_TEST(a_fork_inherits_and_an_exec_or_a_reused_pid_is_another_process),
