@@ -16,7 +16,8 @@ bool counter_weights_add(struct importer *importer, const struct counter_reading
     struct deferred_packet row = {.epoch = COUNTER_READINGS_EPOCH,
                                   .time_ns = reading->sample.time_ns,
                                   .clock = NO_INDEX,
-                                  .payload = {(const uint8_t *)reading, sizeof *reading}};
+                                  .payload = {(const uint8_t *)reading, sizeof *reading},
+                                  .order = reading->sample.time_ns};
     return recorder_row(importer->recorder, STORE_DEFERRED_PACKETS, &row, NULL);
 }
 
