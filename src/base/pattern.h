@@ -1,4 +1,4 @@
-/* A user's POSIX extended regular expression. */
+/* A user's POSIX extended regular expression, with pprof's \d, (?:...) and leading (?i). */
 #ifndef BASE_PATTERN_H
 #define BASE_PATTERN_H
 

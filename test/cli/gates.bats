@@ -96,6 +96,15 @@ ask() {
     done
 }
 
+@test "a pattern may be spelt as for pprof" {
+    for pattern in '(?i)LEAK_SESSION' '(?:leak|lose)_session' '[\w]+_session_cache' '[^]\d]_session_\D' \
+        '[[:alpha:]\s]_session'; do
+        [ "$(ask '.tables[0].total.live_bytes' top --focus "$pattern" "$continuous")" = 5120000 ]
+    done
+    [ "$(ask '.tables[0].total.live_bytes' top --focus 'Pool<char, \d+ul>' "$continuous")" = 32768 ]
+    [ "$(ask '.tables[0].total.live_bytes' top --focus 'buil\d_tree|buil\\d' "$continuous")" = 0 ]
+}
+
 @test "a tree can hide runtime frames, and show a difference" {
     contains "$("$t2p" top --tree "$perf")" __libc_start_main
     run -0 "$t2p" top --tree --hide-runtime --skip '^main$' "$perf"
