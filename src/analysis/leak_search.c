@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "analysis/inventory.h"
 #include "analysis/recording_gaps.h"
 #include "analysis/titles.h"
 #include "base/text.h"
@@ -40,7 +41,7 @@ static double limit_of(const struct leak_search *search)
 
 static bool records_no_frees(const struct growth *growth)
 {
-    return strcmp(growth->trace->heaps.items[growth->heap].row.name, ART_HEAP_NAME) == 0;
+    return !heap_has_live_values(&growth->trace->heaps.items[growth->heap].row);
 }
 
 static size_t least_dumps(const struct growth *growth)
@@ -57,16 +58,17 @@ static bool has_pprof(const struct trace *trace)
     return false;
 }
 
-/* Why the heap cannot be judged, and the remedy. NULL if it can. */
+/* Why the heap cannot be judged, and the remedy; NULL if it can. Where the heap may have grown, the
+ * text must read well after "it has". */
 static const char *obstacle_of(const struct growth *growth)
 {
     if (records_no_frees(growth))
         return "ART records its allocations but no frees; record Java heap graphs "
                "(android.java_hprof) with continuous_dump_config";
     if (growth->dumps.count >= least_dumps(growth))
-        return growth_duration_ns(growth) > 0
-                   ? NULL
-                   : "all its dumps were taken at one moment; record with continuous_dump_config";
+        return growth_duration_ns(growth) > 0 ? NULL
+                                              : "no history, since all its dumps were taken at one "
+                                                "moment; record with continuous_dump_config";
     if (has_pprof(growth->trace))
         return "too few dumps, since a pprof profile is of one moment; compare two with diff";
     if (!growth_is_native(growth))
@@ -74,7 +76,8 @@ static const char *obstacle_of(const struct growth *growth)
                "or join HPROF files with cat";
     uint32_t recorded = growth->trace->heaps.items[growth->heap].dump_count;
     if (recorded >= TREND_LEAST_DUMPS)
-        return "too few dumps are selected, since telling a leak takes 5 or more; select more of "
+        return "too few dumps in the selection, since telling a leak takes 5 or more; select more "
+               "of "
                "the recording";
     return recorded == 1
                ? "too few dumps, since telling a leak takes 5 or more; record with "
@@ -111,8 +114,7 @@ static bool leave_out(struct trial *trial, const char *obstacle)
     return warnings_add(&trial->search->unjudged, "%s, with %zu dump%s, is not judged: %s",
                         trial->name, count, plural(count), obstacle) &&
            (gain == 0 || warnings_add(&trial->search->doubts, "%s grew by %s, but has %s",
-                                      trial->name, units_bytes(gain).text,
-                                      count < least_dumps(growth) ? obstacle : "no history"));
+                                      trial->name, units_bytes(gain).text, obstacle));
 }
 
 static bool doubt_little_work(struct trial *trial)

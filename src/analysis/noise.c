@@ -2,17 +2,13 @@
 
 #include <math.h>
 
-enum {
-    USUAL_INTERVAL_BYTES = 4096 /* heapprofd's default, for a dump that does not say */
-};
-
 double noise_interval_bytes(const struct trace *trace, const struct group *group)
 {
     double longest = 0;
     for (size_t i = 0; group->kind == T2P_KIND_HEAP && i < group->choices.count; i++) {
         int64_t interval =
             trace->dumps.items[group->choices.items[i]->last_dump].sampling_interval_bytes;
-        longest = fmax(longest, interval > 0 ? (double)interval : USUAL_INTERVAL_BYTES);
+        longest = fmax(longest, interval > 0 ? (double)interval : DEFAULT_INTERVAL_BYTES);
     }
     return longest;
 }

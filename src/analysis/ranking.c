@@ -8,11 +8,6 @@ const char *const grouping_words[] = {[BY_SITE] = "site",
                                       [BY_OBJECT] = "object",
                                       NULL};
 
-enum value ranked_value(const struct profile *profile)
-{
-    return profile->types.items[profile->types.shown].value;
-}
-
 void ranking_init(struct ranking *ranking, struct sites *sites, enum grouping grouping)
 {
     *ranking =
@@ -126,7 +121,7 @@ static bool add_sample(struct ranking *ranking, const struct sample *sample, uin
 
 bool ranking_add(struct ranking *ranking, const struct profile *profile, uint32_t process)
 {
-    ranking->ranked = ranked_value(profile);
+    ranking->ranked = profile->types.items[profile->types.shown].value;
     ranking->is_perf = profile->types.kind == T2P_KIND_PERF;
     for (size_t i = 0; i < profile->samples.count; i++)
         add_values(ranking->totals, profile->samples.items[i].values);

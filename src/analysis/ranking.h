@@ -38,10 +38,6 @@ struct ranking {
     bool is_perf;
 };
 
-/* The value that a profile is judged by: unless the options name one, live bytes, or else allocated
- * bytes, or else samples. */
-enum value ranked_value(const struct profile *profile);
-
 /* Only values that overlap can overflow, and their sums are never shown. */
 static inline void add_values(int64_t *sums, const int64_t *values)
 {

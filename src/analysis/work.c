@@ -3,8 +3,7 @@
 #include <math.h>
 
 enum {
-    DEFAULT_INTERVAL_BYTES = 4096, /* heapprofd's, for a dump that does not give its own */
-    TRICKLE_DIVISOR = 20,          /* of the median pace of allocation */
+    TRICKLE_DIVISOR = 20, /* of the median pace of allocation */
 };
 
 static double seconds_before(const struct growth *growth, size_t dump)

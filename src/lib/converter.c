@@ -80,7 +80,6 @@ static bool begin_load(struct t2p_converter *converter)
 
 static bool build_trace(struct t2p_converter *converter)
 {
-
     bool ok = trace_build(&converter->trace, converter->store, &converter->options,
                           &converter->workers, &converter->error) &&
               filter_warnings(&converter->filter, &converter->trace, &converter->warnings,

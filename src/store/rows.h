@@ -155,6 +155,10 @@ struct heap {
 /* ART's allocation profile has no frees. */
 #define ART_HEAP_NAME "com.android.art"
 
+enum {
+    DEFAULT_INTERVAL_BYTES = 4096 /* heapprofd's, for a dump that does not give its own */
+};
+
 /* Dumps are stored by heap, then by number. All the counts and sizes of one trace add up to no
  * more than INT64_MAX, so no sum of them overflows. */
 struct dump {
