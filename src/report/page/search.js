@@ -165,6 +165,7 @@ class SearchBar {
 
     /** @param {number} direction */
     step(direction) {
+        byId('stacks').scrollIntoView({block: 'nearest'});
         if (this.listPaths().length === 0 && byId('hidden-matches').offsetParent)
             this.navigate({runtime: true}, 'match');
         const paths = this.listPaths();
