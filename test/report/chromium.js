@@ -26,7 +26,7 @@ class Chromium extends Browser {
             await this.send(`${domain}.enable`);
         await this.send('Emulation.setFocusEmulationEnabled', {enabled: true});
         await this.preferScheme('light');
-        await this.resize(1440, 1100);
+        await this.resize(1100, 800);
     }
 
     launch(profileFolder) {

@@ -56,7 +56,7 @@ class Firefox extends Browser {
         }
         await this.listen(connect(port(), '127.0.0.1'));
         await this.send('WebDriver:NewSession');
-        await this.resize(1440, 1100);
+        await this.resize(1100, 800);
     }
 
     // A message is its length, a colon and JSON. The first is a greeting.

@@ -18,7 +18,7 @@ describe(`the report in ${browser.constructor.name}`, {timeout: 600000}, () => {
     });
 
     afterEach(async () => {
-        await browser.resize(1440, 1100);
+        await browser.resize(1100, 800);
         assert.deepEqual(browser.takeProblems(), []);
     });
 

@@ -51,11 +51,11 @@ async function search(text) {
 
 itInBoth('zooms, and keeps the view in the fragment and the history', async () => {
     await open(demo);
-    await browser.hover(await boxAt(0.5, 5));
-    assert.match(await tooltip(), /^demo::cache::new_session.*demo\.cc:\d+.*Inlined.*5,120,000 B/);
-    await browser.clickAt(await boxAt(0.99, 2));
-    await browser.open(page, await fragment());
     await browser.hover(await boxAt(0.5, 4));
+    assert.match(await tooltip(), /^demo::cache::new_session.*demo\.cc:\d+.*Inlined.*5,120,000 B/);
+    await browser.clickAt(await boxAt(0.99, 1));
+    await browser.open(page, await fragment());
+    await browser.hover(await boxAt(0.5, 3));
     assert.match(await tooltip(), /^search::grow_index.*libsearch\.so/);
     await browser.click('#clear-zoom');
     assert.equal(await browser.text('#clear-zoom'), '');
@@ -211,7 +211,7 @@ it('works from the keyboard', async () => {
     await focus('#theme');
     await tabTo('#timeline');
     await tabTo('#flame');
-    await browser.press('ArrowDown', 'ArrowDown', 'ArrowRight', 'Enter');
+    await browser.press('ArrowDown', 'ArrowRight', 'Enter');
     assert.match(await browser.text('#spoken'), /worker/);
     assert.equal(await browser.text('#clear-zoom'), 'Zoomed');
     await tabTo('th:nth-child(4) button');

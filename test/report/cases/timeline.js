@@ -49,7 +49,7 @@ itInBoth('shows a dragged difference in the order of diff, orange and blue', asy
     assert.deepEqual(await column(3), table.rows.map(row => row.live_bytes.change).filter(Boolean));
     assert.equal((await column(3))[0], -(16 << 20));
     const [shrunk, grown] =
-        [await colourAt('#flame canvas', 0.5, 81), await colourAt('#flame canvas', 0.93, 81)];
+        [await colourAt('#flame canvas', 0.5, 61), await colourAt('#flame canvas', 0.93, 61)];
     assert.ok(shrunk[2] > shrunk[0] + 80 && grown[0] > grown[2] + 80, `${shrunk} and ${grown}`);
 });
 
@@ -148,8 +148,7 @@ itInBoth('shows CPU samples by process, thread and time', async () => {
     assert.equal(await total(), 150);
     await browser.choose('#process', 'game');
     assert.deepEqual(await column(1), [70, 30]);
-    await browser.drag(await browser.point('#timeline', 0.01),
-                       await browser.point('#timeline', 0.52));
+    await browser.drag(await browser.point('#timeline', 0.01), await stepAt(52, 101));
     assert.match(await browser.text('#shown'), /from 0 s to 5\.2 s/);
     assert.deepEqual(await column(1), [30, 22]);
     assert.deepEqual(await options('#process'),
