@@ -173,7 +173,7 @@ it('steps through the matches, and magnifies a sliver far down', async () => {
     };
     assert.deepEqual(await step('Enter'), ['1 of 2', '9\n0.3%\n9']);
     assert.deepEqual(await step('Enter'), ['2 of 2', '1\n<0.1%\n1']);
-    assert.ok(await isInSight('#frame-facts .name'));
+    assert.ok(await isInSight('#frame'));
     const scrolled = await browser.run(() => document.getElementById('flame').scrollTop);
     await browser.hover(await browser.point('#flame canvas', 0.9, 73 * 20 + 10 - scrolled));
     assert.match(await tooltip(), /^needle/);
