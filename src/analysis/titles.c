@@ -25,7 +25,7 @@ void describe_group(struct buffer *out, const struct selection *selection,
         trace_append_process(selection->trace, first->process, out);
     else
         buffer_printf(out, "%zu processes", group->choices.count);
-    if (group->kind == T2P_KIND_PERF) {
+    if (group->event) {
         if (group->event->name[0]) {
             buffer_append_text(out, ", perf event ");
             perf_event_append(group->event, out);

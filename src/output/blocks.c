@@ -102,8 +102,8 @@ static bool write_block(void *context, size_t block, unsigned lane_number, struc
 
     turnstile_enter(&file->turnstile, block);
     ok = ok && !file->failed &&
-         (file->gzip ? write_packed(file, packed, block + 1 == file->source.count, error)
-                     : sink_drain(file->sink, &lane->plain, error));
+         (packed ? write_packed(file, packed, block + 1 == file->source.count, error)
+                 : sink_drain(file->sink, &lane->plain, error));
     file->failed = !ok;
     turnstile_leave(&file->turnstile);
     return ok;

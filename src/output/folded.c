@@ -72,7 +72,7 @@ static bool append_stack(struct folded_writer *writer, struct stack stack)
                             &writer->text_bytes);
             text->end = writer->text_bytes.size;
         }
-        if (writer->text_bytes.failed)
+        if (writer->text_bytes.failed || !writer->text_bytes.data)
             return false;
         bool is_leaf = at + 1 == stack.depth; /* it drops its ';' */
         buffer_append(&writer->lines, writer->text_bytes.data + text->start,

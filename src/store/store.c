@@ -104,10 +104,12 @@ static bool keep_row(struct store *store, enum store_table table, const void *ro
 static bool extend_chain(struct store *store, struct chain *chain, bool is_new, size_t size)
 {
     struct extent added = {spool_size(&store->spool), (uint32_t)size, NO_INDEX};
-    struct extent *last = is_new ? NULL : &store->extents.items[chain->last_extent];
-    if (last && last->offset + last->size == added.offset && last->size + size <= EXTENT_BYTES) {
-        last->size += added.size;
-        return true;
+    if (!is_new) {
+        struct extent *last = &store->extents.items[chain->last_extent];
+        if (last->offset + last->size == added.offset && last->size + size <= EXTENT_BYTES) {
+            last->size += added.size;
+            return true;
+        }
     }
     if (size > UINT32_MAX || !array_append(&store->extents, added))
         return false;

@@ -1,8 +1,10 @@
 #include "store/tables.h"
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses */
 #define MEMBER(row, member, type) \
     _Generic(((struct row *)0)->member, type: true), offsetof(struct row, member)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define TEXT(row, member) {MEMBER(row, member, const char *)}
 #define BYTES(row, member) .bytes = {MEMBER(row, member, struct span)}
 #define CHUNKS \

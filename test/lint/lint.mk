@@ -37,6 +37,6 @@ lint-includes:
 	$(call say,INCLUDE,src) python3 test/lint/check_includes.py src
 
 format: ## reformat the sources
-	clang-format -i $(FORMATTED_FILES)
+	$(call say,FORMAT,all) clang-format -i $(FORMATTED_FILES)
 
 -include $(shell find $(BUILD)/tidy -name '*.d' 2>/dev/null)

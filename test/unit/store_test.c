@@ -19,10 +19,11 @@ static void add_rows(struct store *store, struct deferred_packet *rows, struct e
     for (size_t i = 0; i < ROWS; i++) {
         uint32_t key = (uint32_t)random_below(&seed, KEYS);
         size_t size = i == ROWS / 2 ? LARGEST_ROW_BYTES : i % 7 * random_below(&seed, 9000);
-        rows[i] = (struct deferred_packet){.epoch = key,
-                                           .order = key == 0 ? i : random_below(&seed, 50),
-                                           .payload = {noise + i, size},
-                                           .offset = (int64_t)i};
+        rows[i] =
+            (struct deferred_packet){.epoch = key,
+                                     .order = (int64_t)(key == 0 ? i : random_below(&seed, 50)),
+                                     .payload = {noise + i, size},
+                                     .offset = (int64_t)i};
         assert_true(store_insert(store, STORE_DEFERRED_PACKETS, &rows[i], error));
     }
 }
