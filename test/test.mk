@@ -6,7 +6,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/unit/*_test.c))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard test/support/*.c))
 BATS_FILES ?= $(wildcard test/cli/*.bats)
 
-ASAN := BUILD=$(BUILD)/asan CFLAGS='-O1 -g1' \
+ASAN := BUILD=$(BUILD)/asan CFLAGS='-Og -g1' \
 	SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
 
 UNIT_RUNS := $(UNIT_TESTS:%=%.run)
@@ -53,7 +53,7 @@ check-leaks: $(PROGRAM) ## score the leak gate on the simulated heaps of ../shar
 # One more build covers the other compiler, the other gzip encoder and ThreadSanitizer.
 check-clang: export TSAN_OPTIONS := halt_on_error=1 exitcode=99
 check-clang: ## build with clang, zlib and TSan; run the corpus, the threads and the fuzzers' seeds
-	$(Q)$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS=-O1 ISAL=no SANITIZE=-fsanitize=thread \
+	$(Q)$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS=-O0 ISAL=no SANITIZE=-fsanitize=thread \
 		UNIT_TESTS='$(addprefix $(BUILD)/clang/test/unit/,pprof_test threads_test)' \
 		check-corpus check-unit check-fuzz-seeds
 
