@@ -212,7 +212,7 @@ static bool record_stacks(struct release *release, struct held_samples *held)
         const uint32_t *frames;
         if (i + PREFETCH_STACKS < count) {
             frames = stack_at(&held->stacks, i + PREFETCH_STACKS, &depth);
-            recorder_prefetch_callstack(held->recorder, frames, depth);
+            recorder_expect_callstack(held->recorder, frames, depth);
         }
         uint32_t *id = &release->callstacks.items[i];
         frames = stack_at(&held->stacks, i, &depth);

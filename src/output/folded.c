@@ -113,7 +113,7 @@ bool folded_write(const struct profile *profile, const struct sink *sink, struct
     struct folded_writer writer = {
         .profile = profile,
         .texts = calloc(profile->dictionary->locations.count + 1, sizeof(struct location_text))};
-    index_array scratch = {0};
+    struct stack_scratch scratch = {0};
     bool ok = writer.texts != NULL;
     for (size_t i = 0; ok && i < profile->samples.count; i++) {
         const struct sample *sample = &profile->samples.items[i];
@@ -128,7 +128,7 @@ bool folded_write(const struct profile *profile, const struct sink *sink, struct
         ok = ok && sink_drain_if_full(sink, &writer.lines, error);
     }
     ok = ok && sink_drain(sink, &writer.lines, error);
-    free(scratch.items);
+    stack_scratch_free(&scratch);
     free(writer.texts);
     buffer_free(&writer.text_bytes);
     buffer_free(&writer.lines);

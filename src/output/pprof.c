@@ -125,14 +125,18 @@ static uint8_t *put_values_and_labels(const struct encoder *encoder, const struc
 /* The hottest loop of all. The lengths of ids follow no pattern, so it does not branch on them. */
 static uint8_t *put_location_ids(const struct pprof_plan *plan, struct stack stack, uint8_t *out)
 {
+    if (plan->locations.used.count > MOST_SHORT_VARINT) {
+        for (size_t at = stack.depth; at-- > 0;)
+            out = wire_put_varint(out, plan->locations.ids.items[stack.locations[at]]);
+        return out;
+    }
     const struct short_varint *encoded = plan->encoded_locations.items;
-    for (size_t at = stack.depth; at-- > 0;) {
-        const struct short_varint *id = &encoded[stack.locations[at]];
+#pragma GCC unroll 4
+    for (size_t at = stack.depth; at > 0; at--) {
+        const struct short_varint *id = &encoded[stack.locations[at - 1]];
         size_t size = id->size;
         memcpy(out, id, sizeof *id);
-        out = __builtin_expect(size > 0, true)
-                  ? out + size
-                  : wire_put_varint(out, plan->locations.ids.items[stack.locations[at]]);
+        out += size;
     }
     return out;
 }
@@ -163,7 +167,7 @@ static bool encode_samples(const struct encoder *encoder, const struct pprof_blo
 {
     const struct profile *profile = encoder->profile;
     uint8_t *end = buffer_room(out, block->most_sample_bytes);
-    index_array scratch = {0};
+    struct stack_scratch scratch = {0};
     for (size_t i = block->first[PPROF_SAMPLES]; end && i < block->end[PPROF_SAMPLES]; i++) {
         const struct sample *sample = &profile->samples.items[i];
         profile_prefetch_stacks(profile, i);
@@ -172,7 +176,7 @@ static bool encode_samples(const struct encoder *encoder, const struct pprof_blo
                   ? put_sample(encoder, sample, stack, end)
                   : NULL;
     }
-    free(scratch.items);
+    stack_scratch_free(&scratch);
     if (end)
         out->size = (size_t)(end - out->data);
     return end != NULL;

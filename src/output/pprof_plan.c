@@ -133,7 +133,7 @@ static void number_stack(struct numbering *locations, struct stack stack)
 static bool plan_samples(struct pprof_plan *plan, const struct profile *profile)
 {
     struct section_plan *section = &plan->sections[PPROF_SAMPLES];
-    index_array scratch = {0};
+    struct stack_scratch scratch = {0};
     bool ok = true;
     for (size_t i = section->entry_count; ok && i < profile->samples.count; i++) {
         const struct sample *sample = &profile->samples.items[i];
@@ -148,7 +148,7 @@ static bool plan_samples(struct pprof_plan *plan, const struct profile *profile)
         section->most_sample_bytes += pprof_most_sample_bytes(stack.depth);
         ok = add_entry(plan, PPROF_SAMPLES, stack.depth * BYTES_PER_FRAME);
     }
-    free(scratch.items);
+    stack_scratch_free(&scratch);
     return ok;
 }
 
@@ -156,7 +156,7 @@ static struct short_varint short_varint_of(size_t number)
 {
     uint8_t bytes[WIRE_MAX_VARINT_BYTES] = {0};
     uint8_t size = (uint8_t)(wire_put_varint(bytes, number) - bytes);
-    return (struct short_varint){{bytes[0], bytes[1], bytes[2]}, size <= 3 ? size : 0};
+    return (struct short_varint){{bytes[0], bytes[1], bytes[2]}, size};
 }
 
 /* pprof takes the first mapping for the program. Here it is that of the first stack's root. */

@@ -15,9 +15,13 @@ struct numbering {
     index_array used; /* the dictionary's indexes, in order of id */
 };
 
+enum {
+    MOST_SHORT_VARINT = (1 << 21) - 1
+};
+
 struct short_varint {
     uint8_t bytes[3];
-    uint8_t size; /* 0 if the number does not fit */
+    uint8_t size;
 };
 
 /* The parts of the file, in their order within a block. */
@@ -55,7 +59,7 @@ struct section_plan {
 /* Zeroed, it is ready. It serves the profiles of one trace. */
 struct pprof_plan {
     struct numbering mappings, locations, functions, strings;
-    ARRAY(struct short_varint) encoded_locations; /* beside locations.ids */
+    ARRAY(struct short_varint) encoded_locations; /* beside locations.ids, if they all fit */
     struct section_plan sections[PPROF_SECTION_COUNT];
     index_array callstacks; /* of the samples so far, if the plan can go on from them */
     ARRAY(struct pprof_block) blocks;

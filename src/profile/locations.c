@@ -5,6 +5,10 @@
 #include "profile/demangled_names.h"
 #include "symbols/java_stacks.h"
 
+enum {
+    STACK_PARTS = 16
+};
+
 /* How a linkage name was last used. Its next frame mostly has the same function. */
 struct last_use {
     const char *file; /* NULL if it was not used yet */
@@ -23,6 +27,7 @@ struct locator {
     struct last_use *last_uses;  /* by linkage name */
     bool has_tags;
     struct buffer text;
+    struct arena stack_arenas[WORKERS_MAX]; /* by lane */
 };
 
 /* Interns the text under construction, and starts it anew. */
@@ -200,27 +205,32 @@ static bool add_processes_and_threads(struct locator *locator)
     return true;
 }
 
-static bool add_stack(struct locator *locator, struct span frames)
+static bool make_stack(const struct locator *locator, struct span frames, struct arena *arena,
+                       struct stack *stack)
 {
-    uint32_t *locations = arena_allocate(&locator->trace->stack_locations, frames.size);
+    uint32_t *locations = arena_allocate(arena, frames.size);
     if (!locations)
         return false;
     memcpy(locations, frames.data, frames.size);
-    struct stack stack = {locations, frames.size / sizeof *locations};
+    *stack = (struct stack){locations, frames.size / sizeof *locations};
     if (locator->has_tags)
-        annotation_tag_stack(locator->tagged, locations, stack.depth);
-    return array_append(&locator->trace->stacks, stack);
+        annotation_tag_stack(locator->tagged, locations, stack->depth);
+    return true;
 }
 
-static bool add_stacks(struct locator *locator, struct error *error)
+static bool add_stacks(struct locator *locator, size_t part, unsigned lane, struct error *error)
 {
-    struct store *store = locator->trace->store;
-    bool ok = array_reserve(&locator->trace->stacks, store_row_count(store, STORE_CALLSTACKS));
-    struct scan scan = store_scan(store, STORE_CALLSTACKS, error);
+    struct trace *trace = locator->trace;
+    uint32_t id;
+    struct scan scan =
+        store_scan_part(trace->store, STORE_CALLSTACKS, part, STACK_PARTS, &id, error);
+    struct arena arena = locator->stack_arenas[lane]; /* lanes would share its cache line */
     index_array restored = {0};
-    for (struct callstack row; ok && scan_next(&scan, &row);)
-        ok = java_stack_restore(&locator->trace->names, &row, &restored) &&
-             add_stack(locator, row.frames);
+    bool ok = true;
+    for (struct callstack row; ok && scan_next(&scan, &row); id++)
+        ok = java_stack_restore(&trace->names, &row, &restored) &&
+             make_stack(locator, row.frames, &arena, &trace->stacks.items[id]);
+    locator->stack_arenas[lane] = arena;
     free(restored.items);
     return scan_end(&scan) && ok;
 }
@@ -237,8 +247,7 @@ static bool fill_dictionary(struct locator *locator, struct error *error)
 /* The stacks need only the locations' indexes, so the two are made side by side. */
 static bool build_part(void *context, size_t part, unsigned lane, struct error *error)
 {
-    (void)lane;
-    return part == 0 ? fill_dictionary(context, error) : add_stacks(context, error);
+    return part == 0 ? fill_dictionary(context, error) : add_stacks(context, part - 1, lane, error);
 }
 
 bool locations_build(struct trace *trace, const struct t2p_options *options,
@@ -248,7 +257,11 @@ bool locations_build(struct trace *trace, const struct t2p_options *options,
                               .dictionary = &trace->dictionary,
                               .workers = workers,
                               .shows_annotations = !(options->flags & T2P_NO_ANNOTATIONS)};
-    bool ok = find_tags(&locator) && workers_run(workers, 2, build_part, &locator, error);
+    bool ok = find_tags(&locator) &&
+              array_extend_to(&trace->stacks, store_row_count(trace->store, STORE_CALLSTACKS)) &&
+              workers_run(workers, 1 + STACK_PARTS, build_part, &locator, error);
+    for (size_t lane = 0; lane < workers->limit; lane++)
+        arena_adopt(&trace->stack_locations, &locator.stack_arenas[lane]);
     demangled_names_free(&locator.demangled);
     free(locator.tagged);
     free(locator.last_uses);

@@ -19,16 +19,35 @@ bool profile_add_comment(struct profile *profile, const char *text)
     return ok;
 }
 
-static bool gather_path(const struct stack_node *nodes, uint32_t leaf, index_array *path)
+/* Samples that follow each other mostly differ only near the leaf. False if the paths do not meet,
+ * as when their depths differ. */
+static bool amend_path(const struct stack_node *nodes, uint32_t node, struct stack_scratch *path)
 {
-    for (uint32_t node = leaf; node != NO_INDEX; node = nodes[node].parent) {
-        if (!array_append(path, nodes[node].location))
-            return false;
+    for (size_t at = path->nodes.count; at-- > 0 && node != NO_INDEX; node = nodes[node].parent) {
+        if (path->nodes.items[at] == node)
+            return true;
+        path->nodes.items[at] = node;
+        path->locations.items[at] = nodes[node].location;
+        if (at == 0)
+            return nodes[node].parent == NO_INDEX;
     }
-    for (size_t low = 0, high = path->count; low + 1 < high; low++, high--) {
-        uint32_t location = path->items[low];
-        path->items[low] = path->items[high - 1];
-        path->items[high - 1] = location;
+    return false;
+}
+
+static bool gather_path(const struct stack_node *nodes, uint32_t leaf, struct stack_scratch *path)
+{
+    if (amend_path(nodes, leaf, path))
+        return true;
+    size_t depth = 0;
+    for (uint32_t node = leaf; node != NO_INDEX; node = nodes[node].parent)
+        depth++;
+    path->nodes.count = path->locations.count = 0;
+    if (!array_reserve(&path->nodes, depth) || !array_reserve(&path->locations, depth))
+        return false;
+    path->nodes.count = path->locations.count = depth;
+    for (uint32_t node = leaf; depth-- > 0; node = nodes[node].parent) {
+        path->nodes.items[depth] = node;
+        path->locations.items[depth] = nodes[node].location;
     }
     return true;
 }
@@ -37,6 +56,7 @@ static bool gather_under_process(const struct trace *trace, const struct sample 
                                  index_array *path)
 {
     struct stack below = trace->stacks.items[sample->stack];
+    path->count = 0;
     if (!array_reserve(path, below.depth + 1))
         return false;
     uint32_t process = trace->threads.items[sample->thread].row.process;
@@ -46,12 +66,18 @@ static bool gather_under_process(const struct trace *trace, const struct sample 
     return true;
 }
 
-bool profile_assemble_stack(const struct profile *profile, const struct sample *sample,
-                            index_array *scratch, struct stack *stack)
+void stack_scratch_free(struct stack_scratch *scratch)
 {
-    scratch->count = 0;
-    bool ok = profile->nodes.count > 0 ? gather_path(profile->nodes.items, sample->stack, scratch)
-                                       : gather_under_process(profile->trace, sample, scratch);
-    *stack = (struct stack){scratch->items, scratch->count};
+    free(scratch->locations.items);
+    free(scratch->nodes.items);
+}
+
+bool profile_assemble_stack(const struct profile *profile, const struct sample *sample,
+                            struct stack_scratch *scratch, struct stack *stack)
+{
+    bool ok = profile->nodes.count > 0
+                  ? gather_path(profile->nodes.items, sample->stack, scratch)
+                  : gather_under_process(profile->trace, sample, &scratch->locations);
+    *stack = (struct stack){scratch->locations.items, scratch->locations.count};
     return ok;
 }

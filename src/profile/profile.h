@@ -35,8 +35,16 @@ void profile_free(struct profile *profile);
 /* Control characters are escaped, since pprof prints comments as they are. */
 bool profile_add_comment(struct profile *profile, const char *text);
 
+/* The last stack that was put together. Zeroed, it is ready. It serves one profile. */
+struct stack_scratch {
+    index_array locations;
+    index_array nodes;
+};
+
+void stack_scratch_free(struct stack_scratch *scratch);
+
 bool profile_assemble_stack(const struct profile *profile, const struct sample *sample,
-                            index_array *scratch, struct stack *stack);
+                            struct stack_scratch *scratch, struct stack *stack);
 
 /* Whether each sample's stack is one of the trace's, as it is. */
 static inline bool profile_has_plain_stacks(const struct profile *profile)
@@ -66,7 +74,7 @@ profile_prefetch_stacks(const struct profile *profile, size_t sample)
 
 /* The stack may live in `scratch`, which the caller frees. False if memory runs out. */
 static inline bool profile_stack(const struct profile *profile, const struct sample *sample,
-                                 index_array *scratch, struct stack *stack)
+                                 struct stack_scratch *scratch, struct stack *stack)
 {
     if (!profile_has_plain_stacks(profile))
         return profile_assemble_stack(profile, sample, scratch, stack);

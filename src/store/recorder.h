@@ -153,10 +153,6 @@ bool recorder_callstack(struct recorder *recorder, const uint32_t *frames, size_
 void recorder_expect_callstack(const struct recorder *recorder, const uint32_t *frames,
                                size_t depth);
 
-/* A hint that this callstack will be recorded soon. */
-void recorder_prefetch_callstack(const struct recorder *recorder, const uint32_t *frames,
-                                 size_t depth);
-
 /* Callstack samples. */
 
 /* struct perf_event describes the members. */

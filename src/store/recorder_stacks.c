@@ -74,13 +74,6 @@ void recorder_expect_callstack(const struct recorder *recorder, const uint32_t *
     table_prefetch(&recorder->callstacks, &digest);
 }
 
-void recorder_prefetch_callstack(const struct recorder *recorder, const uint32_t *frames,
-                                 size_t depth)
-{
-    struct digest digest = digest_of(frames, depth * sizeof *frames);
-    table_prefetch(&recorder->callstacks, &digest);
-}
-
 bool recorder_callstack(struct recorder *recorder, const uint32_t *frames, size_t depth,
                         uint32_t *id)
 {

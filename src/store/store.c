@@ -13,6 +13,7 @@ struct extent {
     uint64_t offset;
     uint32_t size;
     uint32_t next; /* of the same table and key, or NO_INDEX */
+    uint32_t row_count;
 };
 
 /* The spooled rows of one table that have one key. */
@@ -103,11 +104,12 @@ static bool keep_row(struct store *store, enum store_table table, const void *ro
 /* Notes that the spool's next `size` bytes are a row of the chain. */
 static bool extend_chain(struct store *store, struct chain *chain, bool is_new, size_t size)
 {
-    struct extent added = {spool_size(&store->spool), (uint32_t)size, NO_INDEX};
+    struct extent added = {spool_size(&store->spool), (uint32_t)size, NO_INDEX, 1};
     if (!is_new) {
         struct extent *last = &store->extents.items[chain->last_extent];
         if (last->offset + last->size == added.offset && last->size + size <= EXTENT_BYTES) {
             last->size += added.size;
+            last->row_count++;
             return true;
         }
     }
@@ -193,7 +195,7 @@ static bool read_next_extent(struct scan *scan)
 {
     if (scan->sorted_rows_read < scan->sorted_rows.count)
         return read_extent(scan, scan->sorted_rows.items[scan->sorted_rows_read++].extent);
-    if (scan->next_extent == NO_INDEX)
+    if (scan->next_extent == scan->end_extent)
         return false;
     struct extent extent = scan->store->extents.items[scan->next_extent];
     scan->next_extent = extent.next;
@@ -230,8 +232,8 @@ static bool sort_rows(struct scan *scan)
     bool ok = row != NULL;
     while (ok && scan_next(scan, row)) {
         size_t size = layout->row_size + VALUE_OF(struct span, row, layout->bytes).size;
-        struct extent extent = {scan->end_offset - scan->left.size - size, (uint32_t)size,
-                                NO_INDEX};
+        struct extent extent = {scan->end_offset - scan->left.size - size, (uint32_t)size, NO_INDEX,
+                                1};
         ok = array_append(&scan->sorted_rows,
                           (struct placed_row){VALUE_OF(int64_t, row, layout->order), extent});
         scan->sorted_rows_read = scan->sorted_rows.count;
@@ -250,7 +252,8 @@ struct scan store_scan_key(struct store *store, enum store_table table, uint32_t
                         .table = table,
                         .error = error,
                         .left = buffer_span(&store->rows[table]),
-                        .next_extent = chain ? chain->first_extent : NO_INDEX};
+                        .next_extent = chain ? chain->first_extent : NO_INDEX,
+                        .end_extent = NO_INDEX};
     if (chain && chain->is_out_of_order)
         scan.failed = !sort_rows(&scan);
     return scan;
@@ -261,12 +264,39 @@ struct scan store_scan(struct store *store, enum store_table table, struct error
     return store_scan_key(store, table, 0, error);
 }
 
+/* Steps past the extents that begin before the row `wanted`. */
+static void pass_extents(const struct store *store, uint64_t wanted, uint32_t *extent,
+                         uint32_t *row)
+{
+    for (; *extent != NO_INDEX && *row < wanted; *extent = store->extents.items[*extent].next)
+        *row += store->extents.items[*extent].row_count;
+}
+
+struct scan store_scan_part(struct store *store, enum store_table table, size_t part,
+                            size_t part_count, uint32_t *first_row, struct error *error)
+{
+    struct scan scan = store_scan(store, table, error);
+    uint64_t count = store->row_counts[table];
+    *first_row = 0;
+    pass_extents(store, count * part / part_count, &scan.next_extent, first_row);
+    uint32_t end_row = *first_row;
+    scan.end_extent = scan.next_extent;
+    pass_extents(store, count * (part + 1) / part_count, &scan.end_extent, &end_row);
+    return scan;
+}
+
 bool scan_end(struct scan *scan)
 {
     buffer_free(&scan->window);
     free(scan->sorted_rows.items);
-    *scan = (struct scan){.failed = scan->failed, .next_extent = NO_INDEX};
+    *scan = (struct scan){.failed = scan->failed};
     return !scan->failed;
+}
+
+void store_drop_rows(struct store *store, enum store_table table)
+{
+    buffer_free(&store->rows[table]);
+    store->row_counts[table] = 0;
 }
 
 void store_load_items(const struct store *store, enum store_table table, void *items,

@@ -86,7 +86,7 @@ struct scan {
     struct buffer window; /* rows that were read back */
     struct span left;     /* those that were not yet given */
     uint64_t end_offset;  /* of the window, in the spool */
-    uint32_t next_extent;
+    uint32_t next_extent, end_extent;
     ARRAY(struct placed_row) sorted_rows; /* in place of the extents, if those are out of order */
     size_t sorted_rows_read;
 };
@@ -96,6 +96,11 @@ struct scan store_scan(struct store *store, enum store_table table, struct error
 /* Only the rows with this key. */
 struct scan store_scan_key(struct store *store, enum store_table table, uint32_t key,
                            struct error *error);
+
+/* One of so many runs of about equal length, which together are the rows of a table that spills and
+ * has no keys. Gives the id of its first row. */
+struct scan store_scan_part(struct store *store, enum store_table table, size_t part,
+                            size_t part_count, uint32_t *first_row, struct error *error);
 
 /* False at the end, or on a failure that scan_end will report. */
 bool scan_next(struct scan *scan, void *row);
@@ -107,6 +112,9 @@ bool scan_end(struct scan *scan);
 #define store_load(store, table, array)                       \
     (array_extend_to(array, store_row_count(store, table)) && \
      (store_load_items(store, table, (array)->items, sizeof *(array)->items), true))
+
+/* Frees the rows of such a table, which then has none. Their text stays. */
+void store_drop_rows(struct store *store, enum store_table table);
 
 void store_load_items(const struct store *store, enum store_table table, void *items,
                       size_t item_size);

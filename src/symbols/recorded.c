@@ -24,6 +24,7 @@ static bool load_rows(struct frame_table *table, struct store *store)
         !store_load(store, STORE_FRAMES, &table->frames) ||
         !store_load(store, STORE_JAVA_CLASSES, &table->classes) || !load_fields(table, store))
         return false;
+    store_drop_rows(store, STORE_FRAMES);
     for (size_t i = 0; i < table->mappings.count; i++)
         table->mappings.items[i].problem = "";
     for (size_t i = 0; i < table->frames.count; i++)
@@ -55,7 +56,9 @@ static bool load_frame_symbols(struct frame_table *table, struct store *store, s
         if (frame->line_count++ == 0)
             frame->lines = line;
     }
-    return scan_end(&scan) && ok;
+    ok = scan_end(&scan) && ok;
+    store_drop_rows(store, STORE_FRAME_SYMBOLS);
+    return ok;
 }
 
 /* What the symbol packets last said of an address. The text is the frame table's, so equal text

@@ -5,7 +5,8 @@
 #include "store/store.h"
 #include "symbols/frame_table.h"
 
-/* Loads mappings, frames and classes into an empty table, and applies the symbol packets. */
+/* Loads mappings, frames and classes into an empty table, and applies the symbol packets. The
+ * store gives up its frames, so this works once. */
 bool recorded_names_load(struct frame_table *table, struct store *store, struct error *error);
 
 #endif
