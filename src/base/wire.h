@@ -50,22 +50,26 @@ static inline void cursor_widen(struct cursor *cursor, const uint8_t *start, con
 }
 
 /* False, with the cursor unmoved, if the varint is cut off or too long. */
-static inline bool cursor_varint(struct cursor *cursor, uint64_t *value)
+static inline __attribute__((always_inline)) bool cursor_varint(struct cursor *cursor,
+                                                                uint64_t *value)
 {
     const uint8_t *at = cursor->at;
-    uint64_t sum = 0;
-    /* Unrolled, the shifts are constants and each length has a branch of its own to predict. */
+    if (at == cursor->end)
+        return false;
+    uint64_t byte = *at++, sum = byte;
+    /* Unrolled, the shifts are constants and each length has a branch of its own to predict.
+     * Taking 1 from a byte clears the bit with which the one before announced it. */
 #pragma GCC unroll 10
-    for (unsigned shift = 0; shift < 7 * WIRE_MAX_VARINT_BYTES; shift += 7) {
-        if (at == cursor->end)
-            return false;
-        uint8_t byte = *at++;
-        sum |= (uint64_t)(byte & 0x7f) << shift;
+    for (unsigned shift = 7; shift <= 7 * WIRE_MAX_VARINT_BYTES; shift += 7) {
         if (byte < 0x80) {
             cursor->at = at;
             *value = sum;
             return true;
         }
+        if (at == cursor->end || shift == 7 * WIRE_MAX_VARINT_BYTES)
+            return false;
+        byte = *at++;
+        sum += (byte - 1) << shift;
     }
     return false;
 }
@@ -75,29 +79,28 @@ static inline __attribute__((always_inline)) bool cursor_field(struct cursor *cu
                                                                struct wire_field *field)
 {
     struct cursor next = *cursor;
-    uint64_t tag;
-    if (!cursor_varint(&next, &tag) || tag < 8 || tag > UINT32_MAX)
+    if (next.at == next.end)
+        return false;
+    uint64_t tag = *next.at;
+    if (__builtin_expect(tag >= 8 && tag < 0x80, true))
+        next.at++;
+    else if (!cursor_varint(&next, &tag) || tag < 8 || tag > UINT32_MAX)
         return false;
     *field = (struct wire_field){.tag = (uint32_t)tag};
 
     uint64_t size;
-    switch (tag & 7) {
-    case PB_WT_VARINT:
+    if ((tag & 7) == PB_WT_VARINT) {
         if (!cursor_varint(&next, &field->number))
             return false;
         *cursor = next;
         return true;
-    case PB_WT_STRING:
+    }
+    if (__builtin_expect((tag & 7) == PB_WT_STRING, true)) {
         if (!cursor_varint(&next, &size))
             return false;
-        break;
-    case PB_WT_64BIT:
-        size = 8;
-        break;
-    case PB_WT_32BIT:
-        size = 4;
-        break;
-    default:
+    } else if ((tag & 7) == PB_WT_64BIT || (tag & 7) == PB_WT_32BIT) {
+        size = (tag & 7) == PB_WT_64BIT ? 8 : 4;
+    } else {
         return false;
     }
     if (size > cursor_left(&next))
