@@ -261,7 +261,8 @@ static bool read_events(const struct bundle *bundle, struct span bytes)
 }
 
 /* The packed run nearly always goes on, which needs no call. */
-static inline bool next_in_column(struct wire_numbers *column, uint64_t *value)
+static inline __attribute__((always_inline)) bool next_in_column(struct wire_numbers *column,
+                                                                 uint64_t *value)
 {
     return cursor_varint(&column->packed, value) || wire_next_number(column, value);
 }

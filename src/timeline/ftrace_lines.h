@@ -4,8 +4,9 @@
 
 #include "timeline/ftrace_events.h"
 
-/* In a batch, each of these is followed by the event's message or compact form. */
-struct line_header {
+/* In a batch, each of these is followed by the event's message or compact form, so it is not
+ * aligned. */
+struct __attribute__((packed)) line_header {
     uint64_t ns;
     uint32_t kind; /* below KIND_OF_FIRST_NUMBER */
     uint32_t cpu;

@@ -35,13 +35,16 @@ static inline struct span repeat_message(const struct repeat *repeat)
 }
 
 /* A search waits for memory twice. Calling these two in turn for a group of events, before the
- * searches, lets those waits overlap. */
-static inline void repeats_prefetch_slot(const struct repeats *repeats, uint64_t hash)
+ * searches, lets those waits overlap. GCC drops a call that only prefetches, unless it has been
+ * inlined early. */
+static inline __attribute__((always_inline)) void
+repeats_prefetch_slot(const struct repeats *repeats, uint64_t hash)
 {
     __builtin_prefetch(&repeats->slots[hash % COUNT_OF(repeats->slots)]);
 }
 
-static inline void repeats_prefetch_entry(const struct repeats *repeats, uint64_t hash)
+static inline __attribute__((always_inline)) void
+repeats_prefetch_entry(const struct repeats *repeats, uint64_t hash)
 {
     uint16_t number = (uint16_t)repeats->slots[hash % COUNT_OF(repeats->slots)];
     if (number != 0) {

@@ -1,5 +1,10 @@
 #include "timeline/packet_input.h"
 
+enum {
+    CACHE_LINE_BYTES = 64,
+    MOST_PREFETCHED_BYTES = 32 << 10
+};
+
 struct packet_input {
     struct timeline_job *job;
     packet_fn *handle;
@@ -19,6 +24,10 @@ static bool begin_trace(void *context)
 static bool pass_packet(void *context, const struct packet *packet)
 {
     struct packet_input *input = context;
+    /* Stepping from field to field would wait for each line of memory in turn. */
+    for (size_t at = 0; at < packet->bytes.size && at < MOST_PREFETCHED_BYTES;
+         at += CACHE_LINE_BYTES)
+        __builtin_prefetch(packet->bytes.data + at);
     input->handler_failed = !input->handle(input->context, input->trace, packet);
     return !input->handler_failed;
 }

@@ -3,6 +3,7 @@
 #include "packet_types.pb.h"
 #include "timeline/packet_input.h"
 #include "timeline/pipeline.h"
+#include "timeline/text_cache.h"
 #include "timeline/text_format.h"
 
 enum {
@@ -10,23 +11,30 @@ enum {
     LARGE_PACKET_BYTES = 256 << 10
 };
 
+_Static_assert((int)MAX_CACHED_EVENT_BYTES <= (int)PIPELINE_PADDING, "keys are read whole");
+
 struct packet_text {
     struct timeline_job *job;
     struct pipeline *pipeline;
+    struct text_cache *caches; /* one for each thread */
     struct error *error;
 };
 
 static struct text_printer printer_for(const struct timeline_job *job, struct buffer *out)
 {
-    return (struct text_printer){
-        .schema = &job->schema->schema, .skips_unknown = job->skips_unknown, .out = out};
+    return (struct text_printer){.schema = &job->schema->schema,
+                                 .event_type = job->schema->ftrace_event_type,
+                                 .skips_unknown = job->skips_unknown,
+                                 .out = out};
 }
 
 /* A batch is a trace. */
-static void format_batch(const void *context, struct span batch, struct buffer *out)
+static void format_batch(const void *context, size_t thread, struct span batch, struct buffer *out)
 {
-    const struct timeline_job *job = ((const struct packet_text *)context)->job;
+    const struct packet_text *text = context;
+    const struct timeline_job *job = text->job;
     struct text_printer printer = printer_for(job, out);
+    printer.cache = &text->caches[thread];
     struct cursor cursor = cursor_over(batch);
     for (struct wire_field packet; cursor_field(&cursor, &packet);)
         text_print_packet(&printer, job->schema->packet_type, packet.bytes);
@@ -92,8 +100,12 @@ static bool read_packets(void *context, struct pipeline *pipeline)
 
 bool packet_text_write(struct timeline_job *job, struct error *error)
 {
-    struct packet_text text = {.job = job, .error = error};
+    struct packet_text text = {.job = job,
+                               .caches = allocate_zeroed(PIPELINE_MAX_THREADS, sizeof *text.caches),
+                               .error = error};
     struct pipeline_job pipeline = {
         .produce = read_packets, .format = format_batch, .context = &text, .sink = job->sink};
-    return pipeline_run(&pipeline, job->workers, error);
+    bool ok = text.caches && pipeline_run(&pipeline, job->workers, error);
+    free(text.caches);
+    return ok;
 }

@@ -6,8 +6,6 @@
 #include "output/deflate.h"
 
 enum {
-    /* More would only wait for the one thread that makes the batches. */
-    MAX_THREADS = 8,
     SLOTS_PER_THREAD = 3
 };
 
@@ -23,9 +21,9 @@ struct slot {
 struct pipeline {
     const struct pipeline_job *job;
     struct buffer batch;
-    struct slot slots[MAX_THREADS * SLOTS_PER_THREAD];
+    struct slot slots[PIPELINE_MAX_THREADS * SLOTS_PER_THREAD];
     size_t slot_count;
-    struct deflater *deflaters[MAX_THREADS];
+    struct deflater *deflaters[PIPELINE_MAX_THREADS];
     uint32_t checksum;  /* belongs to whoever is writing */
     struct error error; /* likewise */
 
@@ -37,18 +35,18 @@ struct pipeline {
     bool failed;
 };
 
-static bool format_slot(const struct pipeline_job *job, struct slot *slot,
-                        struct deflater *deflater)
+static bool format_slot(const struct pipeline *pipeline, struct slot *slot, size_t thread)
 {
+    const struct pipeline_job *job = pipeline->job;
     slot->text.size = 0;
     if (slot->is_verbatim)
         buffer_append(&slot->text, slot->batch.data, slot->batch.size);
     else
-        job->format(job->context, buffer_span(&slot->batch), &slot->text);
+        job->format(job->context, thread, buffer_span(&slot->batch), &slot->text);
     if (slot->text.failed || !job->compresses || slot->text.size == 0)
         return !slot->text.failed;
     slot->checksum = deflate_adler32(buffer_span(&slot->text));
-    return deflater_append(deflater, &slot->text, false, &slot->compressed);
+    return deflater_append(pipeline->deflaters[thread], &slot->text, false, &slot->compressed);
 }
 
 static bool write_slot(struct pipeline *pipeline, struct slot *slot)
@@ -77,7 +75,7 @@ static void work_or_wait(struct pipeline *pipeline, size_t thread)
     } else if (pipeline->claimed < pipeline->submitted) {
         struct slot *slot = &pipeline->slots[pipeline->claimed++ % pipeline->slot_count];
         pthread_mutex_unlock(&pipeline->mutex);
-        ok = format_slot(pipeline->job, slot, pipeline->deflaters[thread]);
+        ok = format_slot(pipeline, slot, thread);
         pthread_mutex_lock(&pipeline->mutex);
         slot->is_ready = true;
     } else {
@@ -182,7 +180,7 @@ static bool end_zlib(const struct pipeline *pipeline, struct error *error)
 
 bool pipeline_run(const struct pipeline_job *job, struct workers *workers, struct error *error)
 {
-    size_t threads = workers->limit < MAX_THREADS ? workers->limit : MAX_THREADS;
+    size_t threads = workers->limit < PIPELINE_MAX_THREADS ? workers->limit : PIPELINE_MAX_THREADS;
     struct pipeline pipeline = {.job = job,
                                 .slot_count = threads * SLOTS_PER_THREAD,
                                 .mutex = PTHREAD_MUTEX_INITIALIZER,

@@ -9,22 +9,25 @@
 
 enum {
     /* The text of a batch this large still fits a core's own cache. */
-    PIPELINE_BATCH_BYTES = 64 << 10
+    PIPELINE_BATCH_BYTES = 64 << 10,
+    /* More would only wait for the one thread that makes the batches. */
+    PIPELINE_MAX_THREADS = 8
 };
 
 struct pipeline;
 
 struct pipeline_job {
     bool (*produce)(void *context, struct pipeline *pipeline);
-    /* Runs on any thread. The batch is followed by PIPELINE_PADDING readable bytes. */
-    void (*format)(const void *context, struct span batch, struct buffer *out);
+    /* Runs on any thread, which is numbered below PIPELINE_MAX_THREADS. The batch is followed by
+     * PIPELINE_PADDING readable bytes. */
+    void (*format)(const void *context, size_t thread, struct span batch, struct buffer *out);
     void *context;
     const struct sink *sink;
     bool compresses; /* into one zlib stream */
 };
 
 enum {
-    PIPELINE_PADDING = 32
+    PIPELINE_PADDING = 64
 };
 
 bool pipeline_run(const struct pipeline_job *job, struct workers *workers, struct error *error);

@@ -42,7 +42,7 @@ static struct sorted_record record_at(const struct sort_chunk *chunk, size_t ind
 static bool write_run(void *context, struct error *error)
 {
     enum {
-        PREFETCH_DISTANCE = 16
+        PREFETCH_DISTANCE = 32
     };
     struct sorter *sorter = context;
     struct sort_chunk *chunk = &sorter->spilling;

@@ -164,27 +164,33 @@ static bool produce_lines(void *context, struct pipeline *pipeline)
     uint64_t end = job->keep == KEEP_START ? job->kept_lines : UINT64_MAX;
 
     struct buffer *batch = pipeline_batch(pipeline);
-    struct line_header line;
-    struct span bytes;
-    for (uint64_t i = 0; next_line(systrace, &line, &bytes); i++) {
+    for (uint64_t i = 0;; i++) {
+        /* The header is made in place: a copy would have to wait for its narrow stores. */
+        struct line_header *line = (void *)buffer_room(batch, sizeof *line);
+        struct span bytes;
+        if (!line)
+            return false;
+        if (!next_line(systrace, line, &bytes))
+            return !systrace->failed;
         if (i < first || i >= end) {
             omit(systrace->omissions, OMITTED_BY_TRUNCATE);
             continue;
         }
-        uint8_t *at = buffer_room(batch, sizeof line + line.size + RECORD_SLACK);
+        bytes.size = line->size;
+        batch->size += sizeof *line;
+        uint8_t *at = buffer_room(batch, bytes.size + RECORD_SLACK);
         if (!at)
             return false;
-        memcpy(at, &line, sizeof line);
-        copy_record_bytes(at + sizeof line, (struct span){bytes.data, line.size});
-        batch->size += sizeof line + line.size;
+        copy_record_bytes(at, bytes);
+        batch->size += bytes.size;
         if (batch->size >= PIPELINE_BATCH_BYTES && !pipeline_submit(pipeline))
             return false;
     }
-    return !systrace->failed;
 }
 
-static void format_lines(const void *context, struct span batch, struct buffer *out)
+static void format_lines(const void *context, size_t thread, struct span batch, struct buffer *out)
 {
+    (void)thread;
     line_printer_print(&((const struct systrace *)context)->printer, batch, out);
 }
 

@@ -6,8 +6,10 @@
 #include <stdio.h>
 
 #include "base/decimal.h"
+#include "ftrace.pb.h"
 #include "timeline/field_merge.h"
 #include "timeline/plain_text.h"
+#include "timeline/text_cache.h"
 
 enum {
     /* Both are protoc's. Deeper messages are printed as strings. */
@@ -19,13 +21,17 @@ enum {
     STEP_ROOM = 2 * MAX_DEPTH + 2 * SCHEMA_MAX_NAME_BYTES + 4 * STRING_PIECE_BYTES + 128
 };
 
+_Static_assert((int)MAX_CACHED_TEXT_BYTES <= (int)STEP_ROOM,
+               "a cached text is written in one step");
+
 /* The functions below pass the write position along, which keeps it in a register.
  * It is NULL after a failure. */
 struct printing {
     const struct text_printer *printer;
     const struct schema *schema;
-    uint8_t *last_safe; /* STEP_ROOM bytes are free from here on */
-    bool may_repeat;    /* a singular field may have come twice */
+    const struct schema_field *event_time; /* NULL if events are not cached */
+    uint8_t *last_safe;                    /* STEP_ROOM bytes are free from here on */
+    bool may_repeat;                       /* a singular field may have come twice */
 };
 
 static uint8_t *refill(struct printing *printing, uint8_t *at)
@@ -175,10 +181,23 @@ static bool looks_like_message(struct span bytes)
     return bytes.size > 0 && cursor_at_end(&cursor);
 }
 
+/* Fields whose numbers are equal modulo 64 share a bit. */
+static inline uint64_t singular_bit(const struct schema_field *field)
+{
+    return (uint64_t)field_is_merged(field) << field->number % 64;
+}
+
 /* NOLINTBEGIN(misc-no-recursion): at most MAX_DEPTH deep */
 
-static uint8_t *put_message(struct printing *printing, uint8_t *at, uint32_t type,
-                            struct span bytes, unsigned depth, unsigned guesses);
+static uint8_t *put_fields(struct printing *printing, uint8_t *at, uint32_t type, struct span bytes,
+                           unsigned depth, unsigned guesses, uint64_t singulars);
+
+/* Goes on from the message's label. `depth` is that of its fields. */
+static inline uint8_t *put_message(struct printing *printing, uint8_t *at, uint32_t type,
+                                   struct span bytes, unsigned depth, unsigned guesses)
+{
+    return put_fields(printing, put(at, " {\n"), type, bytes, depth, guesses, 0);
+}
 
 static uint8_t *put_unknown(struct printing *printing, uint8_t *at, const struct wire_field *field,
                             unsigned depth, unsigned guesses)
@@ -194,21 +213,57 @@ static uint8_t *put_unknown(struct printing *printing, uint8_t *at, const struct
     return put_string(printing, put(at, ": "), field->bytes);
 }
 
-/* Goes on from the message's label. `depth` is that of its fields. */
-static uint8_t *put_message(struct printing *printing, uint8_t *at, uint32_t type,
-                            struct span bytes, unsigned depth, unsigned guesses)
+/* As put_message, for an FtraceEvent. */
+static inline uint8_t *put_event(struct printing *printing, uint8_t *at, struct span bytes,
+                                 unsigned depth)
+{
+    const struct text_printer *printer = printing->printer;
+    struct cursor rest = cursor_over(bytes);
+    uint64_t tag, time;
+    if (!printing->event_time || !cursor_varint(&rest, &tag) ||
+        tag != NUMBER_TAG(timeline_FtraceEvent_timestamp_tag) || !cursor_varint(&rest, &time) ||
+        cursor_left(&rest) > MAX_CACHED_EVENT_BYTES)
+        return put_message(printing, at, printer->event_type, bytes, depth, 0);
+
+    struct span timeless = {rest.at, cursor_left(&rest)};
+    struct event_key key;
+    event_key_init(&key, timeless, (uint8_t)depth, (uint32_t)printing->schema->fields.count);
+    struct cached_event *slot = text_cache_slot(printer->cache, &key);
+    at = put_indent(put(at, " {\n"), depth);
+    at = make_room(printing, put_number_line(printing->schema, at, printing->event_time, time));
+    if (!at)
+        return NULL;
+    if (event_keys_equal(&slot->key, &key)) {
+        memcpy(at, slot->text, sizeof slot->text);
+        return at + slot->text_size;
+    }
+    size_t start = (size_t)(at - printer->out->data);
+    at = put_fields(printing, at, printer->event_type, timeless, depth, 0,
+                    singular_bit(printing->event_time));
+    if (!at || printing->may_repeat)
+        return at;
+    const uint8_t *text = printer->out->data + start;
+    if ((size_t)(at - text) <= sizeof slot->text) {
+        slot->key = key;
+        slot->text_size = (size_t)(at - text);
+        memcpy(slot->text, text, sizeof slot->text);
+    }
+    return at;
+}
+
+/* Prints a message's remaining fields and its end. `singulars` are those that it has had. */
+static uint8_t *put_fields(struct printing *printing, uint8_t *at, uint32_t type, struct span bytes,
+                           unsigned depth, unsigned guesses, uint64_t singulars)
 {
     const struct schema *schema = printing->schema;
     const struct type_view view = schema_view(schema, type);
-    at = put(at, " {\n");
-    uint64_t singulars = 0; /* a bit for each number, modulo 64 */
     struct cursor cursor = cursor_over(bytes);
     for (struct wire_field wire; (at = make_room(printing, at)) && cursor_field(&cursor, &wire);) {
         const struct schema_field *field = type_field(&view, wire.tag >> 3);
         bool fits = field && field->wire_type == (wire.tag & 7);
         if (fits && field_is_merged(field)) {
-            printing->may_repeat |= singulars >> field->number % 64 & 1;
-            singulars |= (uint64_t)1 << field->number % 64;
+            printing->may_repeat |= (singulars & singular_bit(field)) != 0;
+            singulars |= singular_bit(field);
         }
         if (fits && field->wire_type == PB_WT_VARINT)
             at = put_number_line(schema, put_indent(at, depth), field, wire.number);
@@ -217,6 +272,9 @@ static uint8_t *put_message(struct printing *printing, uint8_t *at, uint32_t typ
         else if (fits && field->type != FIELD_MESSAGE)
             at = put_string(printing, put(copy_padded(put_indent(at, depth), field->label), ": "),
                             wire.bytes);
+        else if (fits && depth < MAX_DEPTH && field->value_type == printing->printer->event_type)
+            at = put_event(printing, copy_padded(put_indent(at, depth), field->label), wire.bytes,
+                           depth + 1);
         else if (fits && depth < MAX_DEPTH)
             at = put_message(printing, copy_padded(put_indent(at, depth), field->label),
                              field->value_type, wire.bytes, depth + 1, guesses);
@@ -240,6 +298,10 @@ static uint8_t *put_message(struct printing *printing, uint8_t *at, uint32_t typ
 static bool print_as_it_is(const struct text_printer *printer, uint32_t type, struct span packet)
 {
     struct printing printing = {.printer = printer, .schema = printer->schema};
+    const struct schema_field *time =
+        schema_field(printer->schema, printer->event_type, timeline_FtraceEvent_timestamp_tag);
+    if (printer->cache && time && time->wire_type == PB_WT_VARINT)
+        printing.event_time = time;
     uint8_t *at = refill(&printing, NULL);
     if (at)
         at = put_message(&printing, put(at, "packet"), type, packet, 1, 0);
@@ -262,7 +324,7 @@ void text_print_packet(const struct text_printer *printer, uint32_t type, struct
     else
         buffer_append(&merged, packet.data, packet.size);
     size_t size = merged.size;
-    buffer_append(&merged, (uint8_t[8]){0}, 8);
+    buffer_append(&merged, (uint8_t[MAX_CACHED_EVENT_BYTES]){0}, MAX_CACHED_EVENT_BYTES);
     printer->out->failed |= merged.failed;
     if (!merged.failed)
         print_as_it_is(printer, type, (struct span){merged.data, size});

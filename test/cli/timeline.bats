@@ -159,6 +159,17 @@ END
     encode vendor <trace.txt | cmp - trace
 }
 
+@test "text tells apart kernel events that differ in one byte, at any length" {
+    python3 -c 'import random
+random.seed(1)
+for time in range(20000):
+    text = "a" * random.randrange(80) + random.choice(["", "b", "\\000"])
+    print(f"""packet {{ ftrace_events {{ event {{ timestamp: {time ** 3} pid: {random.randrange(4)}
+        print {{ buf: "{text}" }} }} }} }}""")' | encode >trace
+    protoc -I"$root/proto" -I"$made" --decode=perfetto.protos.Trace trace_file.proto <trace >wanted
+    "$t2p" text trace | cmp wanted -
+}
+
 @test "a singular field that a writer repeats is merged, as protoc does" {
     describe_vendor
     # timestamp: 1, gadget { offset: 1 }, timestamp: 2, gadget { is_on: true }
