@@ -10,19 +10,32 @@ const char *const grouping_words[] = {[BY_SITE] = "site",
 
 void ranking_init(struct ranking *ranking, struct sites *sites, enum grouping grouping)
 {
-    *ranking =
-        (struct ranking){.sites = sites, .grouping = grouping, .sums = TABLE_OF(struct rank)};
+    *ranking = (struct ranking){.sites = sites, .grouping = grouping};
 }
 
 void ranking_free(struct ranking *ranking)
 {
     free(ranking->rows.items);
-    table_free(&ranking->sums);
+    free(ranking->places.items);
+}
+
+/* NULL if memory runs out. */
+static struct rank *sum_of(struct ranking *ranking, uint32_t key)
+{
+    if (!array_extend_to(&ranking->places, (size_t)key + 1))
+        return NULL;
+    uint32_t *place = &ranking->places.items[key];
+    if (*place == 0) {
+        if (!array_append(&ranking->rows, (struct rank){.key = key}))
+            return NULL;
+        *place = (uint32_t)ranking->rows.count;
+    }
+    return &ranking->rows.items[*place - 1];
 }
 
 static bool charge(struct ranking *ranking, uint32_t key, const struct sample *sample)
 {
-    struct rank *sum = table_intern(&ranking->sums, &key, NULL);
+    struct rank *sum = sum_of(ranking, key);
     if (sum)
         add_values(sum->values, sample->values);
     return sum != NULL;
@@ -38,19 +51,15 @@ static bool is_skipped_object(struct ranking *ranking, const struct profile *pro
 
 static bool add_by_site(struct ranking *ranking, const struct profile *profile)
 {
-    index_array sites = {0}, places = {0};
-    bool ok = sites_of_samples(ranking->sites, profile, &sites) &&
-              array_extend_to(&places, sites.count) &&
-              table_intern_all(&ranking->sums, sites.items, sites.count, places.items);
+    index_array sites = {0};
+    bool ok = sites_of_samples(ranking->sites, profile, &sites);
     for (size_t i = 0; ok && i < sites.count; i++) {
         struct sample sample = profile->samples.items[i];
         if (is_skipped_object(ranking, profile, i))
             sample.values[VALUE_LIVE_COUNT] = 0;
-        add_values(((struct rank *)table_at(&ranking->sums, places.items[i]))->values,
-                   sample.values);
+        ok = charge(ranking, sites.items[i], &sample);
     }
     free(sites.items);
-    free(places.items);
     return ok;
 }
 
@@ -62,9 +71,7 @@ static struct rank *sum_at(struct ranking *ranking, uint32_t location, uint32_t 
     const struct line *named =
         ranking->grouping == BY_FUNCTION ? &dictionary_lines(dictionary, row)[line] : NULL;
     uint32_t site;
-    return sites_of_function(ranking->sites, location, named, &site)
-               ? table_intern(&ranking->sums, &site, NULL)
-               : NULL;
+    return sites_of_function(ranking->sites, location, named, &site) ? sum_of(ranking, site) : NULL;
 }
 
 /* CPU time is spent in the leaf. Memory is asked for above the allocator, and by a library above
@@ -256,17 +263,15 @@ static bool merge_lines(struct ranking *ranking)
 bool ranking_finish(struct ranking *ranking)
 {
     static const int64_t zeros[VALUE_COUNT];
-    struct rank *rows = (void *)ranking->sums.records;
+    struct rank *rows = ranking->rows.items;
     size_t count = 0;
-    for (size_t i = 0; i < ranking->sums.count; i++) {
+    for (size_t i = 0; i < ranking->rows.count; i++) {
         if (rows[i].cumulative != 0 || memcmp(rows[i].values, zeros, sizeof zeros) != 0)
             rows[count++] = rows[i];
     }
-    ranking->rows.items = rows;
     ranking->rows.count = count;
-    ranking->rows.capacity = ranking->sums.capacity;
-    ranking->sums.records = NULL;
-    table_free(&ranking->sums);
+    free(ranking->places.items);
+    ranking->places = (index_array){0};
     return (!ranking->is_perf || ranking->grouping != BY_SITE || merge_lines(ranking)) &&
            ranking_sort(ranking);
 }

@@ -33,7 +33,7 @@ struct ranking {
     size_t ordered_rows; /* if it is set, the rows after so many may be in any order */
     int64_t totals[VALUE_COUNT];
     ARRAY(struct rank) rows; /* the largest first, once it is finished; none is all zero */
-    struct table sums;       /* the rows until then */
+    index_array places;      /* until then: by key, 1 plus the place of its row, or 0 */
     uint32_t sample_count;
     bool is_perf;
 };

@@ -8,6 +8,11 @@
 _Static_assert(sizeof(struct site) == sizeof(uint64_t) + 6 * sizeof(uint32_t),
                "sites are hashed as bytes, so they must have no padding");
 
+/* What names a location's site. Finding it takes four steps through memory. */
+struct named_place {
+    uint32_t function, library, file, line;
+};
+
 /* Files of one name are one library, since a table could not tell them apart. */
 static bool name_libraries(struct sites *sites)
 {
@@ -34,9 +39,12 @@ bool sites_init(struct sites *sites, const struct trace *trace, skip_patterns *s
         .of_callstack = allocate_zeroed(trace->stacks.count, sizeof *sites->of_callstack),
         .of_line = allocate_zeroed(trace->dictionary.lines.count, sizeof *sites->of_line),
         .of_mapping = allocate_zeroed(trace->dictionary.mappings.count, sizeof *sites->of_mapping),
+        .of_location =
+            allocate_zeroed(trace->dictionary.locations.count, sizeof *sites->of_location),
     };
     return roles_init(&sites->roles, &trace->dictionary, skips) && sites->of_callstack &&
-           sites->of_line && sites->of_mapping && sites->libraries && name_libraries(sites);
+           sites->of_line && sites->of_mapping && sites->of_location && sites->libraries &&
+           name_libraries(sites);
 }
 
 void sites_free(struct sites *sites)
@@ -48,6 +56,7 @@ void sites_free(struct sites *sites)
     free(sites->of_callstack);
     free(sites->of_line);
     free(sites->of_mapping);
+    free(sites->of_location);
 }
 
 static const struct location *location_at(const struct sites *sites, uint32_t location)
@@ -119,6 +128,19 @@ static struct site site_at_line(struct sites *sites, uint32_t location, const st
         .line = line->number};
 }
 
+static struct site site_at(struct sites *sites, uint32_t location)
+{
+    struct named_place *place = &sites->of_location[location];
+    if (place->function != 0)
+        return (struct site){.function = place->function,
+                             .library = place->library,
+                             .file = place->file,
+                             .line = place->line};
+    struct site site = site_at_line(sites, location, roles_naming_line(&sites->roles, location));
+    *place = (struct named_place){site.function, site.library, site.file, site.line};
+    return site;
+}
+
 /* Of the frames from `first` to the leaf: a program's library says more than the kernel, and that
  * more than the C library. */
 static uint32_t library_passed(struct sites *sites, struct stack stack, size_t first)
@@ -134,12 +156,12 @@ static uint32_t library_passed(struct sites *sites, struct stack stack, size_t f
     return library;
 }
 
-/* Nothing if the site, at `site_at`, is the app's code itself. */
-static uint32_t app_frame_above(struct sites *sites, struct stack stack, size_t site_at)
+/* Nothing if the site, at `own_at`, is the app's code itself. */
+static uint32_t app_frame_above(struct sites *sites, struct stack stack, size_t own_at)
 {
-    for (size_t at = site_at + 1; sites->roles.has_java && at-- > 0;) {
+    for (size_t at = own_at + 1; sites->roles.has_java && at-- > 0;) {
         if (roles_is_app_java(&sites->roles, stack.locations[at]))
-            return at == site_at ? 0 : naming_function(sites, stack.locations[at])->plain_name;
+            return at == own_at ? 0 : site_at(sites, stack.locations[at]).function;
     }
     return 0;
 }
@@ -156,8 +178,7 @@ static struct site site_of_stack(struct sites *sites, struct stack whole)
             best_at = at;
         }
     }
-    struct site site = site_at_line(sites, stack.locations[best_at],
-                                    roles_naming_line(&sites->roles, stack.locations[best_at]));
+    struct site site = site_at(sites, stack.locations[best_at]);
     site.via = library_passed(sites, stack, best_at + 1);
     uint32_t leaf = whole.locations[whole.depth - 1];
     if (site.via == 0 && stack.depth < whole.depth && roles_is_kernel(&sites->roles, leaf))
@@ -198,7 +219,7 @@ static bool add_java_sites(struct sites *sites, const struct profile *profile, i
 }
 
 /* In batches, so that the table's cache misses overlap. */
-static bool find_callstack_sites(struct sites *sites, const sample_array *samples)
+bool sites_prepare_callstacks(struct sites *sites, const sample_array *samples)
 {
     enum {
         BATCH = 256,
@@ -238,7 +259,7 @@ bool sites_of_samples(struct sites *sites, const struct profile *profile, index_
     /* A Java heap has one sample for each node, in their order. */
     if (profile->nodes.count > 0)
         return add_java_sites(sites, profile, of_sample);
-    if (!find_callstack_sites(sites, &profile->samples))
+    if (!sites_prepare_callstacks(sites, &profile->samples))
         return false;
     for (size_t i = 0; i < profile->samples.count; i++)
         of_sample->items[i] = sites->of_callstack[profile->samples.items[i].stack] - 1;

@@ -40,6 +40,7 @@ struct sites {
     uint32_t *of_callstack;
     uint32_t *of_line;
     uint32_t *of_mapping;
+    struct named_place *of_location; /* zeroed until it is asked for */
 };
 
 /* `skips` may be NULL. Like every function here, false if memory runs out. Free the sites even
@@ -48,6 +49,9 @@ bool sites_init(struct sites *sites, const struct trace *trace, skip_patterns *s
 void sites_free(struct sites *sites);
 
 bool sites_of_callstack(struct sites *sites, uint32_t callstack, uint32_t *site);
+
+/* Makes sites_of_callstack quick for these samples, at a fraction of its own cost. */
+bool sites_prepare_callstacks(struct sites *sites, const sample_array *samples);
 
 /* Gives the site of each of the profile's samples, whatever its kind. */
 bool sites_of_samples(struct sites *sites, const struct profile *profile, index_array *of_sample);

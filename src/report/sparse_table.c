@@ -37,9 +37,14 @@ bool sparse_table_add(struct sparse_table *table, uint32_t step, const sample_ar
                       const uint32_t *stack_of_sample)
 {
     static const int64_t zeros[VALUE_COUNT];
+    const size_t ahead = 16;
     const struct sample_types *types = &table->dataset->types;
     cell_array *cells = &table->steps[step];
     for (size_t i = 0; i < samples->count; i++) {
+        if (i + 2 * ahead < samples->count) {
+            __builtin_prefetch(&table->row_of_stack[stack_of_sample[i + 2 * ahead]]);
+            __builtin_prefetch(&table->latest[table->row_of_stack[stack_of_sample[i + ahead]]]);
+        }
         const int64_t *values = samples->items[i].values;
         if (memcmp(values, zeros, sizeof zeros) == 0)
             continue;

@@ -79,6 +79,8 @@ static bool add_stacks(struct stack_tree *tree, const struct profile *profile, s
         stack->node = stack->key.stack;
         stack->site = tree->site_of_sample.items[i];
     }
+    if (!is_java && first < end)
+        ok = sites_prepare_callstacks(tree->frames->sites, &profile->samples);
     for (size_t i = first; !is_java && ok && i < end; i += MOST_WALKS)
         ok = add_callstacks(tree, i, end - i < MOST_WALKS ? end - i : MOST_WALKS);
     for (size_t i = first; tree->dataset->compared && ok && i < end; i++) {
