@@ -37,17 +37,6 @@ void arena_reset(struct arena *arena)
     arena->used = 0;
 }
 
-void arena_adopt(struct arena *arena, struct arena *other)
-{
-    struct arena_block **end = &arena->newest;
-    if (!arena->newest)
-        arena->used = other->used;
-    while (*end)
-        end = &(*end)->older;
-    *end = other->newest;
-    *other = (struct arena){0};
-}
-
 static bool add_block(struct arena *arena, size_t least)
 {
     size_t size = arena->newest ? arena->newest->size * 2 : FIRST_BLOCK_BYTES;

@@ -16,9 +16,6 @@ void arena_free(struct arena *arena);
 /* Ends every allocation, but keeps the newest block for the next ones. */
 void arena_reset(struct arena *arena);
 
-/* Takes over the other's allocations, and leaves it empty. */
-void arena_adopt(struct arena *arena, struct arena *other);
-
 /* Uninitialised, and aligned for any integer or pointer. */
 void *arena_allocate(struct arena *arena, size_t size);
 

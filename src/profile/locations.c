@@ -27,7 +27,7 @@ struct locator {
     struct last_use *last_uses;  /* by linkage name */
     bool has_tags;
     struct buffer text;
-    struct arena stack_arenas[WORKERS_MAX]; /* by lane */
+    uint32_t *stack_room; /* for the locations of all the stacks */
 };
 
 /* Interns the text under construction, and starts it anew. */
@@ -205,32 +205,34 @@ static bool add_processes_and_threads(struct locator *locator)
     return true;
 }
 
-static bool make_stack(const struct locator *locator, struct span frames, struct arena *arena,
-                       struct stack *stack)
-{
-    uint32_t *locations = arena_allocate(arena, frames.size);
-    if (!locations)
-        return false;
-    memcpy(locations, frames.data, frames.size);
-    *stack = (struct stack){locations, frames.size / sizeof *locations};
-    if (locator->has_tags)
-        annotation_tag_stack(locator->tagged, locations, stack->depth);
-    return true;
-}
-
-static bool add_stacks(struct locator *locator, size_t part, unsigned lane, struct error *error)
+static bool reserve_stacks(struct locator *locator)
 {
     struct trace *trace = locator->trace;
-    uint32_t id;
+    struct row_amount all = store_amount(trace->store, STORE_CALLSTACKS);
+    if (all.bytes > SIZE_MAX)
+        return false;
+    locator->stack_room = arena_allocate(&trace->stack_locations, (size_t)all.bytes);
+    return locator->stack_room && array_extend_to(&trace->stacks, all.rows);
+}
+
+static bool add_stacks(struct locator *locator, size_t part, struct error *error)
+{
+    struct trace *trace = locator->trace;
+    struct row_amount before;
     struct scan scan =
-        store_scan_part(trace->store, STORE_CALLSTACKS, part, STACK_PARTS, &id, error);
-    struct arena arena = locator->stack_arenas[lane]; /* lanes would share its cache line */
+        store_scan_part(trace->store, STORE_CALLSTACKS, part, STACK_PARTS, &before, error);
+    uint32_t *locations = locator->stack_room + before.bytes / sizeof *locations;
     index_array restored = {0};
     bool ok = true;
-    for (struct callstack row; ok && scan_next(&scan, &row); id++)
-        ok = java_stack_restore(&trace->names, &row, &restored) &&
-             make_stack(locator, row.frames, &arena, &trace->stacks.items[id]);
-    locator->stack_arenas[lane] = arena;
+    for (struct callstack row; ok && scan_next(&scan, &row);) {
+        ok = java_stack_restore(&trace->names, &row, &restored);
+        size_t depth = callstack_depth(&row);
+        memcpy(locations, row.frames.data, row.frames.size);
+        if (locator->has_tags)
+            annotation_tag_stack(locator->tagged, locations, depth);
+        trace->stacks.items[before.rows++] = (struct stack){locations, depth};
+        locations += depth;
+    }
     free(restored.items);
     return scan_end(&scan) && ok;
 }
@@ -247,7 +249,8 @@ static bool fill_dictionary(struct locator *locator, struct error *error)
 /* The stacks need only the locations' indexes, so the two are made side by side. */
 static bool build_part(void *context, size_t part, unsigned lane, struct error *error)
 {
-    return part == 0 ? fill_dictionary(context, error) : add_stacks(context, part - 1, lane, error);
+    (void)lane;
+    return part == 0 ? fill_dictionary(context, error) : add_stacks(context, part - 1, error);
 }
 
 bool locations_build(struct trace *trace, const struct t2p_options *options,
@@ -257,11 +260,8 @@ bool locations_build(struct trace *trace, const struct t2p_options *options,
                               .dictionary = &trace->dictionary,
                               .workers = workers,
                               .shows_annotations = !(options->flags & T2P_NO_ANNOTATIONS)};
-    bool ok = find_tags(&locator) &&
-              array_extend_to(&trace->stacks, store_row_count(trace->store, STORE_CALLSTACKS)) &&
+    bool ok = find_tags(&locator) && reserve_stacks(&locator) &&
               workers_run(workers, 1 + STACK_PARTS, build_part, &locator, error);
-    for (size_t lane = 0; lane < workers->limit; lane++)
-        arena_adopt(&trace->stack_locations, &locator.stack_arenas[lane]);
     demangled_names_free(&locator.demangled);
     free(locator.tagged);
     free(locator.last_uses);

@@ -264,24 +264,35 @@ struct scan store_scan(struct store *store, enum store_table table, struct error
     return store_scan_key(store, table, 0, error);
 }
 
-/* Steps past the extents that begin before the row `wanted`. */
-static void pass_extents(const struct store *store, uint64_t wanted, uint32_t *extent,
-                         uint32_t *row)
+/* Steps past the extents that begin before the row `wanted`, and returns the next. */
+static uint32_t pass_extents(const struct store *store, enum store_table table, uint64_t wanted,
+                             struct row_amount *passed)
 {
-    for (; *extent != NO_INDEX && *row < wanted; *extent = store->extents.items[*extent].next)
-        *row += store->extents.items[*extent].row_count;
+    const struct chain *chain = table_find(&store->chains, &(struct chain_key){table, 0});
+    uint32_t at = chain ? chain->first_extent : NO_INDEX;
+    for (*passed = (struct row_amount){0}; at != NO_INDEX && passed->rows < wanted;) {
+        struct extent extent = store->extents.items[at];
+        passed->rows += extent.row_count;
+        passed->bytes += extent.size - extent.row_count * table_layouts[table].row_size;
+        at = extent.next;
+    }
+    return at;
+}
+
+struct row_amount store_amount(const struct store *store, enum store_table table)
+{
+    struct row_amount all;
+    pass_extents(store, table, UINT64_MAX, &all);
+    return all;
 }
 
 struct scan store_scan_part(struct store *store, enum store_table table, size_t part,
-                            size_t part_count, uint32_t *first_row, struct error *error)
+                            size_t part_count, struct row_amount *before, struct error *error)
 {
     struct scan scan = store_scan(store, table, error);
     uint64_t count = store->row_counts[table];
-    *first_row = 0;
-    pass_extents(store, count * part / part_count, &scan.next_extent, first_row);
-    uint32_t end_row = *first_row;
-    scan.end_extent = scan.next_extent;
-    pass_extents(store, count * (part + 1) / part_count, &scan.end_extent, &end_row);
+    scan.end_extent = pass_extents(store, table, count * (part + 1) / part_count, before);
+    scan.next_extent = pass_extents(store, table, count * part / part_count, before);
     return scan;
 }
 

@@ -97,10 +97,19 @@ struct scan store_scan(struct store *store, enum store_table table, struct error
 struct scan store_scan_key(struct store *store, enum store_table table, uint32_t key,
                            struct error *error);
 
-/* One of so many runs of about equal length, which together are the rows of a table that spills and
- * has no keys. Gives the id of its first row. */
+/* Rows of a table that spills, and the bytes that they point to. */
+struct row_amount {
+    uint32_t rows;
+    uint64_t bytes;
+};
+
+/* These two are for a table that spills and has no keys. */
+struct row_amount store_amount(const struct store *store, enum store_table table);
+
+/* One of so many runs of about equal length, which together are the table. Gives what lies before
+ * it. */
 struct scan store_scan_part(struct store *store, enum store_table table, size_t part,
-                            size_t part_count, uint32_t *first_row, struct error *error);
+                            size_t part_count, struct row_amount *before, struct error *error);
 
 /* False at the end, or on a failure that scan_end will report. */
 bool scan_next(struct scan *scan, void *row);

@@ -16,8 +16,8 @@ bool java_stacks_need_preparing(const struct frame_table *table);
 /* Adds to the table the frames that the restored callstack needs. False if memory runs out. */
 bool java_stack_prepare(struct frame_table *table, const struct callstack *callstack);
 
-/* Makes the callstack what the source would give, which is never empty. Its frames can then lie in
- * `scratch`. False if memory runs out. */
+/* Makes the callstack what the source would give, which is never empty and never deeper. Its
+ * frames can then lie in `scratch`. False if memory runs out. */
 bool java_stack_restore(const struct frame_table *table, struct callstack *callstack,
                         index_array *scratch);
 

@@ -62,8 +62,39 @@ static void spilled_rows_come_back_by_key_and_order(void **state)
     }
 }
 
+static void the_parts_of_a_table_give_each_row_once(void **state)
+{
+    const size_t counts[] = {0, 1, ROWS}, part_counts[] = {1, 3, 16};
+    for (size_t i = 0; i < COUNT_OF(counts) * COUNT_OF(part_counts); i++) {
+        size_t count = counts[i % COUNT_OF(counts)], part_count = part_counts[i / COUNT_OF(counts)];
+        struct error error = {0};
+        struct workers workers;
+        workers_init(&workers, 1);
+        struct store *store = store_create(&workers);
+        for (size_t row = 0; row < count; row++)
+            assert_true(store_insert(store, STORE_CALLSTACKS,
+                                     &(struct callstack){{noise, 32 * row + 4}}, &error));
+        struct row_amount seen = {0}, before;
+        for (size_t part = 0; part < part_count; part++) {
+            struct scan scan =
+                store_scan_part(store, STORE_CALLSTACKS, part, part_count, &before, &error);
+            assert_int_equal(before.rows, seen.rows);
+            assert_int_equal(before.bytes, seen.bytes);
+            for (struct callstack row; scan_next(&scan, &row); seen.bytes += row.frames.size)
+                assert_int_equal(row.frames.size, 32 * seen.rows++ + 4);
+            assert_true(scan_end(&scan));
+        }
+        assert_int_equal(seen.rows, count);
+        assert_int_equal(store_amount(store, STORE_CALLSTACKS).bytes, seen.bytes);
+        store_destroy(store);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(spilled_rows_come_back_by_key_and_order)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(spilled_rows_come_back_by_key_and_order),
+        cmocka_unit_test(the_parts_of_a_table_give_each_row_once),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
