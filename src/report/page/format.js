@@ -11,6 +11,16 @@ function formatCount(count) {
 }
 
 /**
+ * @param {number} number
+ * @param {number} decimals
+ * @returns {string} as printf rounds it: an exact half goes to the even digit, and not up
+ */
+function formatFixed(number, decimals) {
+    const isHalf = number * 2 ** (decimals + 1) % 2 === 1, scale = 10 ** decimals;
+    return (isHalf ? 2 * Math.round(number * scale / 2) / scale : number).toFixed(decimals);
+}
+
+/**
  * @param {number} amount
  * @param {[string, number][]} units from the smallest, each with how many make the next
  * @returns {string} with three digits
@@ -20,7 +30,7 @@ function formatScaled(amount, units) {
     for (; size >= units[unit][1] * (1 - 0.5 / 1024); unit++)
         size /= units[unit][1];
     const decimals = unit === 0 || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2;
-    return `${amount < 0 ? '−' : ''}${size.toFixed(decimals)} ${units[unit][0]}`;
+    return `${amount < 0 ? '−' : ''}${formatFixed(size, decimals)} ${units[unit][0]}`;
 }
 
 /**
@@ -71,7 +81,7 @@ function formatShare(part, whole) {
     if (part === 0 || part === whole)
         return part === 0 ? '0%' : '100%';
     const percent = 100 * part / whole;
-    return percent < 0.05 ? '<0.1%' : percent >= 99.95 ? '>99.9%' : `${percent.toFixed(1)}%`;
+    return percent < 0.05 ? '<0.1%' : percent >= 99.95 ? '>99.9%' : `${formatFixed(percent, 1)}%`;
 }
 
 /**

@@ -114,12 +114,12 @@ class Table {
  * @param {string} order a column's id or "name", after "-" to reverse it, or "" to keep theirs
  * @returns {number[]} names from A, and amounts and changes from the largest; the folded row last
  */
-function sortRows({rows, columns, describe}, order) {
+function sortRows({rows, columns, tieBreakers, describe}, order) {
     const sorted = rows.filter(row => row >= 0);
     const column = columns.find(({id}) => id === order.replace(/^-/, ''));
     if (column) {
-        // Sorting is stable, so the last column breaks ties.
-        for (const {amounts} of [columns[columns.length - 1], column])
+        // Sorting is stable, so each pass breaks the ties of the next.
+        for (const amounts of [column.amounts, ...tieBreakers].reverse())
             sorted.sort((a, b) => Math.abs(amounts.get(b) || 0) - Math.abs(amounts.get(a) || 0));
     } else if (order) {
         const labels = new Map(sorted.map(row => [row, describe(row).label]));

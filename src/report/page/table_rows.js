@@ -17,6 +17,7 @@
  * @property {Column[]} columns
  * @property {boolean} [isRanked] the rows come in their order
  * @property {Column} main which has the shares, and otherwise orders the rows
+ * @property {Map<number, number>[]} tieBreakers amounts by row, the most decisive first
  * @property {number} whole what the shares are of
  * @property {number} chosen a row, or -1
  * @property {(row: number) => {name: string, label: string, note: string}} describe
@@ -61,6 +62,18 @@ function siteColumns(scene) {
 
 /**
  * @param {Scene} scene
+ * @param {Column[]} columns
+ * @returns {Map<number, number>[]} what orders equal rows in `top` and `diff`
+ */
+function siteTieBreakers(scene, [first, second]) {
+    const {view: {from, dump}, dataset, isDifference} = scene;
+    const allocated = dataset.values.filter(({id}) => id === 'alloc_space')
+                          .map(value => siteAmounts(scene, value, from, dump));
+    return isDifference ? [...allocated, second.amounts, first.amounts] : allocated;
+}
+
+/**
+ * @param {Scene} scene
  * @returns {Listing} of a difference, only the sites that changed
  */
 function listSites(scene) {
@@ -87,6 +100,7 @@ function listSites(scene) {
         isRanked,
         columns: [...columns, ...retainedColumns(scene)],
         main,
+        tieBreakers: siteTieBreakers(scene, columns),
         whole: sum([...main.amounts.values()].map(Math.abs)),
         chosen: view.site,
         describe,
@@ -142,6 +156,7 @@ function listFunctions({index, view, value, isDifference: isChange}, stacks, mat
         rows: [...totals.keys()].filter(row => totals.get(row) || own.get(row)),
         columns: [main, {...main, id: 'total', heading: 'Total', amounts: totals, overlaps: true}],
         main,
+        tieBreakers: [totals],
         whole: stacks.whole.size,
         chosen: view.focus,
         describe: row => ({

@@ -53,6 +53,15 @@ itInBoth('shows a dragged difference in the order of diff, orange and blue', asy
     assert.ok(shrunk[2] > shrunk[0] + 80 && grown[0] > grown[2] + 80, `${shrunk} and ${grown}`);
 });
 
+it('orders equal changes as diff does', async () => {
+    const trace = new MadeTrace();
+    const [shrinks, grows, churns] = ['shrinks', 'grows', 'churns'].map(name => trace.stack(name));
+    trace.dump(1, 7, [[shrinks, 900], [grows, 200], [churns, 100]]);
+    trace.dump(2, 7, [[shrinks, 900, 100], [grows, 300], [churns, 900, 700]]);
+    await open([save(trace)], '#from=1');
+    assert.deepEqual(await rowNames(), diff(save(trace)).rows.map(row => row.function));
+});
+
 it('keeps the numbers of the dumps that --from and --to leave', async () => {
     await open([...demo, '--from', '+1.8s', '--to', '+3.2s']);
     const table = top(...demo, '--to', '+3.2s');
@@ -172,7 +181,7 @@ it('shows CPU time beside the count, as top does', async () => {
 
 it('rounds amounts and shares as top does', async () => {
     const sizes = [1, 999, 1023, 1024, 10234, 10235, 102348, 102349, 1048063, 1048064, 5e6, 1e7];
-    for (const amounts of [sizes, [7], [3e12, 1]]) {
+    for (const amounts of [sizes, [7], [3e12, 1], [1152, 1408, 15872]]) {
         const trace = new MadeTrace();
         trace.dump(1, 7, amounts.map(size => [trace.stack(`f${size}`), size]));
         await open([save(trace)]);
