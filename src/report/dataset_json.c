@@ -8,6 +8,16 @@
 #include "report/labels.h"
 #include "store/statistics.h"
 
+/* "OFF-CPU TIME" becomes "Off-CPU time". */
+static void append_heading(struct buffer *out, const char *capitals)
+{
+    const char *cpu = strstr(capitals, "CPU");
+    for (const char *at = capitals; *at; at++) {
+        bool stays = at == capitals || (cpu && at >= cpu && at < cpu + strlen("CPU"));
+        buffer_printf(out, "%c", stays ? *at : tolower((unsigned char)*at));
+    }
+}
+
 static void write_values(const struct dataset *dataset, struct json *json)
 {
     json_integer(json, "shown", (int64_t)dataset->types.shown);
@@ -15,9 +25,7 @@ static void write_values(const struct dataset *dataset, struct json *json)
     for (size_t i = 0; i < dataset->types.count; i++) {
         const struct sample_type *type = &dataset->types.items[i];
         struct buffer heading = {0};
-        buffer_append_text(&heading, type->heading);
-        for (size_t at = 1; at < heading.size; at++)
-            heading.data[at] = (uint8_t)tolower(heading.data[at]);
+        append_heading(&heading, type->heading);
         json_begin_object(json, NULL);
         json_text(json, "id", type->go_name);
         json_text(json, "label", type->label);

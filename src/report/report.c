@@ -44,6 +44,22 @@ static bool write_details(struct writing *writing)
     return ok;
 }
 
+/* A comparison's warning starts with its file's path, which a page that is shared must not hold. */
+static void write_warning(const struct report *report, const char *warning, struct json *json)
+{
+    struct buffer text = {0};
+    for (enum side side = BEFORE; report->names[BEFORE] && side < SIDE_COUNT; side++) {
+        const char *path = report->names[side];
+        if (text_starts_with(warning, path) && text_starts_with(warning + strlen(path), ": ")) {
+            buffer_append_text(&text, side == BEFORE ? "before" : "after");
+            warning += strlen(path);
+            break;
+        }
+    }
+    buffer_append_text(&text, warning);
+    json_take_text(json, NULL, &text);
+}
+
 static void write_overview(const struct report *report, struct json *json)
 {
     const struct trace *trace = report->contents->trace;
@@ -57,7 +73,7 @@ static void write_overview(const struct report *report, struct json *json)
                                 trace_statistic(trace, NO_INDEX, STAT_END_NS)));
     json_begin_array(json, "warnings");
     for (size_t i = 0; warnings_at(report->warnings, i); i++)
-        json_text(json, NULL, warnings_at(report->warnings, i));
+        write_warning(report, warnings_at(report->warnings, i), json);
     json_end_array(json);
     json_begin_array(json, "datasets");
     for (size_t i = 0; i < report->contents->datasets.count; i++)

@@ -85,6 +85,12 @@ data() {
     contains "$output" "warning: $(data index | jq -er '.warnings[0]')"
 }
 
+@test "the warnings of a comparison name their side, and not its folder" {
+    run -0 "$t2p" report "$testdata/demo-single.pftrace" "$testdata/buffer-overrun.pftrace" -o report.html
+    data index | jq -e 'any(.warnings[]; test("^after: .*overr"))'
+    [[ $(data index) != *"$testdata"* ]]
+}
+
 @test "a failure leaves an earlier report and the trace as they were" {
     echo earlier >report.html
     cp "$testdata/demo-single.pftrace" trace.pb

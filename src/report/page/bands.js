@@ -66,13 +66,13 @@ function bandColour(bands, site) {
 }
 
 /**
- * @param {Index} index
+ * @param {Scene} scene
  * @param {Band[]} bands
  * @param {Band} band
  * @returns {HTMLElement[]} its swatch and its name
  */
-function makeBandKey(index, bands, {site, colour}) {
-    const caption = siteCaption(index, site, bands.map(band => band.site));
+function makeBandKey(scene, bands, {site, colour}) {
+    const caption = siteCaption(scene, site, bands.map(band => band.site));
     return [makeSwatch(colour), make('span', 'name', caption)];
 }
 
@@ -81,11 +81,12 @@ function makeBandKey(index, bands, {site, colour}) {
  * @param {Band[]} bands
  * @param {Navigate} navigate
  */
-function showLegend({index, view}, bands, navigate) {
+function showLegend(scene, bands, navigate) {
+    const {view} = scene;
     refill(byId('legend'), bands.map(band => {
         const {site} = band;
         const button = makeButton('key', () => navigate(toggleSite(view, site)),
-                                  ...makeBandKey(index, bands, band));
+                                  ...makeBandKey(scene, bands, band));
         button.dataset.key = String(site);
         button.disabled = site < 0;
         button.setAttribute('aria-pressed', String(site >= 0 && site === view.site));

@@ -61,7 +61,8 @@ function showChip(id, text) {
  * @param {Scene} scene
  * @param {CallTree[]} trees
  */
-function showSummary({index, dataset, view, value, isDifference}, trees) {
+function showSummary(scene, trees) {
+    const {index, dataset, view, value, isDifference} = scene;
     const [{root, stacks: {whole}}] = trees;
     byId('total').textContent = formatAmount(value, root.net, isDifference);
     byId('total').title = formatCount(root.net);
@@ -72,7 +73,7 @@ function showSummary({index, dataset, view, value, isDifference}, trees) {
     const isStretch = hasSlices(dataset) && (view.from > 0 || view.dump < dataset.totals.length);
     showChip('clear-range',
              isStretch ? 'Time range' : isDifference && dataset.sides.length === 0 && 'Difference');
-    showChip('clear-site', view.site >= 0 && siteCaption(index, view.site));
+    showChip('clear-site', view.site >= 0 && siteCaption(scene, view.site));
     showChip('clear-focus',
              view.focus >= 0 && `Focus: ${index.strings[index.frames.label[view.focus]]}`);
     showChip('clear-zoom', trees.some(tree => tree.follow(view.zoom).parent) && 'Zoomed');

@@ -24,16 +24,18 @@ function describeSites(sites) {
 }
 
 /**
- * @param {Index} index
+ * @param {Scene} scene
  * @param {number} site
  * @param {number[]} [others] that are shown with it
  * @returns {string} one line, which has the note too if the name alone would mislead
  */
-function siteCaption({sites}, site, others = []) {
+function siteCaption({index: {sites}, dataset}, site, others = []) {
     if (site < 0)
-        return 'Other sites';
+        return dataset.kind === 'java_heap' ? 'Other classes' : 'Other sites';
     const {label, via, note} = sites[site];
-    if (others.some(other => other >= 0 && other !== site && sites[other].label === label))
+    const isAlike = /** @param {number} other */ other =>
+        other >= 0 && other !== site && sites[other].label === label && sites[other].via === via;
+    if (others.some(isAlike))
         return joinFacts(label, note);
     return via ? `${label} via ${via}` : label;
 }

@@ -90,7 +90,7 @@ function listSites(scene) {
     /** @type {Listing['describe']} */
     const describe = site => {
         if (site < 0)
-            return {name: '', label: 'Other sites', note: 'each too small to list'};
+            return {name: '', label: siteCaption(scene, site), note: 'each too small to list'};
         const noise = isNoise.get(site) ? 'within sampling noise' : '';
         return {...sites[site], note: joinFacts(sites[site].note, noise)};
     };

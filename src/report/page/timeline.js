@@ -87,12 +87,12 @@ class Timeline {
 
     /** @param {PointerEvent} event */
     onMove(event) {
-        const {scene: {index, dataset, value}, bands, totals} = this.painter;
+        const {scene, bands, totals} = this.painter, {dataset, value} = scene;
         const step = this.painter.stepAt(event.offsetX);
         this.head = this.beforeDrag ? step : this.head;
         this.paint(step);
         const rows = bands.filter(band => band.amounts[step - 1] > 0).map(band => {
-            const label = make('span', 'note', ...makeBandKey(index, bands, band));
+            const label = make('span', 'note', ...makeBandKey(scene, bands, band));
             return makeFact(label, formatAmount(value, band.amounts[step - 1]));
         });
         const title = describeSteps(dataset, hasSlices(dataset) ? step - 1 : 0, step);

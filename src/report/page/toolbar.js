@@ -103,8 +103,8 @@ function showToolbar({dataset, detail, view}) {
 }
 
 /** @param {Scene} scene */
-function showHeading({index, dataset, view}) {
-    const {title, subtitle, intervalBytes, holdsPeaks} = dataset;
+function showHeading(scene) {
+    const {dataset, view} = scene, {title, subtitle, intervalBytes, holdsPeaks} = dataset;
     byId('dataset-title').textContent = title;
     byId('dataset-subtitle').textContent =
         joinFacts(subtitle, intervalBytes > 1 && `sampled every ${formatBytes(intervalBytes)}`,
@@ -112,7 +112,7 @@ function showHeading({index, dataset, view}) {
     const hint = hasSlices(dataset) ? 'Drag to choose a stretch of time'
                                     : 'Click a dump, or drag to compare';
     byId('timeline-hint').textContent =
-        view.site >= 0 ? `Only ${siteCaption(index, view.site)}` : hint;
+        view.site >= 0 ? `Only ${siteCaption(scene, view.site)}` : hint;
     byId('timeline-hint').hidden = byId('history').hidden = !hasTimeline(dataset);
     byId('peak').hidden = !hasTimeline(dataset) || hasSlices(dataset);
     byId('bars').hidden = hasTimeline(dataset);

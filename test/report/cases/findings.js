@@ -135,6 +135,7 @@ it('tells apart sites that differ only in what they pass through, or in their pa
        ]);
        await open([save(trace)]);
        assert.equal(new Set(await browser.texts('#legend .key')).size, 4);
+       assert.ok((await browser.texts('#legend .key')).includes('load via libmade.so'));
        assert.equal(new Set(await browser.texts('.row-name')).size, 4);
        assert.match(await browser.text('#table-rows tr:nth-child(2) .note'), /via libmade\.so/);
    });

@@ -38,6 +38,7 @@ itInBoth('shows what classes retain, and why one is alive, as top and why do', a
     await open([screens], '#sort=retained');
     const retained = top(screens, '--value', 'retained').rows.map(row => row.retained_bytes);
     assert.deepEqual((await column(4)).slice(0, 30), retained.slice(0, 30));
+    assert.equal(await browser.text('.key:disabled'), 'Other classes');
     const name = 'demo.Screen', [path] = JSON.parse(run('why', '--json', name, screens)).paths;
     await browser.press('/', ...name);
     await browser.click(`.row-name[title="${name}"]`);

@@ -174,6 +174,7 @@ it('shows CPU time beside the count, as top does', async () => {
     const perf = [testdata('perf-demo.pftrace'), ...symbols], table = top(...perf);
     await open(perf);
     assert.match(await browser.text('#shown'), /^CPU time/);
+    assert.equal(await browser.text('th[aria-sort]'), 'CPU time');
     await assertShows(table, 'weight');
     assert.deepEqual(await column(3), table.rows.map(row => row.samples));
     assert.ok(run('top', ...perf).includes(await browser.text('#total')));
