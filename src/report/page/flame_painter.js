@@ -96,14 +96,12 @@ class FlamePainter {
      */
     fillOf(box) {
         const {isDifference, index: {frames}} = this.tree.scene;
-        if (this.tree.hasFocus && !box.parent)
+        if ((this.tree.hasFocus && !box.parent) || (this.matches && this.matches.frames[box.frame]))
             return this.found;
         if (isDifference) {
             const tint = box.net > 0 ? this.grown : this.shrunk;
             return mixColours(this.plain, tint, Math.abs(box.net) / box.size);
         }
-        if (this.matches && this.matches.frames[box.frame])
-            return this.found;
         if (!this.hues.has(box.frame))
             return this.plain;
         const colour = this.palette[(this.hues.get(box.frame) || 0) % PALETTE_SIZE];
@@ -120,6 +118,8 @@ class FlamePainter {
         const context = clearCanvas(canvas), {matches} = this;
         const {flags} = this.tree.scene.index.frames;
         const fonts = [context.font, `italic ${context.font}`];
+        // A search that led to the focus has done its job, and would fade all that is left to read.
+        const isSearching = matches && !matches.frames[this.tree.root.frame];
         const canvasHeight = canvas.clientHeight;
         /** @type {(box: Box, left: number, right: number) => void} */
         const paintBox = (box, left, right) => {
@@ -128,7 +128,7 @@ class FlamePainter {
                 return;
             const x = Math.round(left), width = Math.max(1, Math.round(right) - x - 1);
             const isFaded =
-                matches ? !matches.frames[box.frame] : zoomed && box.depth < zoomed.depth;
+                isSearching ? !matches.frames[box.frame] : zoomed && box.depth < zoomed.depth;
             const isInlined = (flags[box.frame] & FRAME.inlined) !== 0;
             context.globalAlpha = isFaded ? 0.3 : 1;
             context.fillStyle = remember(this.fills, box, () => this.fillOf(box));

@@ -101,7 +101,10 @@ class SearchBar {
         /** @type {Matches[]} one for each flame graph */
         this.matches = [];
         this.view = DEFAULT_VIEW;
-        field.addEventListener('input', () => navigate({search: field.value}, 'search'));
+        field.addEventListener('input', () => {
+            navigate({search: field.value}, 'search');
+            byId('search-results').scrollIntoView({block: 'nearest'});
+        });
         field.addEventListener('keydown', event => {
             if (event.key === 'Enter')
                 this.step(event.shiftKey ? -1 : 1);
@@ -135,7 +138,8 @@ class SearchBar {
         const zoomed = inZoomed.tree.follow(view.zoom);
         const {all, hidden} = inZoomed.measureIn(zoomed);
         const scope = zoomed.parent ? 'the zoomed frame' : view.focus >= 0 ? 'the focus' : '';
-        const share = formatShare(all.size, zoomed.size) + (scope && ` of ${scope}`);
+        const whole = isDifference ? `what changed${scope && ` in ${scope}`}` : scope;
+        const share = formatShare(all.size, zoomed.size) + (whole && ` of ${whole}`);
         byId('matched').textContent = all.size === 0
             ? `No match${scope && ` in ${scope}`}`
             : joinFacts(share, formatAmount(value, all.net, isDifference));

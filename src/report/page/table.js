@@ -54,6 +54,7 @@ class Table {
             const total = sum(summed.map(row => column.amounts.get(row) || 0));
             return column.overlaps ? make('td', '') : makeCell(column, total);
         });
+        byId('table-total').hidden = isFiltered && rows.length === 0;
         refill(byId('table-total'), [
             make('td', '', isFiltered ? 'Matching' : 'Total'),
             ...withShare(totals, make('td', '')),

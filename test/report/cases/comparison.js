@@ -40,6 +40,11 @@ itInBoth('compares two traces, with the rows of diff', async () => {
     const [shrunk, grown] =
         [await colourAt('#flame canvas', 0.2, 43), await colourAt('#flame canvas', 0.6, 43)];
     assert.ok(shrunk[2] > shrunk[0] + 80 && grown[0] > grown[2] + 80, `${shrunk} and ${grown}`);
+    await browser.press('/', ...'draw');
+    assert.equal(await browser.text('#matched'), '33.3% of what changed · +4.77 MiB');
+    const [red, green, blue] = await colourAt('#flame canvas', 0.6, 43);
+    assert.ok(red > green && blue > green, 'a match has the colour of one');
+    await browser.press('Escape');
     await browser.click('#side-before');
     assert.deepEqual(await column(1), [9e6, 4e6, 3e6, 1e6]);
     await browser.click('#side-after');

@@ -8,6 +8,7 @@ const {
     boxAt,
     browser,
     chosenName,
+    colourAt,
     column,
     demo,
     focus,
@@ -144,11 +145,23 @@ itInBoth('counts hidden matches, says so, and leads to them', async () => {
     await open(twoApps());
     assert.equal(await search('STD::copy'), '20.0% · 20');
     assert.match(await browser.text('#hidden-matches'), /^All in hidden runtime frames/);
-    assert.deepEqual(await rowNames(), []);
+    assert.deepEqual([await rowNames(), await browser.text('#table-total')], [[], '']);
     await browser.click('#find-functions');
     assert.deepEqual([await rowNames(), await column(1)], [[COPY], [20]]);
     await browser.click('#next-match');
     assert.deepEqual([await chosenName(), await browser.text('#hidden-matches')], [COPY, '']);
+});
+
+it('shows what is found while it is typed, and does not fade the focus on it', async () => {
+    await browser.resize(400, 600, true);
+    await open(twoApps());
+    await search('talk');
+    assert.ok(await isInSight('#next-match'));
+    const opacity = async () => (await colourAt('#flame canvas', 0.3, 21))[3];
+    assert.ok(await opacity() < 255);
+    await browser.press('Enter');
+    await browser.click('#frame-actions :first-child');
+    assert.equal(await opacity(), 255);
 });
 
 it('searches inside the zoom, counts a stack once, and filters the table', async () => {
