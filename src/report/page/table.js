@@ -3,7 +3,7 @@
 const ROWS_AT_A_TIME = 100;
 
 /** A longer note goes above the amounts, and not beside them. */
-const LONGEST_NOTE_BESIDE = 40;
+const LONGEST_NOTE_BESIDE = 26;
 
 class Table {
     /** @param {Navigate} navigate */

@@ -111,7 +111,7 @@ class TimelinePainter {
             context.fillText(formatAmount(value, amount).replace(/\.0+ /, ' '),
                              PLOT_MARGIN.left - 10, y);
         }
-        const run = tickDistance(Math.max(1e6, this.spanNs * 90 / this.width), false);
+        const run = tickDistance(Math.max(1e6, this.spanNs * 70 / this.width), false);
         context.textAlign = 'center';
         if (this.spanNs === 0)
             return;

@@ -92,6 +92,8 @@ it('shows the row and the history of a small finding', async () => {
     assert.equal(await browser.text('#peak'), 'Peak: 1.14 MiB');
     const [red, , blue] = await colourAt('#timeline', 0.9, 60);
     assert.ok(blue > red + 100, 'the history fills the plot');
+    await browser.resize(400, 800, true);
+    assert.deepEqual(await browser.texts('#legend .key'), ['drip']);
 });
 
 it('keeps a long table and the keyboard\'s focus when a row is chosen', async () => {

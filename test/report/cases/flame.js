@@ -100,7 +100,7 @@ it('keeps a tapped frame in the details pane, whole, and copies it', async () =>
     await browser.touch(await boxAt(0.5, 2));
     await browser.settle();
     assert.equal(await chosenName(), long);
-    assert.ok(await isInSight('#frame-actions'));
+    assert.ok(await isInSight('#frame-actions') && await isInSight('#frame-facts .amounts'));
     assert.match(await browser.text('#frame-facts'), /libmade\.so.*4\.88 KiB \(5,000 B\).*100%/);
     const copied = async button => {
         await browser.click(`#frame-actions :nth-child(${button})`);

@@ -8,6 +8,7 @@ const {
     browser,
     column,
     diff,
+    isInSight,
     it,
     itInBoth,
     open,
@@ -67,11 +68,13 @@ it('names the holder of what a comparison or a finding shows', async () => {
     const files =
         [testdata('java/screens-before.pftrace.zst'), testdata('java/screens-after.pftrace.zst')];
     const rows = diff(...files).rows.filter(row => row.live_bytes.change !== 0);
+    await browser.resize(1280, 720);
     await open(files);
     assert.deepEqual(await rowNames(), rows.map(row => row.function));
     assert.deepEqual(await column(4), rows.map(row => row.retained_bytes.change));
     await browser.click('.row-name');
     assert.match(await browser.text('.root-path'), /static demo\.EventBus\.listeners/);
+    assert.ok(await isInSight('.root-path'));
 
     const trace = new MadeTrace();
     for (const count of [1, 3, 5]) {
