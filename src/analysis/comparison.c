@@ -55,14 +55,9 @@ static bool select_side(struct compared_side *side, const struct trace *trace, s
     return ok;
 }
 
-static void note_unpaired(struct comparison *comparison, const struct choice *choice)
+static bool note_dump(struct comparison *comparison, enum side side, const struct choice *choice)
 {
-    if (choice->heap == NO_INDEX)
-        return;
-    int64_t bytes =
-        comparison->sides[AFTER].selection.trace->dumps.items[choice->last_dump].live_bytes;
-    if (bytes > comparison->largest_unpaired_bytes)
-        comparison->largest_unpaired_bytes = bytes;
+    return array_append(&comparison->leftovers, (struct leftover){side, NULL, *choice});
 }
 
 static bool warn_of_heap(struct warnings *warnings, const struct trace *trace, uint32_t heap,
@@ -92,18 +87,19 @@ static bool keep_heaps_with_both_dumps(struct comparison *comparison, struct war
         struct selection *selection = &comparison->sides[side].selection;
         size_t kept = 0;
         for (size_t i = 0; ok && i < selection->choices.count; i++) {
-            uint32_t heap = selection->choices.items[i].heap;
-            if (side == AFTER && numbers[heap][BEFORE] == 0)
-                note_unpaired(comparison, &selection->choices.items[i]);
+            const struct choice *choice = &selection->choices.items[i];
+            uint32_t heap = choice->heap;
             if (numbers[heap][BEFORE] == 0 || numbers[heap][AFTER] == 0)
-                ok = warn_of_heap(warnings, trace, heap, "it has only one of the two dumps");
-            else if (numbers[heap][BEFORE] == numbers[heap][AFTER])
-                ok = warn_of_heap(warnings, trace, heap,
-                                  trace->heaps.items[heap].dump_count == 1
-                                      ? "it has only one dump"
-                                      : "the dump before is also the dump after");
-            else
-                selection->choices.items[kept++] = selection->choices.items[i];
+                ok = warn_of_heap(warnings, trace, heap, "it has only one of the two dumps") &&
+                     note_dump(comparison, side, choice);
+            else if (numbers[heap][BEFORE] != numbers[heap][AFTER])
+                selection->choices.items[kept++] = *choice;
+            else if (trace->heaps.items[heap].dump_count > 1)
+                ok = warn_of_heap(warnings, trace, heap, "the dump before is also the dump after");
+            else /* heapprofd counts from 0, so all that a native heap holds is growth */
+                ok = warn_of_heap(warnings, trace, heap, "it has only one dump") &&
+                     (side == BEFORE || choice->summary.kind != T2P_KIND_HEAP ||
+                      note_dump(comparison, side, choice));
         }
         selection->choices.count = kept;
     }
@@ -111,16 +107,18 @@ static bool keep_heaps_with_both_dumps(struct comparison *comparison, struct war
     return ok;
 }
 
-static bool warn_of_lone_group(struct warnings *warnings, const struct compared_side *side,
-                               const struct group *group)
+static bool leave_out_group(struct comparison *comparison, enum side which,
+                            const struct group *group, struct warnings *warnings)
 {
+    const struct compared_side *side = &comparison->sides[which];
     struct buffer name = {0};
     describe_group(&name, &side->selection, group);
     bool ok = warnings_add(warnings, "%s: left out, since the other trace has nothing like it: %s",
                            side->name, buffer_text(&name)) &&
               !name.failed;
     buffer_free(&name);
-    return ok;
+    return ok &&
+           array_append(&comparison->leftovers, (struct leftover){.side = which, .group = group});
 }
 
 /* Android 10 does not record that its one heap is malloc's. */
@@ -189,7 +187,7 @@ static bool pair_groups(struct comparison *comparison, struct warnings *warnings
                                 : string_pool_intern(&identities, buffer_span(&identity));
             ok = pair != NO_INDEX && array_extend_to(&comparison->pairs, (size_t)pair + 1);
             if (ok && comparison->pairs.items[pair].groups[side])
-                ok = warn_of_lone_group(warnings, &comparison->sides[side], &groups->items[i]);
+                ok = leave_out_group(comparison, side, &groups->items[i], warnings);
             else if (ok)
                 comparison->pairs.items[pair].groups[side] = &groups->items[i];
         }
@@ -204,12 +202,10 @@ static bool pair_groups(struct comparison *comparison, struct warnings *warnings
         if (!pair.groups[BEFORE] && !pair.groups[AFTER])
             continue;
         enum side present = pair.groups[BEFORE] ? BEFORE : AFTER;
-        for (size_t at = 0; present == AFTER && at < pair.groups[AFTER]->choices.count; at++)
-            note_unpaired(comparison, pair.groups[AFTER]->choices.items[at]);
         if (pair.groups[BEFORE] && pair.groups[AFTER])
             comparison->pairs.items[kept++] = pair;
         else
-            ok = warn_of_lone_group(warnings, &comparison->sides[present], pair.groups[present]);
+            ok = leave_out_group(comparison, present, pair.groups[present], warnings);
     }
     comparison->pairs.count = kept;
     string_pool_free(&identities);
@@ -269,6 +265,7 @@ void comparison_free(struct comparison *comparison)
         selection_free(&comparison->sides[side].selection);
     }
     free(comparison->pairs.items);
+    free(comparison->leftovers.items);
 }
 
 void comparison_describe_side(struct buffer *out, const struct comparison *comparison,

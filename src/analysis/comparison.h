@@ -18,11 +18,18 @@ struct group_pair {
     const struct group *groups[SIDE_COUNT];
 };
 
+/* What the other side has nothing like: a group, or else one heap's dump. */
+struct leftover {
+    enum side side;
+    const struct group *group;
+    struct choice choice;
+};
+
 /* Zeroed, it is empty. It must not move once it is made. */
 struct comparison {
     struct compared_side sides[SIDE_COUNT];
-    ARRAY(struct group_pair) pairs; /* at least one */
-    int64_t largest_unpaired_bytes; /* live, in a heap of the later side that is left out */
+    ARRAY(struct group_pair) pairs;   /* at least one */
+    ARRAY(struct leftover) leftovers; /* those that may have grown */
 };
 
 bool comparison_prepare(struct request *request, struct error *error);

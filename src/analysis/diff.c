@@ -228,16 +228,69 @@ static void judge_table(struct diff *diff, struct diff_table *table, uint32_t *k
         judge_change(diff, table, type, &table->changes.items[i]);
     judge_change(diff, table, type, &table->total);
     *kinds |= table->pair.groups[AFTER]->kind;
-    if (sample_type_is_bytes(type) &&
-        gate_is_exceeded(&diff->request->fail_above, diff->comparison.largest_unpaired_bytes,
-                         table->total.values[BEFORE][type->value]))
-        gate_doubt(&diff->gate,
-                   "a heap that holds %s has nothing to be compared with, as the warnings say; "
-                   "choose what to judge with --heap or --process",
-                   units_bytes(diff->comparison.largest_unpaired_bytes).text);
 }
 
-static bool judge(struct diff *diff, struct warnings *warnings)
+/* What a share of this value is of: the least total before among the tables, or 0. */
+static int64_t least_total_before(const struct diff *diff, enum value value)
+{
+    int64_t least = 0;
+    for (size_t i = 0; i < diff->tables.count; i++) {
+        int64_t total = diff->tables.items[i].total.values[BEFORE][value];
+        least = total > 0 && (least == 0 || total < least) ? total : least;
+    }
+    return least;
+}
+
+/* All that a group holds may be growth, if there is nothing to compare it with. */
+static bool judge_alone(struct diff *diff, struct compared_side *side, const struct group *group,
+                        struct error *error)
+{
+    struct sample_types types = {0};
+    int64_t totals[VALUE_COUNT] = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < group->choices.count; i++) {
+        struct profile profile = {0};
+        ok = builder_build(&side->builder, group->choices.items[i], &profile, error);
+        for (size_t at = 0; at < profile.samples.count; at++)
+            add_values(totals, profile.samples.items[at].values);
+        types = profile.types;
+        profile_free(&profile);
+    }
+    const struct threshold *threshold = &diff->request->fail_above;
+    const struct sample_type *type = ok ? gate_value(threshold, &types) : NULL;
+    if (!type ||
+        !gate_is_exceeded(threshold, totals[type->value], least_total_before(diff, type->value)))
+        return ok;
+    struct buffer title = {0};
+    describe_group(&title, &side->selection, group);
+    gate_doubt(&diff->gate,
+               "%s: %s is %s, with nothing to be compared with; choose what to judge with %s",
+               buffer_text(&title), type->key, sample_type_figure(type, totals[type->value]).text,
+               side->name ? "--alloc, --java-heap, --perf, --heap or --event"
+                          : "--pid, --process or --heap");
+    ok = !title.failed;
+    buffer_free(&title);
+    return ok;
+}
+
+static bool judge_leftovers(struct diff *diff, struct error *error)
+{
+    struct comparison *comparison = &diff->comparison;
+    bool ok = true;
+    for (size_t i = 0; ok && diff->gate.verdict == T2P_PASSED && i < comparison->leftovers.count;
+         i++) {
+        const struct leftover *left = &comparison->leftovers.items[i];
+        const struct choice *choice = &left->choice;
+        struct group dump = {.kind = (enum t2p_kind)choice->summary.kind,
+                             .heap = choice->summary.heap,
+                             .choices = {&choice, 1, 1}};
+        ok = judge_alone(diff, &comparison->sides[left->side], left->group ? left->group : &dump,
+                         error);
+    }
+    return ok;
+}
+
+static bool judge(struct diff *diff, struct warnings *warnings, struct error *error)
 {
     if (!diff->request->fail_above.text)
         return true;
@@ -254,6 +307,8 @@ static bool judge(struct diff *diff, struct warnings *warnings)
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
         gate_doubt_gaps(&diff->gate, &sides[side].selection, judged_kinds, wanted_share,
                         sides[side].name);
+    if (!judge_leftovers(diff, error))
+        return false;
     if (passed_as_noise && diff->gate.verdict == T2P_PASSED &&
         !warnings_add(warnings,
                       "a change is over --fail-above %s, but sampling alone can explain it; sample "
@@ -312,7 +367,7 @@ bool diff_find(struct diff *diff, const struct trace *trace, const struct reques
              (kind != T2P_KIND_PERF || choose_perf_values(diff, table, warnings, error)) &&
              check_java_growth(diff, table, warnings, error) && fill_table(diff, table, error);
     }
-    return ok && judge(diff, warnings) &&
+    return ok && judge(diff, warnings, error) &&
            (!request->wants_profile || finish_profile(diff, warnings));
 }
 

@@ -166,6 +166,50 @@ static void what_was_not_recorded_or_compared_does_not_pass(void **state)
     t2p_converter_destroy(before);
 }
 
+static void add_heap(int64_t time_ns, uint32_t pid, const char *name, uint64_t samples)
+{
+    add_dump(time_ns, pid, name, FIELDS(SAMPLED, allocations(stack_of_site(0), samples, INTERVAL)));
+}
+
+static uint32_t diff_verdict(struct t2p_converter *before, struct t2p_converter *after,
+                             const char *limit)
+{
+    return asking_verdict(after, QUESTION("diff", .before = before, .fail_above = limit));
+}
+
+static void what_either_trace_lacks_does_not_pass(void **state)
+{
+    add_heap(1, 7, "libc.malloc", 10);
+    struct t2p_converter *plain = end_recording();
+    add_heap(1, 7, "libc.malloc", 10);
+    add_heap(1, 7, "arena", 200);
+    add_heap(1, 8, "arena", 200);
+    struct t2p_converter *with_arenas = end_recording();
+    add_heap(1, 7, "libc.malloc", 10);
+    struct t2p_converter *with_cpu = RECORD_CPU(300), *only_cpu = RECORD_CPU(300);
+
+    assert_int_equal(diff_verdict(with_arenas, plain, "1MB"), T2P_UNDECIDED);
+    assert_int_equal(diff_verdict(with_arenas, plain, "2MB"), T2P_PASSED);
+    assert_int_equal(diff_verdict(with_cpu, plain, "5%"), T2P_UNDECIDED);
+    assert_int_equal(diff_verdict(with_cpu, plain, "1kB"), T2P_PASSED);
+    assert_int_equal(diff_verdict(only_cpu, with_cpu, "5%"), T2P_UNDECIDED);
+    t2p_converter_destroy(plain);
+    t2p_converter_destroy(with_arenas);
+    t2p_converter_destroy(with_cpu);
+    t2p_converter_destroy(only_cpu);
+}
+
+static void a_process_with_one_dump_grew_by_all_that_it_holds(void **state)
+{
+    add_heap(1, 7, "libc.malloc", 10);
+    add_heap(2, 7, "libc.malloc", 11);
+    add_heap(2, 8, "libc.malloc", 400);
+    struct t2p_converter *trace = end_recording();
+    assert_int_equal(diff_verdict(NULL, trace, "1MB"), T2P_UNDECIDED);
+    assert_int_equal(diff_verdict(NULL, trace, "2MB"), T2P_PASSED);
+    t2p_converter_destroy(trace);
+}
+
 static void lost_samples_spoil_amounts_but_not_shares(void **state)
 {
     struct t2p_converter *before = RECORD_CPU(300, 100);
@@ -191,6 +235,8 @@ int main(void)
         MADE_TEST(lost_samples_spoil_amounts_but_not_shares),
         MADE_TEST(a_function_that_one_trace_lacks_grew_from_nothing),
         MADE_TEST(what_was_not_recorded_or_compared_does_not_pass),
+        MADE_TEST(what_either_trace_lacks_does_not_pass),
+        MADE_TEST(a_process_with_one_dump_grew_by_all_that_it_holds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
