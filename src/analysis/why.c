@@ -40,12 +40,18 @@ static uint8_t *find_kin(const struct java_graph *graph, struct span class_name)
     return kin;
 }
 
+/* A dump writes an interface as a class that adds nothing to Object. Primitive fields show only in
+ * the size. */
 static bool looks_like_interface(const struct java_graph *graph, size_t index)
 {
     const struct java_type *type = &graph->types.items[index];
-    return type->field_count == 0 && !java_is_array(type->name) &&
-           (type->superclass == NO_INDEX ||
-            strcmp(graph->types.items[type->superclass].name, "java.lang.Object") == 0);
+    if (type->field_count > 0 || java_is_array(type->name))
+        return false;
+    if (type->superclass == NO_INDEX)
+        return true;
+    const struct java_type *parent = &graph->types.items[type->superclass];
+    return strcmp(parent->name, "java.lang.Object") == 0 &&
+           type->object_size <= parent->object_size;
 }
 
 /* Leaves the types that are shown in set 0. */
@@ -124,6 +130,12 @@ static void judge_dump(struct why *why, const struct why_dump *dump)
     else if (dump->is_incomplete)
         gate_doubt(&why->gate, "%s is incomplete; the warnings say why, and how to dump it again",
                    buffer_text(&title));
+    else if (dump->may_be_interface)
+        gate_doubt(
+            &why->gate,
+            "%.*s may be an interface, and a dump does not record who implements one; name a "
+            "class that implements it",
+            (int)dump->class_name.size, (const char *)dump->class_name.data);
     gate_pass(&why->gate);
     why->gate.reason.failed |= title.failed;
     buffer_free(&title);

@@ -105,6 +105,7 @@ static void write_dump_json(const struct why *why, const struct why_dump *dump, 
     json_timestamp(json, "timestamp_ns", dump->choice->summary.timestamp_ns);
     json_span(json, "class", dump->class_name);
     json_bool(json, "of_subclasses", dump->is_of_subclasses);
+    json_bool(json, "may_be_interface", dump->may_be_interface);
     class_sizes_write_json(json, "instances", &dump->alive);
     json_integer(json, "held_softly", dump->instances_held[JAVA_HELD_SOFTLY]);
     json_integer(json, "held_weakly", dump->instances_held[JAVA_HELD_WEAKLY]);

@@ -63,7 +63,7 @@ row_of_screen() {
     contains "$output" "6 instances of demo.Screen"
     run -3 "$t2p" why demo.BaseScreen --fail-above 0 "$before"
     contains "$output" "subclasses of demo.BaseScreen: 1 instance"
-    run -0 "$t2p" why demo.EventBus --fail-above 0 "$before"
+    run -0 "$t2p" why java.lang.ClassNotFoundException --fail-above 0 "$before"
     contains "$output" "no instance is alive"
     run -1 "$t2p" why app.screen --fail-above 0 "$before"
     contains "$output" "has no class app.screen; it has"
@@ -78,6 +78,24 @@ row_of_screen() {
     "$t2p" hprof cut.hprof copy.hprof 2>/dev/null
     run -1 "$t2p" why demo.Screen --fail-above 9 copy.hprof
     contains "$output" "written from an incomplete heap graph"
+}
+
+@test "the gate of why passes no interface, but a class that has only primitive fields" {
+    local dump
+    for dump in "$after" "$hprof"; do
+        run -1 "$t2p" why demo.Listener --fail-above 0 "$dump"
+        contains "$output" "cannot tell: demo.Listener may be an interface"
+        [[ $(ask '.dumps[0].may_be_interface' why java.util.List "$dump") == true ]]
+        run -0 "$t2p" why java.lang.Short --fail-above 0 "$dump"
+    done
+}
+
+@test "leaks says how to give it a series of dumps" {
+    "$t2p" hprof "$before" 1.hprof
+    zstd -dc "$hprof" >2.hprof
+    run -2 "$t2p" leaks 1.hprof 2.hprof
+    contains "$output" '`cat *.hprof | trace_to_text leaks`'
+    [[ $(cat ./*.hprof | ask '.heaps[0].dumps | length' leaks) == 2 ]]
 }
 
 @test "a map renames the classes and the fields of a path" {
