@@ -141,14 +141,15 @@ static double rate_if(struct pace pace, enum trend_kind kind)
     return pace.trend.kind == kind ? pace.trend.bytes_per_second : 0;
 }
 
-/* Doubts the heap if a suspect of this kind is faster than the limit. */
+/* Doubts the heap if a suspect of this kind would take it over the limit. */
 static bool doubt_suspects(struct trial *trial, enum trend_kind kind, const char *reason)
 {
     struct judged_heap *heap = trial->heap;
     double rate = rate_if(heap->spread.pace, kind);
     for (size_t i = 0; i < heap->findings.count; i++)
         rate = fmax(rate, rate_if(heap->findings.items[i].pace, kind));
-    if (rate <= limit_of(trial->search))
+    double limit = limit_of(trial->search);
+    if (rate <= (heap->bytes_per_second <= limit ? limit - heap->bytes_per_second : limit))
         return true;
     heap->is_in_doubt = true;
     return warnings_add(&trial->search->doubts, "%s grows by %s/s %s", trial->name,

@@ -84,15 +84,19 @@ static bool list_for_process(const struct trace *trace, uint32_t process, uint8_
 static bool list_for_graphs(const struct trace *trace, const struct filter *filter,
                             uint8_t *coverage, struct warnings *gaps)
 {
-    bool is_incomplete = false;
+    bool is_incomplete = false, is_rootless = false;
     for (size_t i = 0; i < trace->heaps.count; i++) {
         const struct trace_heap *heap = &trace->heaps.items[i];
         uint8_t own = heap->row.kind == T2P_KIND_JAVA_HEAP ? coverage_of(trace, filter, heap) : 0;
         *coverage |= own;
-        is_incomplete |= (own & KEEPS_HEAP) &&
-                         trace_statistic(trace, heap->row.process, STAT_INCOMPLETE_GRAPHS) > 0;
+        if (!(own & KEEPS_HEAP))
+            continue;
+        is_incomplete |= trace_statistic(trace, heap->row.process, STAT_INCOMPLETE_GRAPHS) > 0;
+        is_rootless |= trace_statistic(trace, heap->row.process, STAT_ROOTLESS_GRAPHS) > 0;
     }
-    return !is_incomplete || warnings_add(gaps, "a Java heap graph is incomplete; " LARGER_BUFFER);
+    return !(is_incomplete || is_rootless) ||
+           warnings_add(gaps, "a Java heap graph %s; " LARGER_BUFFER,
+                        is_incomplete ? "is incomplete" : "has no roots, so it looks empty");
 }
 
 static bool is_damaged(const struct trace *trace, const struct filter *filter)

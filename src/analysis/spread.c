@@ -5,14 +5,11 @@
 enum {
     MANY_LEAKS = 10,
     MOST_LOADS = 3,
-    MOST_SWINGING = 8,
     MOST_LONE_SITES = 4,
+    SIZE_RATIO = 4, /* of the largest site in one sum to the largest in the next */
 };
 
 static const double BULK = 0.9; /* of the growth */
-
-/* What a site that is no leak could disturb the sum by; 0 if it is of another sort. */
-typedef int64_t disturbance_fn(const struct finding *finding);
 
 /* A few lazy loads in different places would add up to a staircase. */
 static int64_t size_of_load(const struct finding *finding)
@@ -23,29 +20,48 @@ static int64_t size_of_load(const struct finding *finding)
                : 0;
 }
 
-static int64_t size_of_swing(const struct finding *finding)
+static void leave_out_loads(bool *has_finding, const finding_array *findings)
 {
-    return finding->deepest_fall;
-}
-
-static void leave_out_largest(bool *has_finding, const finding_array *findings,
-                              disturbance_fn *size_of, size_t most)
-{
-    while (most-- > 0) {
+    for (int loads = 0; loads < MOST_LOADS; loads++) {
         size_t largest = SIZE_MAX;
         int64_t largest_size = 0;
         for (size_t i = 0; i < findings->count; i++) {
             const struct finding *finding = &findings->items[i];
             if (has_finding[i] && finding->behavior != BEHAVIOR_LEAK &&
-                size_of(finding) > largest_size) {
+                size_of_load(finding) > largest_size) {
                 largest = i;
-                largest_size = size_of(finding);
+                largest_size = size_of_load(finding);
             }
         }
         if (largest == SIZE_MAX)
             return;
         has_finding[largest] = false;
     }
+}
+
+/* How far a site that is no leak moves, up or down. To choose sites by their falls alone would
+ * leave those that happened to rise. */
+static int64_t size_of_swing(const struct finding *finding)
+{
+    int64_t rise = finding->peak_bytes - finding->first_bytes;
+    if (finding->behavior == BEHAVIOR_LEAK)
+        return 0;
+    return rise > finding->deepest_fall ? rise : finding->deepest_fall;
+}
+
+/* Returns false if no site is left that moves by more than `least`. */
+static bool leave_out_swings(bool *has_finding, const finding_array *findings, double least)
+{
+    int64_t largest = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        if (has_finding[i] && size_of_swing(&findings->items[i]) > largest)
+            largest = size_of_swing(&findings->items[i]);
+    }
+    if ((double)largest <= least)
+        return false;
+    for (size_t i = 0; i < findings->count; i++)
+        has_finding[i] &= size_of_swing(&findings->items[i]) <= largest / SIZE_RATIO;
+    return true;
 }
 
 /* Its cost is that of the sites' changes, however many dumps there are. */
@@ -72,27 +88,26 @@ static void add_up(struct spread *spread, const struct growth *growth, const str
     spread->pace = work_pace_of_levels(work, spread->live_bytes, freed_bytes);
 }
 
-static int64_t gain_of(const struct spread *spread, const struct growth *growth,
-                       const struct finding *finding)
+static int64_t gain_of(const struct growth *growth, const struct finding *finding,
+                       struct trend during)
 {
-    return growth_gain(growth, growth_series(growth, finding->series), spread->pace.trend.first,
-                       spread->pace.trend.last);
+    return growth_gain(growth, growth_series(growth, finding->series), during.first, during.last);
 }
 
-static double bulk_of_gain(const struct spread *spread)
+static double bulk_of_gain(const struct spread *spread, struct trend during)
 {
-    struct trend trend = spread->pace.trend;
-    return BULK * (double)(spread->live_bytes[trend.last] - spread->live_bytes[trend.first]);
+    return BULK * (double)(spread->live_bytes[during.last] - spread->live_bytes[during.first]);
 }
 
 /* Growth that is one site's is not spread. That site has its own verdict, which the noise of the
  * others must not overturn. Returns whether there was one to leave out. */
 static bool leave_out_lone_site(struct spread *spread, const struct growth *growth,
-                                const finding_array *findings)
+                                const finding_array *findings, struct trend during)
 {
-    for (size_t i = 0; spread->pace.trend.kind >= TREND_RECENT && i < findings->count; i++) {
+    double bulk = bulk_of_gain(spread, during);
+    for (size_t i = 0; bulk > 0 && i < findings->count; i++) {
         if (spread->has_finding[i] && findings->items[i].behavior != BEHAVIOR_LEAK &&
-            (double)gain_of(spread, growth, &findings->items[i]) > bulk_of_gain(spread)) {
+            (double)gain_of(growth, &findings->items[i], during) > bulk) {
             spread->has_finding[i] = false;
             return true;
         }
@@ -104,8 +119,14 @@ static void judge_sum(struct spread *spread, const struct growth *growth, const 
                       const finding_array *findings)
 {
     add_up(spread, growth, work, findings);
-    for (int i = 0; i < MOST_LONE_SITES && leave_out_lone_site(spread, growth, findings); i++)
+    for (int i = 0; i < MOST_LONE_SITES && spread->pace.trend.kind >= TREND_RECENT; i++) {
+        /* The others' noise may be all that is left at the end of one site's warm-up. */
+        struct trend from_start = {.last = spread->pace.trend.last};
+        if (!leave_out_lone_site(spread, growth, findings, spread->pace.trend) &&
+            !leave_out_lone_site(spread, growth, findings, from_start))
+            return;
         add_up(spread, growth, work, findings);
+    }
 }
 
 static int compare_gains(const void *a, const void *b)
@@ -121,10 +142,10 @@ static bool count_sites(struct spread *spread, const struct growth *growth,
         return false;
     for (size_t i = 0; i < findings->count; i++) {
         if (spread->has_finding[i])
-            gains[i] = gain_of(spread, growth, &findings->items[i]);
+            gains[i] = gain_of(growth, &findings->items[i], spread->pace.trend);
     }
     qsort(gains, findings->count, sizeof *gains, compare_gains);
-    double left = bulk_of_gain(spread);
+    double left = bulk_of_gain(spread, spread->pace.trend);
     while (spread->site_count < findings->count && left > 0)
         left -= (double)gains[spread->site_count++];
     free(gains);
@@ -152,11 +173,11 @@ bool spread_build(struct spread *spread, const struct growth *growth, const stru
         spread->has_finding[i] = !is_main;
         main_leaks += is_main ? rate : 0;
     }
-    leave_out_largest(spread->has_finding, findings, size_of_load, MOST_LOADS);
+    leave_out_loads(spread->has_finding, findings);
     judge_sum(spread, growth, work, findings);
-    if (!spread_is_growing(spread)) {
+    while (!spread_is_growing(spread) &&
+           leave_out_swings(spread->has_finding, findings, SIZE_RATIO * work->interval_bytes)) {
         struct pace with_swings = spread->pace;
-        leave_out_largest(spread->has_finding, findings, size_of_swing, MOST_SWINGING);
         judge_sum(spread, growth, work, findings);
         if (with_swings.trend.kind > spread->pace.trend.kind)
             spread->pace = with_swings;

@@ -4,7 +4,7 @@
 
 #include "analysis/findings.h"
 
-/* The heap without its main leaks, and without the few sites that would hide or fake a trend. */
+/* The heap without its main leaks, and without the sites that would hide or fake a trend. */
 struct spread {
     struct pace pace;
     int64_t *live_bytes; /* at each of the growth's dumps */

@@ -273,8 +273,20 @@ static void small_leaks_add_up(void **state)
     assert_verdict(T2P_TRIPPED, "133120 bytes a second");
 }
 
-/* Each of `count` sites loads so much once, one after another. Beside them are a leak of 50 KiB/s
- * and a large sawtooth. */
+static void recent_growth_adds_to_the_leaks(void **state)
+{
+    for (int64_t late_kib = 20; late_kib <= 70; late_kib += 50) {
+        struct heap_plan plan = plan_heap(PID, "libc.malloc");
+        size_t leak = plan_site(&plan, "main;leak"), late = plan_site(&plan, "main;late");
+        for (int64_t i = 0; i <= 30; i++) {
+            set_live(&plan, leak, 70 * i);
+            set_live(&plan, late, i > 23 ? late_kib * (i - 23) : 0);
+            dump(&plan, 10000);
+        }
+        assert_verdict(late_kib == 20 ? T2P_PASSED : T2P_UNDECIDED, "");
+    }
+}
+
 static void other_sites_do_not_keep_a_warm_up_going(void **state)
 {
     static const int64_t buffer_kib[] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 100, 50, 0};
@@ -288,6 +300,27 @@ static void other_sites_do_not_keep_a_warm_up_going(void **state)
     assert_verdict(T2P_PASSED, "");
 }
 
+/* The cache levels off, and then the pool takes a few blocks. */
+static void other_sites_do_not_keep_a_filling_cache_going(void **state)
+{
+    struct heap_plan plan = plan_heap(PID, "libc.malloc");
+    size_t cache = plan_site(&plan, "main;cache"), first_pool = plan.site_count;
+    for (int i = 0; i < 6; i++) {
+        char frames[32];
+        snprintf(frames, sizeof frames, "main;pool_%d", i);
+        plan_site(&plan, frames);
+    }
+    for (size_t at = 0; at <= 40; at++) {
+        set_live(&plan, cache, lround(300000 * (1 - exp(-0.25 * (double)at))));
+        for (size_t i = 0; i < 6; i++)
+            set_live(&plan, first_pool + i, at >= 8 + 4 * i ? 400 : 0);
+        dump(&plan, 10000);
+    }
+    assert_verdict(T2P_PASSED, "");
+}
+
+/* Each of `count` sites loads so much once, one after another. Beside them are a leak of 50 KiB/s
+ * and a large sawtooth. */
 static void add_loads(size_t count, int64_t kib)
 {
     struct heap_plan plan = plan_heap(PID, "libc.malloc");
@@ -322,6 +355,30 @@ static void spread_growth_is_named_by_its_deepest_caller(void **state)
     forget(&result);
     add_loads(3, 9000);
     assert_verdict(T2P_PASSED, "");
+}
+
+static void many_large_swings_do_not_hide_spread_growth(void **state)
+{
+    enum {
+        SWINGING = 30,
+        SMALL = 150
+    };
+    for (int64_t kib = 0; kib <= 20; kib += 20) {
+        struct heap_plan plan = plan_heap(PID, "libc.malloc");
+        for (int i = 0; i < SWINGING + SMALL; i++) {
+            char frames[32];
+            snprintf(frames, sizeof frames, "main;site_%d", i);
+            plan_site(&plan, frames);
+        }
+        for (size_t at = 0; at <= 20; at++) {
+            for (size_t i = 0; i < SWINGING; i++)
+                set_live(&plan, 1 + i, 5000 * (int64_t)((at + i % 2) % 7));
+            for (size_t i = 0; i < SMALL * at / 20; i++)
+                set_live(&plan, 1 + SWINGING + i, kib);
+            dump(&plan, 10000);
+        }
+        assert_verdict(kib > 0 ? T2P_TRIPPED : T2P_PASSED, kib > 0 ? "leaks 15" : "");
+    }
 }
 
 static void stacks_tell_the_callers_of_a_site_apart(void **state)
@@ -406,6 +463,18 @@ static void java_dumps_that_a_full_buffer_cut_off_clear_nothing(void **state)
     assert_verdict(T2P_UNDECIDED, "a trace buffer filled up");
 }
 
+static void a_java_dump_with_no_roots_clears_nothing(void **state)
+{
+    add_graphs(KIBS(9000));
+    add_graph(2, FIELDS(NESTED(HeapGraph, objects, NUMBER(HeapGraphObject, id, 1),
+                               NUMBER(HeapGraphObject, type_id, 1),
+                               NUMBER(HeapGraphObject, self_size, MIB)),
+                        NESTED(HeapGraph, types, NUMBER(HeapGraphType, id, 1),
+                               TEXT(HeapGraphType, class_name, "Kept"))));
+    add_graph(3, rooted_object(1, "Kept", MIB));
+    assert_verdict(T2P_UNDECIDED, "has no roots");
+}
+
 static void a_java_class_can_leak_and_another_can_vanish(void **state)
 {
     for (uint64_t dump = 1; dump <= 5; dump++) {
@@ -450,6 +519,10 @@ int main(void)
         MADE_TEST(other_sites_do_not_keep_a_warm_up_going),
         MADE_TEST(java_dumps_that_a_full_buffer_cut_off_clear_nothing),
         MADE_TEST(a_java_class_can_leak_and_another_can_vanish),
+        MADE_TEST(recent_growth_adds_to_the_leaks),
+        MADE_TEST(other_sites_do_not_keep_a_filling_cache_going),
+        MADE_TEST(many_large_swings_do_not_hide_spread_growth),
+        MADE_TEST(a_java_dump_with_no_roots_clears_nothing),
         MADE_TEST(a_sparkline_loses_no_peak),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
