@@ -12,12 +12,12 @@ static void judge_class(struct finding *finding, const struct growth *growth)
         /* One late step may be a lazy load, so it gets no pace that a gate would weigh. */
         if (finding->deepest_fall > 0 || growth_gain(growth, series, last / 2, last) == 0)
             return;
-        finding->pace = (struct pace){{TREND_RECENT, 0, 0, last}, seconds};
+        finding->pace = (struct pace){{TREND_RECENT, .last = last}, seconds};
     } else {
         bool is_steady =
             finding->deepest_fall == 0 && growth_gain(growth, series, last - 1, last) > 0;
         finding->pace =
-            (struct pace){{is_steady ? TREND_GROWING : TREND_SLOWING, rate, 0, last}, seconds};
+            (struct pace){{is_steady ? TREND_GROWING : TREND_SLOWING, rate, .last = last}, seconds};
     }
     finding->behavior =
         finding->pace.trend.kind == TREND_GROWING ? BEHAVIOR_LEAK : BEHAVIOR_SUSPECT;

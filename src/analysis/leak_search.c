@@ -138,6 +138,8 @@ static bool doubt_little_work(struct trial *trial)
 
 static double rate_if(struct pace pace, enum trend_kind kind)
 {
+    if (kind == TREND_RECENT)
+        return pace.trend.recent_bytes_per_second;
     return pace.trend.kind == kind ? pace.trend.bytes_per_second : 0;
 }
 
@@ -152,7 +154,7 @@ static bool doubt_suspects(struct trial *trial, enum trend_kind kind, const char
     if (rate <= (heap->bytes_per_second <= limit ? limit - heap->bytes_per_second : limit))
         return true;
     heap->is_in_doubt = true;
-    return warnings_add(&trial->search->doubts, "%s grows by %s/s %s", trial->name,
+    return warnings_add(&trial->search->doubts, "a part of %s grows by %s/s %s", trial->name,
                         units_bytes(rate_rounded(rate)).text, reason);
 }
 

@@ -129,6 +129,22 @@ static void judge_sum(struct spread *spread, const struct growth *growth, const 
     }
 }
 
+/* Ends at the first smaller sum in which growth shows, even if it is too recent to tell. Of ever
+ * more sums of the same growth, one would pass for a leak by chance. */
+static void look_beneath_swings(struct spread *spread, const struct growth *growth,
+                                const struct work *work, const finding_array *findings)
+{
+    bool shows_growth = spread_is_growing(spread);
+    while (!shows_growth &&
+           leave_out_swings(spread->has_finding, findings, SIZE_RATIO * work->interval_bytes)) {
+        struct pace with_swings = spread->pace;
+        judge_sum(spread, growth, work, findings);
+        shows_growth = spread->pace.trend.kind >= TREND_RECENT;
+        if (with_swings.trend.kind > spread->pace.trend.kind)
+            spread->pace = with_swings;
+    }
+}
+
 static int compare_gains(const void *a, const void *b)
 {
     return COMPARE(*(const int64_t *)b, *(const int64_t *)a);
@@ -175,13 +191,7 @@ bool spread_build(struct spread *spread, const struct growth *growth, const stru
     }
     leave_out_loads(spread->has_finding, findings);
     judge_sum(spread, growth, work, findings);
-    while (!spread_is_growing(spread) &&
-           leave_out_swings(spread->has_finding, findings, SIZE_RATIO * work->interval_bytes)) {
-        struct pace with_swings = spread->pace;
-        judge_sum(spread, growth, work, findings);
-        if (with_swings.trend.kind > spread->pace.trend.kind)
-            spread->pace = with_swings;
-    }
+    look_beneath_swings(spread, growth, work, findings);
     *heap_bytes_per_second = all_leaks;
     if (!spread_is_growing(spread))
         return true;

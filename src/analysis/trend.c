@@ -111,7 +111,7 @@ static struct trend line_beneath(const struct history *history)
            history->seconds[hull[edge]] - history->seconds[0] < duration_of(history) / 2)
         edge++;
     return (struct trend){TREND_GROWING, slope_between(history, hull[edge - 1], hull[edge]),
-                          hull[edge - 1], hull[edge]};
+                          hull[edge - 1], hull[edge], 0};
 }
 
 /* If the lows keep coming back to a rising line, what lies above it is only passing. Extends the
@@ -192,6 +192,22 @@ static void end_climb(struct climb *climb, size_t *stop)
     climb->steps = 0;
 }
 
+/* A first step that took several dumps began before them, when the floor passed `level`. But a rise
+ * after which the floor stood still for as long as a leak must grow was a load of its own. */
+static size_t start_of_step(const struct climb *climb, size_t first, size_t step, double level)
+{
+    const struct history *history = climb->history;
+    size_t start = step - 1, still_until = start;
+    for (; start > first && climb->floors[start] > level; start--) {
+        if (climb->floors[start - 1] < climb->floors[start])
+            still_until = start - 1;
+        else if (history->seconds[still_until] - history->seconds[start - 1] >
+                 LEAST_SHARE * duration_of(history))
+            return still_until;
+    }
+    return start;
+}
+
 /* Finds the rises of more than `least` after the dump `first`. Returns the dump at which the growth
  * stopped for good, or 0 if it did not. */
 static size_t find_steps(struct climb *climb, size_t first, double least)
@@ -213,12 +229,8 @@ static size_t find_steps(struct climb *climb, size_t first, double least)
             longest_wait =
                 fmax(longest_wait, history->seconds[step] - seconds_of_step(climb, climb->steps));
         if (begins) {
-            /* A first step that took several dumps began before them. */
-            size_t start = step - 1;
-            while (start > first && climb->floors[start] - reached > least / 2)
-                start--;
             end_climb(climb, &stop);
-            climb->dumps[0] = start;
+            climb->dumps[0] = start_of_step(climb, first, step, reached + least / 2);
         }
         climb->dumps[++climb->steps] = step;
         reached = climb->floors[i];
@@ -281,17 +293,26 @@ static double cut_down_load(struct climb *climb, size_t first)
     return others;
 }
 
-/* A stray block after a long warm-up must not keep the warm-up going. So the large steps tell where
- * growth stopped, and small ones must make a climb of their own after that. */
-static void find_climb(struct climb *climb)
+/* Begins a climb over moves of up to `fall`. Returns what find_steps does. */
+static size_t find_large_steps(struct climb *climb, double fall)
 {
     const struct history *history = climb->history;
     size_t last = history->count - 1;
+    double error = sampling_error(history);
+    climb->noise = fmax(error, fall);
+    /* A few dumps may have missed the site's deepest fall. */
+    climb->least_step = history->count < FEW_DUMPS ? climb->noise : fmax(error, STEP_SHARE * fall);
     climb->floors[last] = history->live_bytes[last];
     for (size_t i = last; i-- > 0;)
         climb->floors[i] = fmin(history->live_bytes[i], climb->floors[i + 1]);
-    double large_step = fmax(climb->least_step, LARGE_STEP * cut_down_load(climb, 0));
-    size_t stop = find_steps(climb, 0, large_step);
+    return find_steps(climb, 0, fmax(climb->least_step, LARGE_STEP * cut_down_load(climb, 0)));
+}
+
+/* A stray block after a long warm-up must not keep the warm-up going. So the large steps tell where
+ * growth stopped, and small ones must make a climb of their own after that. */
+static void find_climb(struct climb *climb, double fall)
+{
+    size_t stop = find_large_steps(climb, fall), last = climb->history->count - 1;
     /* But the tail of a cache that fills is no new climb. */
     find_steps(climb, 0, climb->least_step);
     climb->unbroken_seconds = climb->steps > 0 ? climb_seconds(climb) : 0;
@@ -315,12 +336,12 @@ static struct trend later_pace(const struct climb *climb, enum trend_kind kind)
         (climb->floors[last] - climb->floors[first]) /
         fmax(seconds_of_step(climb, climb->steps) - seconds_of_step(climb, 1), 1e-9);
     if (fabs(whole_pace - pace) <= pace / 4)
-        return (struct trend){kind, whole_pace, first, last};
+        return (struct trend){kind, whole_pace, first, last, 0};
     size_t middle = climb->steps - 1;
     while (middle > 0 &&
            seconds_of_step(climb, middle) - seconds_of_step(climb, 0) > climb_seconds(climb) / 2)
         middle--;
-    return (struct trend){kind, pace, climb->dumps[middle], last};
+    return (struct trend){kind, pace, climb->dumps[middle], last, 0};
 }
 
 static enum trend_kind kind_of(const struct climb *climb, bool falls_at_end)
@@ -341,6 +362,16 @@ static enum trend_kind kind_of(const struct climb *climb, bool falls_at_end)
     return TREND_RECENT;
 }
 
+/* A slow leak must not hide a surge near the end, which is too short to set its pace. */
+static double recent_pace(const struct history *history, bool falls_at_end)
+{
+    struct climb surge = {.history = history};
+    find_large_steps(&surge, deepest_fall(history));
+    return kind_of(&surge, falls_at_end) == TREND_RECENT
+               ? later_pace(&surge, TREND_RECENT).bytes_per_second
+               : 0;
+}
+
 struct trend trend_of(struct history history)
 {
     if (history.count < TREND_LEAST_DUMPS || history.count > TREND_MOST_DUMPS)
@@ -354,20 +385,20 @@ struct trend trend_of(struct history history)
     if (history.count < 2 || duration_of(&history) <= 0)
         return (struct trend){0};
 
-    double noise = sampling_error(&history), fall = deepest_fall(&history);
+    double fall = deepest_fall(&history);
     struct trend line = line_beneath(&history);
     struct climb climb = {.history = &history,
-                          .follows_line = fall > noise && lows_follow(&history, &line)};
-    climb.noise = climb.follows_line ? noise : fmax(noise, fall);
-    /* A few dumps may have missed the site's deepest fall. */
-    climb.least_step =
-        history.count < FEW_DUMPS ? climb.noise : fmax(noise, STEP_SHARE * climb.noise);
-    find_climb(&climb);
+                          .follows_line =
+                              fall > sampling_error(&history) && lows_follow(&history, &line)};
+    find_climb(&climb, climb.follows_line ? 0 : fall);
     enum trend_kind kind = kind_of(&climb, history.count < recorded);
     if (kind == TREND_NONE)
         return (struct trend){0};
     struct trend trend =
         climb.follows_line && kind == TREND_GROWING ? line : later_pace(&climb, kind);
+    trend.recent_bytes_per_second = kind == TREND_RECENT
+                                        ? trend.bytes_per_second
+                                        : recent_pace(&history, history.count < recorded);
     trend.first++;
     trend.last++;
     return trend;

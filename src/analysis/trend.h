@@ -30,7 +30,8 @@ enum trend_kind {
 struct trend {
     enum trend_kind kind;
     double bytes_per_second;
-    size_t first, last; /* the dumps between which that rate holds */
+    size_t first, last;             /* the dumps between which that rate holds */
+    double recent_bytes_per_second; /* of what is too recent to tell, whatever came before it */
 };
 
 struct trend trend_of(struct history history);

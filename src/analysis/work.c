@@ -121,9 +121,10 @@ static struct pace pace_by(const struct work *work, const struct work_clock *clo
                                        : growth_advance(levels.growth, &cursor, clock->dumps[i]));
     struct trend trend = trend_of((struct history){clock->seconds, live_bytes, clock->count,
                                                    work->interval_bytes, levels.freed_bytes});
-    return (struct pace){
-        {trend.kind, trend.bytes_per_second, clock->dumps[trend.first], clock->dumps[trend.last]},
-        clock->seconds[trend.last] - clock->seconds[trend.first]};
+    struct pace pace = {trend, clock->seconds[trend.last] - clock->seconds[trend.first]};
+    pace.trend.first = clock->dumps[trend.first];
+    pace.trend.last = clock->dumps[trend.last];
+    return pace;
 }
 
 static struct pace pace_of(const struct work *work, struct levels levels)
@@ -135,7 +136,10 @@ static struct pace pace_of(const struct work *work, struct levels levels)
     bool is_worse = busy.trend.kind != active.trend.kind
                         ? busy.trend.kind > active.trend.kind
                         : busy.trend.bytes_per_second > active.trend.bytes_per_second;
-    return is_worse ? busy : active;
+    struct pace worse = is_worse ? busy : active;
+    worse.trend.recent_bytes_per_second =
+        fmax(busy.trend.recent_bytes_per_second, active.trend.recent_bytes_per_second);
+    return worse;
 }
 
 struct pace work_pace_of_series(const struct work *work, const struct growth *growth,

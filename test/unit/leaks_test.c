@@ -381,6 +381,31 @@ static void many_large_swings_do_not_hide_spread_growth(void **state)
     }
 }
 
+/* A last phase begins beneath a sawtooth. Before it, the small sites creep at under the limit. */
+static void smaller_sums_do_not_make_a_leak_of_recent_growth(void **state)
+{
+    enum {
+        LARGE = 10,
+        SMALL = 180
+    };
+    struct heap_plan plan = plan_heap(PID, "libc.malloc");
+    size_t batch = plan_site(&plan, "main;batch");
+    for (int i = 0; i < LARGE + SMALL; i++) {
+        char frames[32];
+        snprintf(frames, sizeof frames, "main;site_%d", i);
+        plan_site(&plan, frames);
+    }
+    for (int64_t at = 0; at <= 30; at++) {
+        set_live(&plan, batch, 200000 * (at % 5));
+        for (size_t i = 0; i < LARGE; i++)
+            set_live(&plan, batch + 1 + i, at > 22 ? 800 * (at - 22) : 600 * (at % 2));
+        for (int64_t i = 0; i < 2 * at + (at > 22 ? 15 * (at - 22) : 0); i++)
+            set_live(&plan, batch + 1 + LARGE + (size_t)i, 40);
+        dump(&plan, 10000);
+    }
+    assert_verdict(T2P_UNDECIDED, "near the end");
+}
+
 static void stacks_tell_the_callers_of_a_site_apart(void **state)
 {
     for (int has_focus = 0; has_focus < 2; has_focus++) {
@@ -522,6 +547,7 @@ int main(void)
         MADE_TEST(recent_growth_adds_to_the_leaks),
         MADE_TEST(other_sites_do_not_keep_a_filling_cache_going),
         MADE_TEST(many_large_swings_do_not_hide_spread_growth),
+        MADE_TEST(smaller_sums_do_not_make_a_leak_of_recent_growth),
         MADE_TEST(a_java_dump_with_no_roots_clears_nothing),
         MADE_TEST(a_sparkline_loses_no_peak),
     };

@@ -66,6 +66,11 @@ static double peak(struct moment m)
     return fmax(0, 1 - fabs(m.t - 0.3 - 0.3 * m.at) * 5);
 }
 
+static double surge(struct moment m)
+{
+    return 5 * fmax(0, m.t - 0.75 - 0.1 * m.at);
+}
+
 static double bursts(struct moment m)
 {
     return m.before + (uniform(m.seed) < 1 - exp(-16 * m.dt) ? 0.05 + 0.1 * uniform(m.seed) : 0);
@@ -107,6 +112,9 @@ static double drift(struct moment m, double pull)
     X(beneath_large_teeth, TRIPS, 12, 0, m.t + 0.7 * saw(m.t * 5 + m.at))                   \
     X(beneath_noise, TRIPS, 0, 0, m.t + 0.3 * uniform(m.seed))                              \
     X(starts_very_late, NO_PASS, 0, 0, 5 * fmax(0, m.t - 0.7 - 0.1 * m.at))                 \
+    X(creeps_then_surges, NO_PASS, 0, 0, 0.004 * m.t + surge(m))                            \
+    X(peaks_creeps_then_surges, NO_PASS, 0, 0,                                              \
+      0.1 * (fabs(m.t - 0.3) < 0.05) + 0.004 * m.t + surge(m))                              \
     X(warm_up, PASSES, 0, 0, fmin(1, m.t / (0.1 + 0.4 * m.at)))                             \
     X(warm_up_and_strays, PASSES, 3, 0,                                                     \
       fmin(1, m.t / 0.65) + 0.002 * (m.t > 0.8) + 0.002 * (m.t > 0.93))                     \
@@ -182,9 +190,9 @@ static struct trend simulate(const struct shape *shape, double size, size_t coun
 
 static enum verdicts verdict_of(struct trend trend)
 {
-    if (trend.kind < TREND_RECENT || trend.bytes_per_second * RUN_SECONDS <= LIMIT_BYTES)
-        return PASSES;
-    return trend.kind == TREND_GROWING ? TRIPS : CANNOT_TELL;
+    if (trend.kind == TREND_GROWING && trend.bytes_per_second * RUN_SECONDS > LIMIT_BYTES)
+        return TRIPS;
+    return trend.recent_bytes_per_second * RUN_SECONDS > LIMIT_BYTES ? CANNOT_TELL : PASSES;
 }
 
 static int misses_of(const struct shape *shape, size_t fewest_dumps, size_t most_dumps)
@@ -224,11 +232,24 @@ static void a_rate_is_near_the_truth(void **state)
     }
 }
 
+/* The load is over half a step, since the peak at the start makes steps large. */
+static void an_early_load_does_not_begin_a_late_climb(void **state)
+{
+    double seconds[30], live_bytes[30];
+    for (int i = 0; i < 30; i++) {
+        seconds[i] = i;
+        live_bytes[i] = 1e6 * (i == 2 ? 40 : i < 5 ? 10 : 22 + 15 * fmax(0, i - 22));
+    }
+    struct trend trend = trend_of((struct history){seconds, live_bytes, 30, INTERVAL_BYTES, 0});
+    assert_int_equal(trend.kind, TREND_RECENT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_shape_gets_its_verdict),
         cmocka_unit_test(a_rate_is_near_the_truth),
+        cmocka_unit_test(an_early_load_does_not_begin_a_late_climb),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
