@@ -106,8 +106,10 @@ static bool leave_out_lone_site(struct spread *spread, const struct growth *grow
 {
     double bulk = bulk_of_gain(spread, during);
     for (size_t i = 0; bulk > 0 && i < findings->count; i++) {
-        if (spread->has_finding[i] && findings->items[i].behavior != BEHAVIOR_LEAK &&
-            (double)gain_of(growth, &findings->items[i], during) > bulk) {
+        const struct finding *finding = &findings->items[i];
+        /* The peak rules most sites out with no walk through their history. */
+        if (spread->has_finding[i] && finding->behavior != BEHAVIOR_LEAK &&
+            (double)finding->peak_bytes > bulk && (double)gain_of(growth, finding, during) > bulk) {
             spread->has_finding[i] = false;
             return true;
         }
