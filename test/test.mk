@@ -13,7 +13,7 @@ UNIT_RUNS := $(UNIT_TESTS:%=%.run)
 BATS_RUNS := $(BATS_FILES:%=%.run)
 
 .PHONY: test check check-unit check-cli check-asan check-clang check-corpus check-answers \
-	check-leaks bench $(UNIT_RUNS) $(BATS_RUNS)
+	check-leaks $(UNIT_RUNS) $(BATS_RUNS)
 
 test: ## install what is missing, then run the tests, plain and under ASan and UBSan
 	$(Q)third_party/install-packages build test
@@ -56,11 +56,6 @@ check-clang: ## build with clang, zlib and TSan; run the corpus, the threads and
 	$(Q)$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS=-O0 ISAL=no SANITIZE=-fsanitize=thread \
 		UNIT_TESTS='$(addprefix $(BUILD)/clang/test/unit/,pprof_test threads_test)' \
 		check-corpus check-unit check-fuzz-seeds
-
-bench: $(PROGRAM) ## measure speed and memory against traceconv; needs ../shared
-	$(NEEDS_SHARED)
-	third_party/install-packages bench
-	python3 $(SHARED)/tools/bench.py $(PROGRAM) --verify
 
 $(BUILD)/test/%.o: test/%.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)

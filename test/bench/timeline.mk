@@ -1,6 +1,5 @@
-# A real trace with ftrace events, and Perfetto's traceconv if there is one to compare with.
+# A real trace with ftrace events.
 FTRACE ?= $(SHARED)/corpus/android/perf-with-scheduler.pftrace
-TRACECONV ?=
 
 .PHONY: bench-timeline bench-timeline-large
 
