@@ -251,8 +251,7 @@ static bool judge_alone(struct diff *diff, struct compared_side *side, const str
     for (size_t i = 0; ok && i < group->choices.count; i++) {
         struct profile profile = {0};
         ok = builder_build(&side->builder, group->choices.items[i], &profile, error);
-        for (size_t at = 0; at < profile.samples.count; at++)
-            add_values(totals, profile.samples.items[at].values);
+        add_samples(totals, &profile);
         types = profile.types;
         profile_free(&profile);
     }

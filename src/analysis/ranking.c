@@ -130,8 +130,7 @@ bool ranking_add(struct ranking *ranking, const struct profile *profile, uint32_
 {
     ranking->ranked = profile->types.items[profile->types.shown].value;
     ranking->is_perf = profile->types.kind == T2P_KIND_PERF;
-    for (size_t i = 0; i < profile->samples.count; i++)
-        add_values(ranking->totals, profile->samples.items[i].values);
+    add_samples(ranking->totals, profile);
 
     bool is_by_frame = ranking->grouping == BY_FUNCTION || ranking->grouping == BY_LIBRARY;
     if (ranking->grouping == BY_SITE || ranking->grouping == BY_OBJECT ||

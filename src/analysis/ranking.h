@@ -45,6 +45,12 @@ static inline void add_values(int64_t *sums, const int64_t *values)
         sums[value] = (int64_t)((uint64_t)sums[value] + (uint64_t)values[value]);
 }
 
+static inline void add_samples(int64_t *sums, const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->samples.count; i++)
+        add_values(sums, profile->samples.items[i].values);
+}
+
 void ranking_init(struct ranking *ranking, struct sites *sites, enum grouping grouping);
 void ranking_free(struct ranking *ranking);
 

@@ -33,8 +33,7 @@ static bool fill_table(struct top *top, struct top_table *table, struct builder 
         ok = builder_build(builder, choice, &profile, error) &&
              (!needs_ranking || ranking_add(&table->ranking, &profile, choice->process)) &&
              (!request->is_tree || tree_add(&table->tree, AFTER, &top->sites, &profile));
-        for (size_t at = 0; at < profile.samples.count; at++)
-            add_values(table->totals, profile.samples.items[at].values);
+        add_samples(table->totals, &profile);
         if (profile.types.count > table->types.count)
             table->types = profile.types;
         profile_free(&profile);

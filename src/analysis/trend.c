@@ -363,10 +363,10 @@ static enum trend_kind kind_of(const struct climb *climb, bool falls_at_end)
 }
 
 /* A slow leak must not hide a surge near the end, which is too short to set its pace. */
-static double recent_pace(const struct history *history, bool falls_at_end)
+static double recent_pace(const struct history *history, double fall, bool falls_at_end)
 {
     struct climb surge = {.history = history};
-    find_large_steps(&surge, deepest_fall(history));
+    find_large_steps(&surge, fall);
     return kind_of(&surge, falls_at_end) == TREND_RECENT
                ? later_pace(&surge, TREND_RECENT).bytes_per_second
                : 0;
@@ -391,14 +391,14 @@ struct trend trend_of(struct history history)
                           .follows_line =
                               fall > sampling_error(&history) && lows_follow(&history, &line)};
     find_climb(&climb, climb.follows_line ? 0 : fall);
-    enum trend_kind kind = kind_of(&climb, history.count < recorded);
+    bool falls_at_end = history.count < recorded;
+    enum trend_kind kind = kind_of(&climb, falls_at_end);
     if (kind == TREND_NONE)
         return (struct trend){0};
     struct trend trend =
         climb.follows_line && kind == TREND_GROWING ? line : later_pace(&climb, kind);
-    trend.recent_bytes_per_second = kind == TREND_RECENT
-                                        ? trend.bytes_per_second
-                                        : recent_pace(&history, history.count < recorded);
+    trend.recent_bytes_per_second =
+        kind == TREND_RECENT ? trend.bytes_per_second : recent_pace(&history, fall, falls_at_end);
     trend.first++;
     trend.last++;
     return trend;

@@ -84,8 +84,7 @@ bool dataset_replay(const struct dataset *dataset, step_visitor *visit, void *co
 static bool add_to_totals(void *context, uint32_t step, const struct profile *profile)
 {
     struct dataset *dataset = context;
-    for (size_t i = 0; i < profile->samples.count; i++)
-        add_values(dataset->totals[step], profile->samples.items[i].values);
+    add_samples(dataset->totals[step], profile);
     return true;
 }
 

@@ -51,7 +51,7 @@ static void write_warning(const struct report *report, const char *warning, stru
     for (enum side side = BEFORE; report->names[BEFORE] && side < SIDE_COUNT; side++) {
         const char *path = report->names[side];
         if (text_starts_with(warning, path) && text_starts_with(warning + strlen(path), ": ")) {
-            buffer_append_text(&text, side == BEFORE ? "before" : "after");
+            buffer_append_text(&text, side_words[side]);
             warning += strlen(path);
             break;
         }
