@@ -40,7 +40,15 @@ bool diff_find(struct diff *diff, const struct trace *trace, const struct reques
                struct warnings *warnings, struct error *error);
 void diff_free(struct diff *diff);
 
-/* Whether sampling alone can explain the change in a row of the table's tree. */
+/* Whether sampling alone can explain one of the table's changes, or that of its total. */
+static inline bool diff_change_is_noise(const struct diff_table *table,
+                                        const struct sample_type *type, const struct change *change)
+{
+    return noise_explains(&table->sampling, type, change->values[BEFORE], change->values[AFTER],
+                          change == &table->total ? 1 : table->changes.count);
+}
+
+/* The same for a row of the table's tree. */
 bool diff_tree_row_is_noise(const struct diff_table *table, const struct tree_row *row);
 
 #endif
