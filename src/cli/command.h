@@ -11,7 +11,8 @@ struct command {
     const char *summary;
     size_t least_operands;
     size_t most_operands;
-    uint64_t options; /* those that it takes, beside EVERY_COMMAND_OPTIONS */
+    const char *extra_operand_advice; /* ends the error for one too many; may be NULL */
+    uint64_t options;                 /* those that it takes, beside EVERY_COMMAND_OPTIONS */
     /* `options` holds what the filter, naming and conversion options say. */
     enum exit_status (*run)(const struct call *call, const struct t2p_options *options);
 };

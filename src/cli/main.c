@@ -57,6 +57,13 @@ static bool find_command(const char *name, const struct command **command, struc
                       name);
 }
 
+static const char *advice_on_extra_operand(const struct command *command)
+{
+    if (command->extra_operand_advice)
+        return command->extra_operand_advice;
+    return command->options & OPTION(OUTPUT) ? "; name an output file with -o" : "";
+}
+
 static bool check_call(const struct call *call, const struct command *command, struct error *error)
 {
     for (size_t i = 0; i < call->options.count; i++) {
@@ -69,8 +76,7 @@ static bool check_call(const struct call *call, const struct command *command, s
         return wrong_call(error, "'%s' is one word too many after '%s': %s takes %s%s",
                           call->operands.items[command->most_operands],
                           call->operands.items[command->most_operands - 1], command->name,
-                          command->operands,
-                          command->options & OPTION(OUTPUT) ? "; name an output file with -o" : "");
+                          command->operands, advice_on_extra_operand(command));
     return call->operands.count >= command->least_operands ||
            wrong_call(error, "%s needs %s", command->name, command->operands);
 }
