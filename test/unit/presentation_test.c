@@ -1,8 +1,9 @@
-/* Units, tables and JSON. */
+/* Units, tables, sparklines and JSON. */
 #include <math.h>
 
 #include "base/units.h"
 #include "output/json.h"
+#include "output/sparkline.h"
 #include "output/table.h"
 #include "support/naming_fixture.h"
 
@@ -65,6 +66,15 @@ static void json_keeps_numbers_exact_and_text_harmless(void **state)
     buffer_free(&out);
 }
 
+static void a_sparkline_loses_no_peak(void **state)
+{
+    assert_string_equal(sparkline_of((int64_t[]){10, 11, 12, 13, 14, 15, 16, 17}, 8).text,
+                        "▁▂▃▄▅▆▇█");
+    assert_string_equal(sparkline_of((int64_t[]){5, 5}, 2).text, "▁▁");
+    int64_t spike[160] = {[21] = INT64_MAX};
+    assert_string_equal(sparkline_of(spike, COUNT_OF(spike)).text, "▁▁█▁▁▁▁▁▁▁▁▁▁▁▁▁");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -72,6 +82,7 @@ int main(void)
         cmocka_unit_test(a_share_never_rounds_to_nothing_or_to_all),
         cmocka_unit_test(columns_align_by_what_a_terminal_shows),
         cmocka_unit_test(json_keeps_numbers_exact_and_text_harmless),
+        cmocka_unit_test(a_sparkline_loses_no_peak),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
